@@ -1,0 +1,75 @@
+"""Every error forgetdb raises. Messages are one line, without passwords or stored values."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from forgetdb.receipt import Receipt
+
+
+class ForgetDBError(Exception):
+    """The root of all forgetdb errors."""
+
+
+class InvalidInput(ForgetDBError, ValueError):
+    """An argument cannot be used. Nothing was changed."""
+
+
+class BadFile(InvalidInput):
+    """A file cannot be read or written. Nothing was changed."""
+
+
+class AmbiguousName(InvalidInput):
+    """A name stands for several entities or relations, listed in `candidates`."""
+
+    def __init__(self, candidates: Sequence[str]) -> None:
+        self.candidates = sorted(candidates)
+        super().__init__("the name is ambiguous; use one of: " + ", ".join(map(repr, self.candidates)))
+
+
+class StalePlan(ForgetDBError):
+    """The store changed, after the plan was made, in a way that affects the plan."""
+
+
+class LargeErasure(ForgetDBError):
+    """A forget would remove an unusually large share of the store, and was not forced."""
+
+
+class StoreError(ForgetDBError):
+    """The database refused or failed an operation, or is not fit to hold a store."""
+
+    def __init__(self, message: str, *, sqlstate: str = "") -> None:
+        self.sqlstate = sqlstate
+        super().__init__(message)
+
+
+class StoreUnavailable(StoreError):
+    """The database cannot be reached or started, or the connection was lost."""
+
+
+class WrongKey(ForgetDBError):
+    """The ledger key is missing, too short, or not the one the store was made with."""
+
+
+class BrokenLedger(ForgetDBError):
+    """Receipts were edited, removed or reordered."""
+
+
+class ModelError(ForgetDBError):
+    """An embedder or reader cannot be loaded, misbehaves, or does not fit the store."""
+
+
+class ForgetIncomplete(ForgetDBError):
+    """The delete is committed, but its audit did not pass or its scrub was blocked. `receipt` says why."""
+
+    def __init__(self, receipt: Receipt) -> None:
+        self.receipt = receipt
+        blocked = receipt.status.passed and receipt.scrub and receipt.scrub.blockers
+        cause = f"but the scrub was blocked: {blocked[0]}" if blocked else f"which means that {receipt.status.meaning}"
+        super().__init__(f"receipt {receipt.id} is {receipt.status}, {cause}")
+
+
+class PartlyEmbedded(UserWarning):
+    """A search ran while some triplets had no vector, and so could not find them."""

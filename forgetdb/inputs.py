@@ -1,0 +1,67 @@
+"""Checks on what callers pass in. Messages name the cause and never repeat the text."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
+
+from forgetdb.errors import InvalidInput
+from forgetdb.names.normalise import name_key
+from forgetdb.records import NO_SOURCE, Incoming, Triplet
+
+MAX_NAME = 1_000
+MAX_VALUE = 100_000
+MAX_NAMESPACE = 200
+
+Choice = TypeVar("Choice", bound=str)
+
+
+def checked_text(text: object, what: str, limit: int = MAX_NAME) -> str:
+    if not isinstance(text, str):
+        raise InvalidInput(f"the {what} must be text, not {type(text).__name__}")
+    if len(text) > limit:
+        raise InvalidInput(f"the {what} is too long: {len(text):,} characters, and the limit is {limit:,}")
+    if "\0" in text:
+        raise InvalidInput(f"the {what} contains a NUL byte")
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise InvalidInput(f"the {what} is not valid Unicode") from None
+    if not (name_key(text) if what in ("subject", "relation", "entity", "name", "alias") else text.strip()):
+        raise InvalidInput(f"the {what} is empty")
+    return text
+
+
+def checked_source(source: object) -> str:
+    return NO_SOURCE if source is None else checked_text(source, "source")
+
+
+def checked_triplet(subject: object, relation: object, value: object, source: object = None) -> Incoming:
+    triplet = Triplet(
+        checked_text(subject, "subject"),
+        checked_text(relation, "relation"),
+        checked_text(value, "object", MAX_VALUE),
+    )
+    return Incoming(triplet, checked_source(source))
+
+
+def checked_triplets(triplets: Iterable[Sequence[str | None]], source: str | None) -> Iterator[Incoming]:
+    if not isinstance(triplets, Iterable):
+        raise InvalidInput("the triplets must be a list or another iterable")
+    for number, fields in enumerate(triplets, 1):
+        try:
+            if isinstance(fields, str) or not isinstance(fields, Sequence) or len(fields) not in (3, 4):
+                raise InvalidInput("expected (subject, relation, object) and an optional source")
+            yield checked_triplet(*(*fields, source)[:4])
+        except InvalidInput as error:
+            raise InvalidInput(f"triplet {number}: {error}") from None
+
+
+def checked_choice(choice: Choice, what: str, choices: Sequence[str]) -> Choice:
+    if choice not in choices:
+        raise InvalidInput(f"{what} must be one of: {', '.join(choices)}")
+    return choice
+
+
+def checked_number(number: float, what: str, low: float, high: float) -> float:
+    if isinstance(number, bool) or not isinstance(number, int | float) or not low <= number <= high:
+        raise InvalidInput(f"{what} must be a number from {low:g} to {high:g}")
+    return number

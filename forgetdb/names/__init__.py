@@ -1,0 +1,1 @@
+"""Normalising text and finding mentions. Pure: no database, model or file."""

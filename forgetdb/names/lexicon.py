@@ -1,0 +1,90 @@
+"""Small English word lists. They only sort a mention into certain or doubtful; none finds or hides a full name."""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+ARTICLES = _words("the a an")
+
+FUNCTION_WORDS = ARTICLES | _words("""
+    about after against and are as at be because been before being between but by did does during for from had
+    has have he her hers him his i if in into is it its like near nor not of off on onto or our over per re she
+    since than that their them then they this to under until upon us versus via vs was we were what when where
+    whether which while who whom whose why with without would you your
+""")
+
+TITLES = _words("""
+    admiral ambassador attorney author bishop capt captain ceo chancellor coach col colonel commander councillor
+    dame dear detective director doctor dr father frau gen general governor herr hon imam judge justice lady
+    lieutenant lord lt madame major mayor minister miss mme monsieur mr ms mx nurse officer pastor patient pope
+    premier president prime prof professor rabbi rep representative rev reverend secretary sen senator sergeant
+    sgt sheikh sir sister vice
+""")
+
+# "Mrs John Smith" is not John Smith.
+WEAK_TITLES = _words("mrs")
+
+DEGREES = _words("cbe dds esq jd kbe kc mba mbe md mp obe phd qc rn inc ltd llc plc gmbh corp")
+GENERATIONS = _words("jr sr jnr snr junior senior ii iii iv")
+PARTICLES = _words("al bin bint da das de del della den der di do dos du el ibn la le ten ter van von y")
+
+PLACE_PREFIXES = _words("""
+    central east eastern equatorial fort great greater lake little lower mount new north northern old port saint
+    san santa south southern st upper west western
+""")
+
+MONTHS = "january february march april may june july august september october november december".split()
+CALENDAR = frozenset(MONTHS) | _words("""
+    monday tuesday wednesday thursday friday saturday sunday spring summer autumn fall winter jan feb mar apr jun
+    jul aug sep sept oct nov dec
+""")
+
+STOCK_ANSWERS = _words("yes no true false none null unknown na other all male female active")
+
+# Everyday words that also serve as names.
+COMMON_WORDS = (
+    CALENDAR
+    | STOCK_ANSWERS
+    | FUNCTION_WORDS
+    | _words("""
+        amber apple art baker banks bell best bill bird bishop black blue bob brown bush can carol case chance
+        chase china cliff cook cross daisy dawn day dean drew faith field ford fox frank free gates gene go gold
+        good grace grant gray green grey guy hall harry hill holly honey hope house hunt hunter iris ivy jack
+        jobs joy just key king lane law lily little long love major mark marsh mason max miles mobile moon nice
+        north olive orange page park pat patience pearl penny polish pope power price prince queen ray read
+        reading red reed rich rob robin rock rose ruby rust sage sharp shell short sky small snow star stone
+        storm strong sue sun swift target turkey violet ward water west white will wolf wood young
+    """)
+)
+
+# Words that stand beside a name without making it a longer name: "Met Ann Lee", "Ann Lee Interview".
+NEUTRAL_WORDS = _words("""
+    account address age ask bio biography birthday born call cc contact copy cv date email emails file founded
+    hello hi hire interview invoice join knows left letter meet meeting meets met name note notes order paid pay
+    payment phone photo profile record records ref relationship report resume role said says see sent signed
+    status tell thank thanks told transcript visit won wrote year years
+    csv doc docx html jpg json md pdf png txt xlsx
+""")
+
+# The last word of many names that are not people's, and so no surname.
+GENERIC_NOUNS = _words("""
+    academy act airport album area army association avenue award awards band bank bay beach board book bridge
+    building canal castle cathedral center centre championship championships channel church city club college
+    commission committee company corporation council county court creek cup dam department district division
+    election estate festival film force forest foundation fund games garden government group high highway hospital
+    hotel institute island islands journal kingdom lake language league library line list magazine medal mine
+    ministry mountain mountains municipality museum national network news oblast office open orchestra palace
+    parish party plant prize project province railway records regiment region republic reserve reservoir river
+    road school season series service show society song square stadium state states station street studios system
+    team temple theatre times tour tournament tower town township treaty trust union university valley village war
+""")
+
+RELATIVES = _words("""
+    aunt boss brother child children colleague cousin dad daughter father friend grandfather grandmother husband
+    manager mom mother mum neighbor neighbour nephew niece parent parents partner sibling sister son spouse twin
+    uncle wife
+""")
+
+# What follows a name in Japanese, Korean and Chinese without being part of it.
+UNSPACED_FOLLOWERS = frozenset("氏様君殿先女的是在和与與於于说說은는이가을를의에와과도님씨")

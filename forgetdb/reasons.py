@@ -1,0 +1,54 @@
+"""Why a row is deleted, kept or put to review.
+
+Reasons hold no stored text, so receipts can keep them. Ledgers store the member names.
+"""
+
+from enum import StrEnum
+
+
+class Reason(StrEnum):
+    # Tied to the target
+    OWN_FACT = "it is the entity's own fact"
+    POINTS_TO = "it points to the entity"
+    MENTIONS = "it mentions the entity"
+    RESPELLED = "it names the entity in another spelling"
+    TWIN = "it names the entity's twin: a fitting name with the same rare values"
+    THE_FACT = "it states the fact"
+    SAME_VALUE = "it gives the same value under a near relation"
+    DECOY = "it names the subject and gives the same value"
+    INVERSE = "it states the fact in reverse"
+    FROM_SOURCE = "it came from the source"
+    SURVIVOR = "an audit found that it still gives a forgotten answer"
+    RESTORED = "it matches the hashes of an earlier erasure"
+    REVIEWER_DELETED = "a reviewer chose to delete it"
+
+    # Other entities' rows, which only the `wide` and `ball` closures delete
+    WIDE = "another fact in the radius with the same value, which flat retrieval would serve"
+    BALL = "it lies in the embedding radius"
+
+    # Only a source label goes
+    SOURCE_NAMES = "its source label names the entity; the label goes and the fact stays"
+    SOURCE_MAY_NAME = "its source label may name the entity; deleting drops only the label"
+    OTHER_SOURCES = "it was also given without this source; the label goes and the fact stays"
+
+    # Doubtful
+    AMBIGUOUS_NAME = "it uses a name that the entity shares with another"
+    PARTIAL_NAME = "it uses part of the name"
+    LONGER_NAME = "it uses a longer name that contains the entity's"
+    UNCLEAR_NAME = "the name appears, but may mean something else here"
+    SIMILAR_SPELLING = "its spelling of the name may be someone else's"
+    STATED_ALIAS = "it uses a name that a stored fact gives as an alias"
+    SUSPECTED_TWIN = "it names a possible twin, which shares rare values with the entity"
+    IDENTIFIER = "it holds the entity's e-mail address or another of its identifiers"
+    NEAR_RELATION = "a lookup of the relation would answer with it"
+    MAY_RESTATE = "it holds both the subject and the value, and may restate the fact"
+    READING = "the audit's reading of the text found a possible mention"
+    SERVED_ANYWAY = "it is another fact, but the configured retrieval serves it as the forgotten answer"
+
+    # Kept
+    OTHER_ENTITY = "it is another entity's own fact"
+    OTHER_NAME = "it uses a similar name that is someone else's"
+    OTHER_FACT = "it is another fact of the same entity"
+    UNRELATED = "it holds the same value, under a relation that says something else"
+    OUTSIDE_CLOSURE = "this closure does not reach it"
+    REVIEWER_KEPT = "a reviewer chose to keep it"

@@ -1,0 +1,137 @@
+"""The plain records that every layer shares."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+import numpy.typing as npt
+
+Vectors = npt.NDArray[np.float32]
+Kind = Literal["entity", "relation"]
+Retrieval = Literal["entity", "flat"]
+
+Progress = Callable[[str, int, int | None], None]
+"""Called with the stage's name, the work done so far, and the total if it is known."""
+
+RADIUS = 0.6
+"""Upstream LMLM's cosine threshold between keys: the default radius, and flat retrieval's threshold."""
+
+NEAR_RELATION = 0.45
+"""The least cosine between two relations at which a lookup of one answers with the other."""
+
+NO_SOURCE = ""
+"""Stands among a row's sources when the row was given without one."""
+
+
+class Triplet(NamedTuple):
+    subject: str
+    relation: str
+    object: str
+
+
+class Incoming(NamedTuple):
+    """A checked triplet on its way into the store."""
+
+    triplet: Triplet
+    source: str = NO_SOURCE
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """A stored triplet, as written."""
+
+    id: int
+    subject: str
+    relation: str
+    object: str
+    sources: tuple[str, ...] = (NO_SOURCE,)
+
+    @property
+    def triplet(self) -> Triplet:
+        return Triplet(self.subject, self.relation, self.object)
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """A retrieved triplet. `score` is a cosine, or 1 where subject and relation were known by name."""
+
+    id: int
+    subject: str
+    relation: str
+    object: str
+    score: float
+
+    @classmethod
+    def of(cls, row: Row, score: float) -> "Match":
+        return cls(row.id, row.subject, row.relation, row.object, min(float(score), 1.0))
+
+    @property
+    def triplet(self) -> Triplet:
+        return Triplet(self.subject, self.relation, self.object)
+
+
+class Alias(NamedTuple):
+    """One declaration: `alias` is another name for `name`."""
+
+    name: str
+    alias: str
+    kind: Kind = "entity"
+
+
+@dataclass(frozen=True, slots=True)
+class Referent:
+    """An entity or a relation, with every name that points to it. Its own name comes first.
+
+    An ambiguous name is a referent to itself, and lists the own names of its `claimants`.
+    """
+
+    names: tuple[str, ...]
+    claimants: tuple[str, ...] = ()
+    declared: bool = False
+
+
+@dataclass(slots=True)
+class Counts:
+    """What a write did. `skipped` describes the bad rows that a load was told to pass over."""
+
+    added: int = 0
+    duplicate: int = 0
+    suppressed: int = 0
+    skipped: tuple[str, ...] = ()
+
+
+def no_progress(stage: str, done: int, total: int | None) -> None:
+    """The default `Progress`: report to nobody."""
+
+
+class Head(NamedTuple):
+    """The end of a namespace's chain of receipts."""
+
+    position: int
+    hash: str
+
+    def __str__(self) -> str:
+        return f"{self.position}:{self.hash}"
+
+
+class Sealed(NamedTuple):
+    """A ledger entry as stored: its JSON text, and a keyed hash over that and the entry before."""
+
+    position: int
+    body: str
+    hash: str
+
+
+@dataclass(frozen=True, slots=True)
+class ScrubReport:
+    """`blockers` says what kept erased bytes on disk. `warnings` are places that scrub cannot see into."""
+
+    blockers: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    erasures: int = 0
+    """How many erasures this scrub was the first to cover."""
+
+    @property
+    def ok(self) -> bool:
+        return not self.blockers

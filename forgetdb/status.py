@@ -1,0 +1,33 @@
+"""The outcomes of a forget."""
+
+from enum import StrEnum
+
+
+class Status(StrEnum):
+    VERIFIED = "verified"
+    NOT_FOUND = "not_found"
+    NEEDS_REVIEW = "needs_review"
+    RESIDUAL = "residual"
+    MODEL_LEAK = "model_leak"
+    INCONCLUSIVE = "inconclusive"
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+    @property
+    def passed(self) -> bool:
+        return self in (Status.VERIFIED, Status.NOT_FOUND)
+
+    @property
+    def meaning(self) -> str:
+        return _MEANINGS[self]
+
+
+_MEANINGS = {
+    Status.VERIFIED: "the residual is zero and nothing awaits review",
+    Status.NOT_FOUND: "nothing was stored; later writes of it are suppressed all the same",
+    Status.NEEDS_REVIEW: "the certain rows are gone; doubtful ones await a decision",
+    Status.RESIDUAL: "the store still gives the answer",
+    Status.MODEL_LEAK: "the store is clean, but the model's weights know the answer",
+    Status.INCONCLUSIVE: "the delete is committed, but the audit could not vouch for it",
+}
