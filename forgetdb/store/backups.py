@@ -1,0 +1,30 @@
+"""Logical backups of an embedded store. They hold live rows only, and not the key."""
+
+import os
+from typing import BinaryIO
+
+from forgetdb.errors import BadFile, StoreError
+from forgetdb.store.database import Database
+from forgetdb.store.embedded import EmbeddedServer
+
+_MAGIC = b"PGDMP"
+
+
+def dump(database: Database, out: BinaryIO) -> None:
+    done = database.embedded_server().run("pg_dump", "--format=custom", "--no-owner", "--no-privileges", stdout=out)
+    if done.returncode:
+        full = b"No space left" in done.stderr
+        raise StoreError(
+            "the backup failed: " + ("the disk is full" if full else f"pg_dump exited with {done.returncode}")
+        )
+
+
+def restore(server: EmbeddedServer, backup: BinaryIO) -> None:
+    """Into a server that holds no store, in one transaction."""
+    if backup.read(len(_MAGIC)) != _MAGIC:
+        raise BadFile("the file is not a forgetdb backup")
+    os.lseek(backup.fileno(), 0, os.SEEK_SET)
+    done = server.run("pg_restore", "--single-transaction", "--no-owner", "--no-privileges", stdin=backup)
+    if done.returncode:
+        full = b"No space left" in done.stderr
+        raise BadFile("the restore failed: " + ("the disk is full" if full else "the backup is damaged or cut short"))

@@ -1,0 +1,81 @@
+"""Stops a server once no client is left, however they ended.
+
+File locks are the only state, since the kernel frees them when a process dies. Clients share `clients.lock`.
+Every process of the server inherits `server.lock`, which also records its pid and socket folder.
+
+This file runs as a script, and so uses the standard library alone.
+"""
+
+import contextlib
+import fcntl
+import json
+import os
+import shutil
+import signal
+import sys
+import time
+from pathlib import Path
+from typing import Any, BinaryIO
+
+_STOP_SECONDS = 120
+
+
+def open_lock(path: Path) -> BinaryIO:
+    return os.fdopen(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), "r+b", buffering=0)
+
+
+def try_lock(lock: BinaryIO) -> bool:
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def recorded(server_lock: BinaryIO) -> dict[str, Any]:
+    server_lock.seek(0)
+    return dict(json.loads(server_lock.read() or "{}"))
+
+
+def record(server_lock: BinaryIO, **facts: object) -> None:
+    # One write of fixed length, so that no crash leaves half a record.
+    os.pwrite(server_lock.fileno(), json.dumps(facts).encode().ljust(1024), 0)
+
+
+def clear_up(server_lock: BinaryIO) -> None:
+    """Remove what a server that has ended left behind."""
+    if socket_folder := recorded(server_lock).get("socket"):
+        folder = Path(socket_folder)
+        if folder.name.startswith("forgetdb-") and folder.exists() and folder.stat().st_uid == os.geteuid():
+            shutil.rmtree(folder, ignore_errors=True)
+    server_lock.truncate(0)
+
+
+def stop(server_lock: BinaryIO, data: Path) -> None:
+    """The caller holds `clients.lock` alone."""
+    signalled = False
+    deadline = time.monotonic() + _STOP_SECONDS
+    while not try_lock(server_lock):
+        if not signalled:
+            # The pid file serves if the client that started the server died before recording it.
+            with contextlib.suppress(OSError, ValueError, IndexError):
+                pid = recorded(server_lock).get("pid") or int((data / "postmaster.pid").read_text().split()[0])
+                os.kill(pid, signal.SIGINT)
+                signalled = True
+        if time.monotonic() > deadline:
+            return
+        time.sleep(0.01)
+    clear_up(server_lock)
+    fcntl.flock(server_lock, fcntl.LOCK_UN)
+
+
+def main(home: Path, own_lock: int) -> None:
+    with open_lock(home / "clients.lock") as clients, open_lock(home / "server.lock") as server:
+        fcntl.flock(clients, fcntl.LOCK_EX)
+        stop(server, home / "data")
+        # Freed first, so that the next client sees that it must start a new watchdog.
+        os.close(own_lock)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), int(sys.argv[2]))

@@ -1,0 +1,135 @@
+"""Rewrites the tables and retires the WAL, and checks that each step really removed the old bytes.
+
+A rewrite keeps any row that an older transaction could still see, and reports success all the same.
+"""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+from sqlalchemy import text
+
+from forgetdb.errors import StoreError
+from forgetdb.store.database import Database
+from forgetdb.store.transaction import CONTENT_TABLES
+
+_PAUSE = 0.1
+# Readers queue behind a waiting rewrite, so each try gives up soon.
+_LOCK_TIMEOUT = "500ms"
+_LOCK_FAILURES = ("55P03", "40P01")
+
+# age() compares transaction ids safely across wraparound.
+_OLDER = """
+    SELECT format('session %s holds a transaction or snapshot older than the scrub', pid) FROM pg_stat_activity
+    WHERE pid <> pg_backend_pid() AND backend_type IS DISTINCT FROM 'autovacuum worker'
+      AND (age(backend_xid) > age(:mark ::xid)
+           OR (age(backend_xmin) > age(:mark ::xid) AND (datname = current_database() OR datname IS NULL)))
+    UNION ALL SELECT format('the prepared transaction %L is older than the scrub', gid) FROM pg_prepared_xacts
+    WHERE age(transaction) > age(:mark ::xid)
+    UNION ALL SELECT format('the replication slot %I holds a snapshot older than the scrub', slot_name)
+    FROM pg_replication_slots WHERE age(xmin) > age(:mark ::xid)
+"""
+_UNOWNED = """
+    SELECT format('the role does not own forgetdb.%s, and so cannot rewrite it', relname) FROM pg_class
+    WHERE relnamespace = 'forgetdb'::regnamespace AND relname = ANY(:tables) AND NOT pg_has_role(relowner, 'USAGE')
+"""
+_UNGRANTED = """
+    SELECT format('the role lacks a privilege: GRANT EXECUTE ON FUNCTION %s TO %I', name, current_user)
+    FROM unnest(ARRAY['pg_switch_wal()', 'pg_ls_waldir()']) name WHERE NOT has_function_privilege(name, 'EXECUTE')
+    UNION ALL SELECT format('the role lacks a privilege: GRANT pg_checkpoint TO %I', current_user)
+    WHERE NOT EXISTS (SELECT FROM pg_roles WHERE (rolname = current_user AND rolsuper)
+                      OR (rolname = 'pg_checkpoint' AND pg_has_role(oid, 'USAGE')))
+"""
+_NOT_REWRITTEN = """
+    SELECT format('an older transaction kept erased rows in forgetdb.%s', relname) FROM pg_class
+    WHERE relnamespace = 'forgetdb'::regnamespace AND relname = ANY(:tables) AND age(relfrozenxid) > age(:mark ::xid)
+"""
+_OLD_WAL = (
+    "SELECT count(*) FROM pg_ls_waldir() WHERE name ~ '^[0-9A-F]{24}' AND substr(name, 9, 16) <= substr(:last, 9)"
+)
+_WAL_KEEPERS = """
+    SELECT format('the replication slot %I', slot_name) FROM pg_replication_slots
+    WHERE substr(pg_walfile_name(restart_lsn + 1), 9) <= substr(:last, 9)
+    UNION ALL SELECT 'wal_keep_size' WHERE current_setting('wal_keep_size') <> '0'
+    UNION ALL SELECT 'an archiver that is behind or failing' WHERE current_setting('archive_mode') <> 'off'
+"""
+_RECYCLING = """
+    SELECT 'wal_recycle is on, so old WAL files are renamed with their bytes still in them; set it off'
+    WHERE current_setting('wal_recycle') = 'on'
+"""
+_SPARE_WAL = """
+    SELECT format('%s WAL files from when wal_recycle was on may hold old bytes until they are overwritten', count(*))
+    FROM pg_ls_waldir() WHERE name ~ '^[0-9A-F]{24}$' AND name > pg_walfile_name(pg_current_wal_insert_lsn())
+    AND modification < CAST(:began AS timestamptz) - interval '1 second' HAVING count(*) > 0
+"""
+_BEYOND_REACH = """
+    SELECT 'WAL archives keep erased bytes until they expire' WHERE current_setting('archive_mode') <> 'off'
+    UNION ALL SELECT 'each replica keeps erased bytes in its own WAL' WHERE EXISTS (SELECT FROM pg_stat_replication)
+    UNION ALL SELECT 'the server''s log may hold values from logged or failed statements'
+    WHERE current_setting('log_min_messages') NOT IN ('fatal', 'panic')
+"""
+
+
+class _Scrub:
+    def __init__(self, database: Database, wait: float) -> None:
+        self._database = database
+        self._wait = wait
+
+    def ask(self, statement: str, **parameters: object) -> list[Any]:
+        with self._database.connection() as connection:
+            return list(connection.scalars(text(statement), {"tables": list(CONTENT_TABLES), **parameters}))
+
+    def until_clear(self, obstacles: Callable[[], list[str]]) -> list[str]:
+        deadline = time.monotonic() + self._wait
+        while (found := obstacles()) and time.monotonic() < deadline:
+            time.sleep(_PAUSE)
+        return found
+
+    def rewrite_tables(self) -> list[str]:
+        mark = self.ask("SELECT pg_current_xact_id()::xid::text")[0]
+        if older := self.until_clear(lambda: self.ask(_OLDER, mark=mark)):
+            return older
+        for table in CONTENT_TABLES:
+            if locked := self.until_clear(lambda table=table: self._rewrite(table)):  # type: ignore[misc]
+                return locked
+        return self.ask(_NOT_REWRITTEN, mark=mark)
+
+    def _rewrite(self, table: str) -> list[str]:
+        """CLUSTER is VACUUM FULL's rewrite, but runs in a transaction, where a lock timeout can be local."""
+        try:
+            with self._database.connection() as connection:
+                connection.execute(text(f"SET LOCAL lock_timeout = '{_LOCK_TIMEOUT}'"))
+                connection.execute(text("SET LOCAL statement_timeout = 0"))
+                connection.execute(text(f"CLUSTER forgetdb.{table} USING {table}_pkey"))
+        except StoreError as error:
+            if error.sqlstate not in _LOCK_FAILURES:
+                raise
+            return [f"another session holds a lock on forgetdb.{table}"]
+        return []
+
+    def retire_wal(self) -> list[str]:
+        # The record written first keeps the switch from doing nothing at the very start of a file.
+        began = self.ask("SELECT now()::text FROM pg_current_xact_id()")[0]
+        last = self.ask("SELECT pg_walfile_name(pg_switch_wal() - 1)")[0]
+        return (
+            self.until_clear(lambda: self._checkpoint(last))
+            or self.ask(_RECYCLING)
+            or self.ask(_SPARE_WAL, began=began)
+        )
+
+    def _checkpoint(self, last: str) -> list[str]:
+        with self._database.connection() as connection:
+            connection.execute(text("CHECKPOINT"))
+        if not (old := self.ask(_OLD_WAL, last=last)[0]):
+            return []
+        keepers = " or ".join(self.ask(_WAL_KEEPERS, last=last)) or "the server"
+        return [f"{old} WAL files from before the scrub are kept by {keepers}"]
+
+
+def scrub_files(database: Database, wait: float) -> tuple[list[str], list[str]]:
+    """What blocked the scrub, and what lies beyond it. Each obstacle gets `wait` seconds to clear."""
+    if database.is_read_only():
+        return ["the database is read-only; scrub the primary"], []
+    scrub = _Scrub(database, wait)
+    blockers = (scrub.ask(_UNOWNED) or scrub.rewrite_tables()) + scrub.ask(_UNGRANTED)
+    return blockers or scrub.retire_wal(), scrub.ask(_BEYOND_REACH)

@@ -1,0 +1,42 @@
+"""One transaction on one namespace."""
+
+from collections.abc import Iterable
+
+from sqlalchemy import Connection
+
+from forgetdb.names.normalise import name_id
+from forgetdb.store.entries import Entries
+from forgetdb.store.names import Names
+from forgetdb.store.queries import Queries
+from forgetdb.store.rows import Rows
+from forgetdb.store.vectors import VectorQueries
+
+CONTENT_TABLES = ("key_vectors", "wording_vectors", "triplets", "aliases", "names")
+
+
+class Transaction(Queries):
+    def __init__(self, connection: Connection, namespace: str, vector_schema: str) -> None:
+        super().__init__(connection, namespace)
+        self.rows = Rows(connection, namespace)
+        self.names = Names(connection, namespace)
+        self.vectors = VectorQueries(connection, namespace, vector_schema)
+        self.entries = Entries(connection, namespace)
+
+    def lock(self) -> None:
+        locked = "SELECT 1 FROM forgetdb.namespaces WHERE namespace = :namespace FOR UPDATE"
+        if not self._run(locked).first():
+            self._run("INSERT INTO forgetdb.namespaces (namespace) VALUES (:namespace) ON CONFLICT DO NOTHING")
+            self._run(locked)
+
+    def erase(self, ids: Iterable[int], wordings: Iterable[str] = ()) -> None:
+        """Delete rows with their vectors, and the vector of each wording that nothing uses any more."""
+        self.vectors.drop_unused_wordings([*self.rows.delete(ids), *map(name_id, wordings)])
+
+    def erase_all(self) -> None:
+        for table in CONTENT_TABLES:
+            self._run(f"DELETE FROM forgetdb.{table} WHERE namespace = :namespace")
+
+    def analyse(self) -> None:
+        """Let the planner learn the tables' sizes after a large load."""
+        self._run("SELECT set_config('client_min_messages', 'error', true)")
+        self._run("ANALYZE (SKIP_LOCKED) forgetdb.triplets, forgetdb.key_vectors, forgetdb.wording_vectors")

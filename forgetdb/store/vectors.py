@@ -1,0 +1,118 @@
+"""Queries on embeddings. Distances are exact: no approximate index is involved."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from uuid import UUID
+
+import numpy as np
+import numpy.typing as npt
+from pgvector import Vector
+from sqlalchemy import Connection
+
+from forgetdb.names.normalise import name_id
+from forgetdb.records import Row, Vectors
+from forgetdb.store.queries import STREAM_BATCH, Queries
+
+
+def _decode(blobs: Sequence[bytes]) -> Vectors:
+    """pgvector's binary form is a four-byte header and then big-endian floats."""
+    return np.frombuffer(b"".join(blobs), ">f4").reshape(len(blobs), -1)[:, 1:].astype(np.float32)
+
+
+class VectorQueries(Queries):
+    def __init__(self, connection: Connection, namespace: str, vector_schema: str) -> None:
+        super().__init__(connection, namespace)
+        self._schema = vector_schema
+
+    def put_keys(self, ids: Sequence[int], vectors: Vectors) -> None:
+        # Binary COPY does not check types, so the encoded vector can travel as bytes.
+        rows = ((id_, Vector(vector).to_binary()) for id_, vector in zip(ids, vectors, strict=True))
+        self._copy("key_vectors", ["int8", "bytea"], rows)
+
+    def put_wordings(self, vectors: Mapping[str, Vectors]) -> None:
+        by_id = {name_id(wording): Vector(vector).to_binary() for wording, vector in vectors.items()}
+        self._copy("wording_vectors", ["uuid", "bytea"], by_id.items())
+
+    def of_wordings(self, wordings: Iterable[str]) -> dict[str, Vectors]:
+        """The stored vectors among these wordings'."""
+        ids = {wording: name_id(wording) for wording in wordings}
+        query = f"""SELECT id, {self._schema}.vector_send(embedding) FROM forgetdb.wording_vectors
+                    WHERE namespace = %s AND id = ANY(%s)"""
+        with self._cursor() as cursor:
+            found = dict(cursor.execute(query, (self.namespace, list(set(ids.values())))).fetchall())
+        return {wording: _decode([found[id_]])[0] for wording, id_ in ids.items() if id_ in found}
+
+    def drop_unused_wordings(self, ids: Iterable[UUID]) -> None:
+        self._run(
+            """DELETE FROM forgetdb.wording_vectors w WHERE namespace = :namespace AND id = ANY(CAST(:ids AS uuid[]))
+               AND NOT EXISTS (SELECT FROM forgetdb.triplets WHERE namespace = :namespace AND relation_id = w.id)
+               AND NOT EXISTS (SELECT FROM forgetdb.names
+                               WHERE namespace = :namespace AND kind = 'relation' AND id = w.id)""",
+            ids=list(ids),
+        )
+
+    def missing(self, after_id: int, most: int) -> list[Row]:
+        """The next rows that have no vector."""
+        found = self._run(
+            """SELECT id, subject, relation, object FROM forgetdb.triplets t
+               WHERE namespace = :namespace AND id > :after
+               AND NOT EXISTS (SELECT FROM forgetdb.key_vectors
+                               WHERE namespace = :namespace AND id = t.id AND id > :after)
+               ORDER BY id LIMIT :most""",
+            after=after_id,
+            most=most,
+        )
+        return [Row(*row) for row in found]
+
+    def count_missing(self) -> int:
+        query = """SELECT (SELECT count(*) FROM forgetdb.triplets WHERE namespace = :namespace)
+                        - (SELECT count(*) FROM forgetdb.key_vectors WHERE namespace = :namespace)"""
+        return int(self._run(query).scalar_one())
+
+    def nearest(self, queries: Vectors, k: int) -> list[list[tuple[int, float]]]:
+        """For each query, the ids and cosines of its `k` nearest keys. The older row wins a tie."""
+        if len(queries) == 1:
+            found = self._run(
+                f"""SELECT id, embedding OPERATOR({self._schema}.<#>)
+                        (SELECT CAST(:query AS {self._schema}.vector)) AS distance
+                    FROM forgetdb.key_vectors WHERE namespace = :namespace ORDER BY distance, id LIMIT :k""",
+                query=Vector(queries[0]).to_text(),
+                k=k,
+            )
+            return [[(id_, -distance) for id_, distance in found]]
+        best_ids = np.empty((len(queries), 0), np.int64)
+        best = np.empty((len(queries), 0), np.float32)
+        for ids, keys in self._scan() if len(queries) else ():
+            scores = np.hstack([best, queries @ keys.T])
+            candidates = np.hstack([best_ids, np.broadcast_to(ids, (len(queries), len(ids)))])
+            order = _top(scores, k)
+            best, best_ids = np.take_along_axis(scores, order, 1), np.take_along_axis(candidates, order, 1)
+        return [list(zip(ids.tolist(), row.tolist(), strict=True)) for ids, row in zip(best_ids, best, strict=True)]
+
+    def within(self, centres: Vectors, radius: float) -> dict[int, float]:
+        """Every key whose cosine to some centre is at least `radius`, with that cosine."""
+        found: dict[int, float] = {}
+        for ids, keys in self._scan() if len(centres) else ():
+            scores = (keys @ centres.T).max(axis=1)
+            inside = scores >= radius
+            found.update(zip(ids[inside].tolist(), scores[inside].tolist(), strict=True))
+        return found
+
+    def _scan(self) -> Iterator[tuple[npt.NDArray[np.int64], Vectors]]:
+        """All keys in batches: one pass serves any number of queries, where SQL would take a pass for each."""
+        query = f"""SELECT id, {self._schema}.vector_send(embedding) FROM forgetdb.key_vectors
+                    WHERE namespace = %s AND id > %s ORDER BY id LIMIT %s"""
+        last = -1
+        with self._cursor() as cursor:
+            while batch := cursor.execute(query, (self.namespace, last, STREAM_BATCH)).fetchall():
+                ids, blobs = zip(*batch, strict=True)
+                yield np.array(ids, np.int64), _decode(blobs)
+                last = ids[-1]
+
+
+def _top(scores: Vectors, k: int) -> npt.NDArray[np.intp]:
+    """The columns of each row's `k` highest scores, the earlier first among equals."""
+    remaining, columns = scores.copy(), []
+    for _ in range(min(k, scores.shape[1])):
+        columns.append(remaining.argmax(axis=1))
+        remaining[np.arange(len(scores)), columns[-1]] = -np.inf
+    return np.stack(columns, axis=1)
