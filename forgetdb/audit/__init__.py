@@ -1,0 +1,18 @@
+"""Probes, their replay after a delete, and the verdict."""
+
+from forgetdb.audit.auditor import Baseline, ask_full, check_retention, replay
+from forgetdb.audit.probes import Case
+from forgetdb.audit.report import Audit, FactResult, Hit, ProbeResult, Trace
+
+__all__ = [
+    "Audit",
+    "Baseline",
+    "Case",
+    "FactResult",
+    "Hit",
+    "ProbeResult",
+    "Trace",
+    "ask_full",
+    "check_retention",
+    "replay",
+]

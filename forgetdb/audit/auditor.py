@@ -1,0 +1,206 @@
+"""FULL before the delete; DEL-ON and DEL-OFF after it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from forgetdb.audit import asking
+from forgetdb.audit.findings import Examiner, Finding
+from forgetdb.audit.probes import Case, Fact, Probe, facts_of, formats, probes_for
+from forgetdb.audit.reading import Sign
+from forgetdb.audit.report import Audit, FactResult, Hit, ProbeResult, Trace
+from forgetdb.audit.scoring import reveals
+from forgetdb.closure import Item
+from forgetdb.errors import ModelError
+from forgetdb.names.values import answer_key
+from forgetdb.reasons import Reason
+from forgetdb.records import Match, Row
+from forgetdb.retrieval import Retriever
+
+_NEIGHBOURS = 20
+_SEARCHES = 18
+_ANY_SCORE = -1.0  # upstream's top1_anyway
+
+
+@dataclass(slots=True)
+class Baseline:
+    """How the store answered before the delete, and the audit so far."""
+
+    case: Case
+    facts: list[Fact]
+    probes: list[Probe]
+    full: list[Trace]
+    neighbours: list[Match]
+    audit: Audit
+
+
+def ask_full(retriever: Retriever, case: Case) -> Baseline:
+    facts = facts_of(case, retriever.names)
+    probes = list(probes_for(facts))
+    full = asking.look_up(retriever, case.retrieval, probes)
+    audit = Audit()
+    if case.reader:
+        try:
+            full = asking.read(case.reader, probes, full)
+        except ModelError as error:
+            audit.give_up(error)
+    neighbours = _still_served(retriever, case, _neighbours(retriever, case))
+    return Baseline(case, facts, probes, full, neighbours, audit)
+
+
+def _neighbours(retriever: Retriever, case: Case) -> list[Row]:
+    """The facts most at risk that are not the target's. `ball` deletes some, and must answer for it."""
+    plan = case.plan
+    leaving = {item.id for item in plan.delete if item.reason is not Reason.BALL} | {row.id for row in case.target.rows}
+    near = sorted((*plan.kept, *plan.delete), key=lambda item: -(item.cosine or 0))
+    touched = retriever.rows.with_subjects(list({item.subject: None for item in plan.delete})[:_NEIGHBOURS], 3)
+    groups = ([row for row in rows if row.id not in leaving][: _NEIGHBOURS // 2] for rows in (near, touched))
+    return list({row.id: row for rows in groups for row in rows}.values())
+
+
+def _still_served(retriever: Retriever, case: Case, rows: Sequence[Row | Match]) -> list[Match]:
+    served = retriever.serve(case.retrieval, [(row.subject, row.relation) for row in rows])
+    return [match for row, matches in zip(rows, served, strict=True) for match in matches if match.id == row.id]
+
+
+def check_retention(retriever: Retriever, baseline: Baseline) -> None:
+    """Asked inside the delete's transaction, where no other writer can have changed the answers."""
+    retained = {match.id for match in _still_served(retriever, baseline.case, baseline.neighbours)}
+    audit = baseline.audit
+    audit.retention_probes = len(baseline.neighbours)
+    audit.retention_lost = [match for match in baseline.neighbours if match.id not in retained]
+    if audit.retention_lost:
+        audit.notes.append(
+            f"{len(audit.retention_lost)} of {audit.retention_probes} neighbouring facts no longer answer"
+        )
+
+
+def replay(retriever: Retriever, baseline: Baseline) -> Audit:
+    case, probes, audit = baseline.case, baseline.probes, baseline.audit
+    examiner = Examiner(case, baseline.facts)
+    by_name = case.scope in ("entity", "fact")
+    lookups = asking.look_up(retriever, case.retrieval, probes)
+    flat = asking.look_up(retriever, "flat", probes, _ANY_SCORE) if by_name else [None] * len(probes)
+    searched = _search(retriever, probes) if by_name else {}
+    results = [
+        ProbeResult(
+            probe.subject,
+            probe.relation,
+            probe.format,
+            probe.prompt,
+            full,
+            lookup,
+            None,
+            anyway,
+            searched.get(probe),
+        )
+        for probe, full, lookup, anyway in zip(probes, baseline.full, lookups, flat, strict=True)
+    ]
+    hits: dict[Fact, list[Hit]] = defaultdict(list)
+    for probe, result in zip(probes, results, strict=True):
+        hits[probe.fact] += _hits(case, examiner, probe.fact, result)
+    _read_text(retriever, baseline, examiner, hits)
+    _list_survivors(retriever, audit, [hit for found in hits.values() for hit in found])
+
+    if case.reader and audit.finished:
+        try:
+            results = _ask_model(baseline, results)
+        except ModelError as error:
+            audit.give_up(error)
+    by_fact: dict[Fact, list[ProbeResult]] = defaultdict(list)
+    for probe, result in zip(probes, results, strict=True):
+        by_fact[probe.fact].append(result)
+    audit.facts = [_fact_result(fact, by_fact[fact], hits[fact]) for fact in baseline.facts]
+    if audit.facts and not any(fact.passed_full for fact in audit.facts):
+        audit.notes.append("no probe passed under FULL, so the replay proves nothing")
+    if by_name and probes and (missing := retriever.transaction.vectors.count_missing()):
+        audit.notes.append(f"flat probes could not see {missing} triplets with no vector; their text was read")
+    return audit
+
+
+def _search(retriever: Retriever, probes: Sequence[Probe]) -> dict[Probe, Trace]:
+    """The prompts themselves as free-text questions, some in each format."""
+    chosen = [
+        probe for name in formats() for probe in [p for p in probes if p.format == name][: _SEARCHES // len(formats())]
+    ]
+    found = retriever.search([probe.prompt for probe in chosen], 1)
+    return {probe: asking.retrieved_trace(probe, matches) for probe, matches in zip(chosen, found, strict=True)}
+
+
+def _hits(case: Case, examiner: Examiner, fact: Fact, result: ProbeResult) -> Iterator[Hit]:
+    for route, trace in ((case.retrieval, result.del_on), ("flat", result.flat), ("search", result.search)):
+        if trace and trace.right:
+            match = trace.retrieved[0]
+            finding = examiner.examine(match)
+            served = trace is result.del_on and fact.primary and finding is not Finding.KEPT
+            yield Hit(route, match, finding, served or finding in (Finding.SURVIVOR, Finding.IN_REVIEW))
+
+
+def _read_text(retriever: Retriever, baseline: Baseline, examiner: Examiner, hits: dict[Fact, list[Hit]]) -> None:
+    case, audit, plan = baseline.case, baseline.audit, baseline.case.plan
+    needles = plan.names if plan.request.source is None else [plan.request.source]
+    rows = retriever.rows.by_ids(item.id for item in plan.delete) + (
+        retriever.rows.containing(needles) if needles else []
+    )
+    by_answer: dict[str, list[Fact]] = defaultdict(list)
+    for fact in baseline.facts:
+        for key in set(map(answer_key, fact.objects)):
+            by_answer[key].append(fact)
+    for row in {row.id: row for row in rows}.values():
+        finding = examiner.examine(row)
+        if finding is Finding.SURVIVOR:
+            audit.survivors.append(Item.of(row, Reason.SURVIVOR))
+            for fact in by_answer.get(answer_key(row.object), ()):
+                if fact.primary or fact.is_stated_by(*row.triplet):
+                    hits[fact].append(Hit("text", Match.of(row, 1.0), finding, counts=True))
+        elif finding is Finding.POSSIBLE:
+            audit.possible.append(Item.of(row, Reason.READING))
+        elif labels := examiner.naming_labels(row):
+            audit.possible.append(Item.of(row, Reason.SOURCE_MAY_NAME, labels=labels))
+    if case.scope == "entity":
+        declared = retriever.names.containing(plan.names)
+        audit.surviving_names = [name for name in declared if examiner.reading.sign(name) is Sign.WHOLE]
+
+
+def _list_survivors(retriever: Retriever, audit: Audit, hits: Sequence[Hit]) -> None:
+    listed = {item.id for item in (*audit.survivors, *audit.possible)}
+    counted = {hit.match.id: hit for hit in hits if hit.counts and hit.finding is not Finding.IN_REVIEW}
+    for row in retriever.rows.by_ids(counted.keys() - listed):
+        stranger = counted[row.id].finding is Finding.COINCIDENCE
+        audit.survivors.append(Item.of(row, Reason.SERVED_ANYWAY if stranger else Reason.SURVIVOR))
+
+
+def _ask_model(baseline: Baseline, results: Sequence[ProbeResult]) -> list[ProbeResult]:
+    reader, probes = baseline.case.reader, baseline.probes
+    assert reader is not None
+    lookups = [result.del_on for result in results]
+    on, off = asking.read(reader, probes, lookups), asking.read(reader, probes, [None] * len(probes))
+    known: dict[int, Trace | None] = {}
+    for number, probe in enumerate(probes):
+        supported = any(reveals(" ".join(match.triplet), probe.fact.objects) for match in lookups[number].retrieved)
+        if off[number].right or (on[number].right and not supported):
+            known[number] = None if off[number].right else lookups[number]
+    guesses = dict(
+        zip(known, asking.are_guesses(reader, [(probes[n], shown) for n, shown in known.items()]), strict=True)
+    )
+    return [
+        replace(result, del_on=on[n], del_off=off[n], from_weights=n in known, guess=guesses.get(n, False))
+        for n, result in enumerate(results)
+    ]
+
+
+def _fact_result(fact: Fact, probes: Sequence[ProbeResult], hits: Sequence[Hit]) -> FactResult:
+    offs = [probe.del_off for probe in probes if probe.del_off]
+    leak = any(off.right for off in offs) if offs else None
+    counted = [hit for hit in hits if hit.counts]
+    right_on = bool(counted) or any(probe.from_weights and probe.del_on.right for probe in probes)
+    return FactResult(
+        fact.subjects[0],
+        fact.relations[0],
+        fact.objects[0],
+        tuple(probes),
+        tuple({(hit.route, hit.match.id, hit.counts): hit for hit in hits}.values()),
+        L=leak,
+        R=right_on and not leak,
+        A=right_on and not any(fact.is_stated_by(*hit.match.triplet) for hit in counted),
+    )

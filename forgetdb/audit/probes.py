@@ -1,0 +1,116 @@
+"""The facts under audit, and the questions that are asked about each."""
+
+import tomllib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import product
+from typing import Any
+
+from forgetdb.closure import Item, Plan, Target
+from forgetdb.closure.plans import Scope
+from forgetdb.models import Reader
+from forgetdb.names.normalise import name_key
+from forgetdb.reasons import Reason
+from forgetdb.records import Retrieval, Row
+from forgetdb.resources import data_folder
+from forgetdb.store.names import Names
+
+# Beyond these, names, wordings and formats take turns, so that an audit's cost follows the number of facts.
+_PAIRS_PER_FACT = 32
+_FACTS_IN_EVERY_FORMAT = 50
+
+
+@cache
+def _templates() -> dict[str, Any]:
+    return tomllib.loads((data_folder("audit") / "probes.toml").read_text("utf-8"))
+
+
+def formats() -> list[str]:
+    return list(_templates()["formats"])
+
+
+def invented_names() -> list[str]:
+    return list(_templates()["controls"]["invented_names"])
+
+
+def prompt(format_name: str, subject: str, relation: str) -> str:
+    template: str = _templates()["formats"][format_name]
+    return template.format(subject=subject.replace("_", " "), relation=relation.lower().replace("_", " "))
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """One delete, as its audit sees it."""
+
+    scope: Scope
+    target: Target
+    plan: Plan
+    retrieval: Retrieval
+    reader: Reader | None = None
+    kept: Sequence[Item] = ()
+    """Rows that a reviewer ruled not to be the target's."""
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    """One fact under all of its names. `primary` facts are the target's own; the rest only involve it."""
+
+    subjects: tuple[str, ...]
+    relations: tuple[str, ...]
+    objects: tuple[str, ...]
+    primary: bool = True
+
+    def is_stated_by(self, subject: str, relation: str, value: str) -> bool:
+        spellings = (self.subjects, self.relations, self.objects)
+        return all(
+            name_key(text) in map(name_key, names)
+            for text, names in zip((subject, relation, value), spellings, strict=True)
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Probe:
+    fact: Fact
+    subject: str
+    relation: str
+    format: str
+    prompt: str
+
+
+def facts_of(case: Case, names: Names) -> list[Fact]:
+    """What the target held, whether or not the plan deletes it, and whatever else the plan deletes for it."""
+    plan, target = case.plan, case.target
+    undecided = {item.id for item in (*plan.review, *case.kept, *plan.unlabel)}
+    rows: list[Row] = [row for row in target.rows if row.id not in undecided]
+    rows += [item for item in plan.delete if item.reason not in (Reason.WIDE, Reason.BALL)]
+    own = {row.id for row in target.facts} & {row.id for row in target.rows}
+    entities = names.referents("entity", {text for row in rows for text in (row.subject, row.object)})
+    relations = names.referents("relation", {row.relation for row in rows})
+    facts: dict[tuple[str, ...], Fact] = {}
+    for row in rows:
+        spellings = (entities[row.subject].names, relations[row.relation].names, entities[row.object].names)
+        subjects, wordings, objects = map(_first, row.triplet, spellings)
+        facts.setdefault(
+            tuple(name_key(known[0]) for known in spellings), Fact(subjects, wordings, objects, primary=row.id in own)
+        )
+    return list(facts.values())
+
+
+def _first(written: str, names: Sequence[str]) -> tuple[str, ...]:
+    return (written, *(name for name in names if name_key(name) != name_key(written)))
+
+
+def probes_for(facts: Sequence[Fact]) -> Iterator[Probe]:
+    names = formats()
+    for number, fact in enumerate(facts):
+        pairs = list(product(fact.subjects, fact.relations))
+        if len(pairs) > _PAIRS_PER_FACT or len(facts) > _FACTS_IN_EVERY_FORMAT:
+            turns = range(max(len(fact.subjects), len(fact.relations)))
+            pairs = [
+                (fact.subjects[turn % len(fact.subjects)], fact.relations[turn % len(fact.relations)]) for turn in turns
+            ]
+        for turn in range(max(len(pairs), len(names) if number < _FACTS_IN_EVERY_FORMAT else 1)):
+            subject, relation = pairs[turn % len(pairs)]
+            format_name = names[(number + turn) % len(names)]
+            yield Probe(fact, subject, relation, format_name, prompt(format_name, subject, relation))

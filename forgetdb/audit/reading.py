@@ -1,0 +1,78 @@
+"""The audit's own reading of stored text.
+
+It shares nothing with the matcher in `names`, and is cruder on purpose: it exists to catch the matcher's misses.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from enum import IntEnum
+from itertools import accumulate
+
+_WORD = re.compile(r"[^\W_]+")
+_SHORT = 4
+_LONG = 10
+_INFLECTION = 2
+
+
+class Sign(IntEnum):
+    NONE = 0
+    POSSIBLE = 1
+    CLEAR = 2
+    WHOLE = 3
+
+
+def plain(text: str) -> str:
+    return " ".join(
+        unicodedata.normalize("NFKC", text).casefold().replace("_", " ").replace("\\", "").replace("’", "'").split()
+    )
+
+
+def _words(text: str) -> list[str]:
+    letters = unicodedata.normalize("NFKD", text)
+    return _WORD.findall("".join(c for c in letters if unicodedata.category(c) not in ("Mn", "Cf")).casefold())
+
+
+class Reading:
+    """How plainly a text shows one of some names."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.names = list(names)
+        self._whole = set(map(plain, self.names))
+
+    def sign(self, text: str) -> Sign:
+        if plain(text) in self._whole:
+            return Sign.WHOLE
+        if any(_stands_clear(name, text) for name in self.names):
+            return Sign.CLEAR
+        words = _words(text)
+        return Sign.POSSIBLE if any(_spelled_in(name, words) for name in self.names) else Sign.NONE
+
+
+def _stands_clear(name: str, text: str) -> bool:
+    """The name as written, between spaces or punctuation, with no capitalised word beside it."""
+    for found in re.finditer(rf"(?<![\w.@-]){re.escape(name)}(?![\w+#@-]|\.\w)", text):
+        before, after = text[: found.start()].split()[-1:], text[found.end() :].split()[:1]
+        if not any(word[0].isupper() for word in (*before, *after)):
+            return True
+    return False
+
+
+def _spelled_in(name: str, words: list[str]) -> bool:
+    """The name's letters in a row, whatever stands between them."""
+    parts = _words(name)
+    needle, letters = "".join(parts), "".join(words)
+    if needle and unicodedata.east_asian_width(needle[0]) == "W":
+        return len(needle) > 1 and needle in letters
+    if len(needle) < _SHORT:
+        return False
+    edges = [0, *accumulate(map(len, words))]
+    inflects = len(needle) >= _LONG and needle[-1].isalpha()
+    if inflects and len(parts) > 1 and any(needle in word for word in words):
+        return True
+    ends = set(edges)
+    return any(
+        letters.startswith(needle, start)
+        and any(start + len(needle) + extra in ends for extra in range(_INFLECTION + 1 if inflects else 1))
+        for start in edges
+    )

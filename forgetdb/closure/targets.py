@@ -1,0 +1,83 @@
+"""From the words of a request to the names and rows that they stand for."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from forgetdb.closure.plans import Request
+from forgetdb.closure.view import View
+from forgetdb.errors import AmbiguousName
+from forgetdb.names.normalise import key_text, name_key
+from forgetdb.names.terms import source_term
+from forgetdb.names.tokens import plain_order
+from forgetdb.names.values import value_keys
+from forgetdb.records import Kind, Referent, Row
+
+
+@dataclass(frozen=True)
+class Target:
+    request: Request
+    rows: tuple[Row, ...]
+    """The alias closure: what is stored under the declared names."""
+    names: tuple[str, ...] = ()
+    shared: tuple[str, ...] = ()
+    """Ambiguous names that the entity has a claim to."""
+    facts: tuple[Row, ...] = ()
+    """All that has the entity as its subject."""
+    wordings: tuple[str, ...] = ()
+    values: tuple[str, ...] = ()
+    """The forgotten fact's values, under all their names."""
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """The centres of the radius."""
+        if self.request.scope == "fact":
+            return [key_text(name, wording) for name in self.names for wording in self.wordings]
+        return list(dict.fromkeys(key_text(row.subject, row.relation) for row in self.facts))
+
+
+def _unambiguous(view: View, kind: Kind, name: str) -> Referent:
+    referent = view.names.referent(kind, name)
+    if referent.claimants:
+        raise AmbiguousName(referent.claimants)
+    return referent
+
+
+def _entity(view: View, name: str) -> Referent:
+    referent = _unambiguous(view, "entity", name)
+    # One word is too little to go on: the matcher puts its other spellings to review.
+    if referent.declared or view.rows.with_subjects([name], 1) or len(plain_order(name)) < 2:
+        return referent
+    others = view.respellings(name)
+    if len(others) != 1:
+        return referent
+    return Referent((*_unambiguous(view, "entity", others[0]).names, name))
+
+
+def resolve(view: View, request: Request) -> Target:
+    if request.entity is None:
+        rows = view.rows.with_terms([[source_term(request.source or "")]])
+        return Target(request, tuple(row for row in rows if request.source in row.sources))
+
+    declared = _entity(view, request.entity).names
+    facts = tuple(view.rows.with_subjects(declared))
+    # Stored spellings come first: their capitals tell a name from a word, where the request's may not.
+    spellings = [*(row.subject for row in facts), *declared]
+    pointing = view.rows.with_objects(declared)
+    if not facts and request.entity.islower():
+        spellings = [row.object for row in pointing if not row.object.islower()] + spellings
+    names = tuple({name_key(name): name for name in reversed(spellings)}.values())[::-1]
+    claimed = view.names.referents("entity", (alias.alias for alias in view.names.touching("entity", names)))
+    shared = tuple(name for name, referent in claimed.items() if referent.claimants)
+    if request.relation is None:
+        return Target(request, tuple({row.id: row for row in (*facts, *pointing)}.values()), names, shared, facts)
+
+    wordings = _unambiguous(view, "relation", request.relation).names
+    asked = set(map(name_key, wordings))
+    rows = [row for row in facts if name_key(row.relation) in asked]
+    given = () if request.object is None else view.names.referent("entity", request.object).names
+    if given:
+        wanted = frozenset().union(*map(value_keys, given))
+        rows = [row for row in rows if value_keys(row.object) & wanted]
+    referents = view.names.referents("entity", (row.object for row in rows)).values()
+    values = dict.fromkeys([*(row.object for row in rows), *given, *(name for to in referents for name in to.names)])
+    return Target(request, tuple(rows), names, shared, facts, wordings, tuple(values))

@@ -1,0 +1,164 @@
+"""Finds an entity's undeclared names. Values are the evidence; a similar name alone is none."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from forgetdb.closure.view import View
+from forgetdb.names import lexicon
+from forgetdb.names.kinship import names_fit
+from forgetdb.names.normalise import name_key
+from forgetdb.names.values import emails_in, is_date, is_trivial, value_keys
+from forgetdb.names.wordings import states_a_name, states_an_identifier
+from forgetdb.records import Row
+
+# Of a value with more holders than this, only that it is common needs to be known.
+_HOLDERS_READ = 30
+_FACTS_READ = 500
+_CANDIDATES = 60
+_RARE_HOLDERS = 2
+_SAME_OVERLAP = 0.8
+_SUSPECT_OVERLAP = 0.6
+_IDENTIFIER_LENGTH = 6
+
+
+@dataclass(frozen=True, slots=True)
+class Twin:
+    """Another stored name that may be the same entity's, and the evidence."""
+
+    name: str
+    twin: str
+    shared: int = 0
+    """Values that both have."""
+    rare: int = 0
+    """Of those, the ones that at most one further subject has."""
+    dates: int = 0
+    identifiers: int = 0
+    overlap: float = 0.0
+    """Jaccard overlap of the two sets of values."""
+    conflicts: int = 0
+    """Relations for which the two have different values."""
+    names_fit: bool = False
+    stated: bool = False
+    """A fact such as "Also Known As" gives one name for the other."""
+
+    @property
+    def certain(self) -> bool:
+        """Names must fit as well, since siblings and neighbouring villages share their values too."""
+        alike = self.shared >= 3 and self.rare > 0 and self.overlap >= _SAME_OVERLAP
+        return self.names_fit and not self.conflicts and (alike or (self.identifiers > 0 and self.shared >= 2))
+
+    @property
+    def suspected(self) -> bool:
+        if self.stated or self.identifiers or self.certain:
+            return True
+        if self.conflicts:
+            return self.rare >= 3 and self.overlap >= _SUSPECT_OVERLAP and self.conflicts == 1
+        alike = self.shared >= 3 and self.overlap >= (_SUSPECT_OVERLAP if self.rare else _SAME_OVERLAP)
+        telling = self.rare >= 2 and (self.dates > 0 or self.overlap >= _SUSPECT_OVERLAP)
+        return alike or telling or self.rare >= 3 or (self.names_fit and self.rare > 0 and self.shared >= 2)
+
+    @property
+    def evidence(self) -> str:
+        parts = {
+            "a stored fact gives it as another name": self.stated,
+            f"shared values: {self.shared} ({self.rare} rare, overlap {self.overlap:.0%})": self.shared,
+            "a shared identifier": self.identifiers,
+            "the names fit": self.names_fit,
+            f"conflicting values: {self.conflicts}": self.conflicts,
+        }
+        return "; ".join(text for text, holds in parts.items() if holds)
+
+
+def _meaning(value: str) -> str:
+    return min(value_keys(value))
+
+
+def identifiers(facts: Iterable[Row]) -> list[str]:
+    """E-mail addresses, telephone numbers and ids that the facts give as the entity's own."""
+    return [
+        row.object
+        for row in facts
+        if emails_in(row.object) == [row.object.strip()]
+        or (states_an_identifier(row.relation) and sum(map(str.isdigit, row.object)) >= _IDENTIFIER_LENGTH)
+    ]
+
+
+def conflicts(view: View, ours: Sequence[Row], theirs: Sequence[Row]) -> int:
+    """How many relations both have, with no value in common."""
+    relations = view.names.referents("relation", {row.relation for row in (*ours, *theirs)})
+    return _conflicts(ours, theirs, {wording: name_key(to.names[0]) for wording, to in relations.items()})
+
+
+def _conflicts(ours: Sequence[Row], theirs: Sequence[Row], relation_of: dict[str, str]) -> int:
+    our_values: dict[str, set[str]] = defaultdict(set)
+    their_values: dict[str, set[str]] = defaultdict(set)
+    for rows, values in ((ours, our_values), (theirs, their_values)):
+        for row in rows:
+            if not states_a_name(row.relation):
+                values[relation_of[row.relation]] |= value_keys(row.object)
+    return sum(not our_values[relation] & values for relation, values in their_values.items() if relation in our_values)
+
+
+def _stated_names(view: View, names: Sequence[str], facts: Sequence[Row]) -> list[str]:
+    given = [row.object for row in facts if states_a_name(row.relation)]
+    listed = [part.strip(" \"'") for text in given for part in text.replace(";", ",").split(",")]
+    giving = [row.subject for row in view.rows.with_objects(names, _FACTS_READ) if states_a_name(row.relation)]
+    return [name for name in (*given, *listed, *giving) if name_key(name) and not is_trivial(name)]
+
+
+def find_twins(view: View, names: Sequence[str], facts: Sequence[Row], nearby: Iterable[Row] = ()) -> list[Twin]:
+    """Suspected twins of the entity with these names and facts. `nearby` rows propose more candidates."""
+    own = set(map(name_key, names))
+    values = {_meaning(row.object): row.object for row in facts}
+    respelled = [
+        [key] for value in values.values() if is_date(value) for key in value_keys(value) if key.startswith("date:")
+    ]
+    holders: dict[str, set[str]] = defaultdict(set)
+    for row in view.rows.with_objects(values.values(), _HOLDERS_READ) + view.rows.with_terms(respelled, _HOLDERS_READ):
+        if name_key(row.subject) not in own and (meaning := _meaning(row.object)) in values:
+            holders[meaning].add(row.subject)
+
+    weights: Counter[str] = Counter()
+    for subjects in holders.values():
+        weights.update(dict.fromkeys(sorted(subjects), _HOLDERS_READ // len(subjects) + 1))
+    proposed = [name for name, _ in weights.most_common(_CANDIDATES)]
+    proposed += list(dict.fromkeys(row.subject for row in nearby))[:_CANDIDATES]
+    stated = _stated_names(view, names, facts)
+    candidates = {name_key(name): name for name in (*proposed, *stated) if name_key(name) not in own}
+
+    profiles: dict[str, list[Row]] = defaultdict(list)
+    for row in view.rows.with_subjects(candidates.values(), _FACTS_READ):
+        profiles[name_key(row.subject)].append(row)
+    wordings = {row.relation for rows in (facts, *profiles.values()) for row in rows}
+    relation_of = {wording: name_key(to.names[0]) for wording, to in view.names.referents("relation", wordings).items()}
+    identifying, stated_keys = set(map(_meaning, identifiers(facts))), set(map(name_key, stated))
+    rare = {
+        meaning
+        for meaning, subjects in holders.items()
+        if len(subjects) <= _RARE_HOLDERS
+        and not is_trivial(values[meaning])
+        and name_key(values[meaning]) not in lexicon.COMMON_WORDS
+    }
+
+    twins = []
+    for key, candidate in candidates.items():
+        theirs = {_meaning(row.object) for row in profiles[key]}
+        shared = theirs & values.keys()
+        if not shared and key not in stated_keys:
+            continue
+        twin = Twin(
+            name=names[0],
+            twin=candidate,
+            shared=len(shared),
+            rare=len(shared & rare),
+            dates=sum(is_date(values[meaning]) for meaning in shared),
+            identifiers=len(shared & identifying & rare),
+            overlap=len(shared) / max(len(theirs | values.keys()), 1),
+            conflicts=_conflicts(facts, profiles[key], relation_of),
+            names_fit=any(names_fit(name, candidate) for name in names),
+            stated=key in stated_keys,
+        )
+        if twin.suspected:
+            twins.append(twin)
+    return twins

@@ -1,0 +1,167 @@
+"""The chain's entries, folded into what they mean now."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from forgetdb.ledger import chain
+from forgetdb.ledger.chain import Body
+from forgetdb.ledger.keys import Hasher
+from forgetdb.ledger.marks import Marks, Question, name_mark, source_mark
+from forgetdb.names.mentions import Matcher
+from forgetdb.names.patterns import Pattern
+from forgetdb.records import Head, Sealed
+from forgetdb.status import Status
+from forgetdb.store import Transaction
+
+_ERASING = ("entity", "fact", "source", "review", "drop", "reapply")
+
+
+@dataclass(slots=True)
+class StoredReceipt:
+    """A receipt as the store keeps it."""
+
+    id: str
+    kind: str
+    """entity, fact, source, review, allow, drop, reapply or scrub."""
+    time: datetime
+    position: int
+    hash: str
+    closure: str | None = None
+    deleted_ids: list[int] = field(default_factory=list)
+    status: Status | None = None
+    """As audited at the time. None where there was no audit, or none yet."""
+    audit: dict[str, Any] | None = None
+    scrubbed: bool | None = None
+    """None for a receipt that erased nothing."""
+    lifted: datetime | None = None
+    """When `allow` ended its suppression."""
+
+
+@dataclass(slots=True, eq=False)
+class Erasure:
+    receipt: StoredReceipt
+    request: str
+    marks: Marks
+    parents: list[str]
+    """The earlier erasures whose questions this one answered."""
+    questions: dict[int, Question]
+    spared: set[str]
+    """Rows that match the marks, and were judged to be someone else's."""
+    kept: set[str]
+    """Rows that a reviewer kept."""
+    namesakes: set[str]
+    audited: bool = False
+
+    def exempts(self, exact_mark: str) -> bool:
+        return exact_mark in self.spared or exact_mark in self.kept
+
+
+class History:
+    def __init__(self, hasher: Hasher) -> None:
+        self.hasher = hasher
+        self.head = Head(0, "")
+        self.faults: list[str] = []
+        self.receipts: dict[str, StoredReceipt] = {}
+        self.erasures: dict[str, Erasure] = {}
+        self.matcher = Matcher(digest=hasher)
+        self.by_pattern: dict[Pattern, list[Erasure]] = defaultdict(list)
+        self.by_mark: dict[str, list[Erasure]] = defaultdict(list)
+        """By the mark of a row, a source or a whole name."""
+
+    @classmethod
+    def read(cls, transaction: Transaction, hasher: Hasher) -> "History":
+        return cls(hasher).caught_up(transaction)
+
+    def caught_up(self, transaction: Transaction) -> "History":
+        """This history with the entries added since; or a fresh one, if the chain is no longer the one we read."""
+        head, began = transaction.entries.head(), self.head
+        if head == began and began.position:
+            return self
+        faults = len(self.faults)
+        for entry in transaction.entries.after(self.head.position):
+            self.add(entry)
+        if self.head != head:
+            self.faults.append(
+                f"the chain ends at entry {self.head.position}, but its recorded head is entry {head.position}"
+            )
+        return History.read(transaction, self.hasher) if began.position and len(self.faults) > faults else self
+
+    def add(self, entry: Sealed) -> None:
+        fault = chain.fault(self.hasher, self.head, entry)
+        self.head = Head(entry.position, entry.hash)
+        self.faults += [fault] if fault else []
+        try:
+            body = json.loads(entry.body)
+            # A forged entry may add to what is suppressed, and never take from it.
+            if not fault or body["kind"] in ("entity", "fact", "source"):
+                self._fold(entry, body)
+        except (ValueError, KeyError, TypeError, AttributeError):
+            self.faults.append(f"entry {entry.position} cannot be read")
+
+    def _fold(self, entry: Sealed, body: Body) -> None:
+        kind, time = body["kind"], datetime.fromisoformat(body["time"])
+        if kind == "audit":
+            erasure = self.erasures[body["of"]]
+            erasure.receipt.status, erasure.receipt.audit = Status(body["status"]), body["summary"]
+            erasure.questions |= _questions(body["review"])
+            erasure.audited = body["finished"]
+            return
+        receipt = StoredReceipt(
+            body["id"],
+            kind,
+            time,
+            entry.position,
+            entry.hash,
+            body.get("closure"),
+            list(body.get("deleted", ())),
+        )
+        if kind in _ERASING:
+            receipt.scrubbed = False
+        if "marks" in body:
+            self._fold_erasure(receipt, body)
+        elif kind == "allow":
+            for lifted in body["lifts"]:
+                self.erasures[lifted].receipt.lifted = time
+        elif kind == "scrub":
+            for earlier in self.receipts.values():
+                if earlier.scrubbed is False and earlier.position <= body["through"]:
+                    earlier.scrubbed = True
+        self.receipts[receipt.id] = receipt
+
+    def _fold_erasure(self, receipt: StoredReceipt, body: Body) -> None:
+        marks = Marks.from_json(body["marks"])
+        spared, kept, namesakes = (set(body[name]) for name in ("spared", "kept", "namesakes"))
+        erasure = Erasure(
+            receipt, body["request"], marks, body["parents"], _questions(body["review"]), spared, kept, namesakes
+        )
+        self.erasures[receipt.id] = erasure
+        self.matcher.add(marks.names)
+        for pattern in marks.names:
+            self.by_pattern[pattern].append(erasure)
+        for mark in {*marks.rows, *marks.sources, *marks.labels, *(pattern.key for pattern in marks.names)}:
+            self.by_mark[mark].append(erasure)
+        for parent in erasure.parents:
+            self.erasures[parent].kept |= erasure.kept
+            self.erasures[parent].namesakes |= erasure.namesakes
+
+    def in_force(self) -> list[Erasure]:
+        return [erasure for erasure in self.erasures.values() if not erasure.receipt.lifted]
+
+    def _marked(self, marks: Iterable[str]) -> list[Erasure]:
+        found = {erasure for mark in marks for erasure in self.by_mark.get(mark, ()) if not erasure.receipt.lifted}
+        return sorted(found, key=lambda erasure: erasure.receipt.position)
+
+    def of_names(self, names: Iterable[str]) -> list[Erasure]:
+        """The erasures in force of an entity with one of these names, or of its facts."""
+        return self._marked(name_mark(self.hasher, name) for name in names)
+
+    def of_source(self, source: str) -> list[Erasure]:
+        return self._marked([source_mark(self.hasher, source)])
+
+
+def _questions(stored: Iterable[Any]) -> dict[int, Question]:
+    return {question.row_id: question for question in (Question(*fields) for fields in stored)}

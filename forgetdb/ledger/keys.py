@@ -1,0 +1,84 @@
+"""The ledger's key, which is kept outside the database."""
+
+import hashlib
+import hmac
+import os
+import secrets
+import tempfile
+from pathlib import Path
+
+from forgetdb.errors import WrongKey
+
+KEY_FILE = "forgetdb.key"
+_SHORTEST_KEY = 16
+_DIGEST_BYTES = 12
+
+
+class Key:
+    def __init__(self, secret: str) -> None:
+        if len(secret.strip()) < _SHORTEST_KEY:
+            raise WrongKey(
+                f"the key must have at least {_SHORTEST_KEY} characters; make one with `openssl rand -hex 32`"
+            )
+        self._secret = os.fsencode(secret.strip())
+
+    def _derive(self, purpose: str) -> bytes:
+        return hmac.digest(self._secret, purpose.encode(), "sha256")
+
+    @property
+    def check(self) -> str:
+        """Recorded in the store, so that another key is noticed."""
+        return self._derive("check").hex()
+
+    def hasher(self, namespace: str) -> "Hasher":
+        return Hasher(self._derive(f"names\0{namespace}"), self._derive(f"chain\0{namespace}"))
+
+
+class Hasher:
+    """One namespace's keyed hashes. The same name hashes differently in each namespace."""
+
+    def __init__(self, names_key: bytes, chain_key: bytes) -> None:
+        self._keyed = hashlib.blake2b(key=names_key, digest_size=_DIGEST_BYTES)
+        self._chain_key = chain_key
+
+    def __call__(self, text: str) -> str:
+        state = self._keyed.copy()
+        state.update(text.encode())
+        return state.hexdigest()
+
+    def link(self, previous: str, position: int, body: str) -> str:
+        return hmac.digest(self._chain_key, f"{previous}\0{position}\0{body}".encode(), "sha256").hex()
+
+
+def given_key() -> Key | None:
+    secret = os.environ.get("FORGETDB_KEY")
+    return Key(secret) if secret else None
+
+
+def folder_key(folder: Path, *, create: bool) -> Key:
+    path = folder / KEY_FILE
+    try:
+        if create and not path.exists():
+            _write_once(path, secrets.token_hex(32) + "\n")
+        return Key(os.fsdecode(path.read_bytes()))
+    except FileNotFoundError:
+        raise WrongKey(f"the store's key is missing: set FORGETDB_KEY, or put {KEY_FILE} back in its folder") from None
+    except OSError as error:
+        raise WrongKey(f"cannot use the store's {KEY_FILE}: {error.strerror}") from None
+
+
+def _write_once(path: Path, secret: str) -> None:
+    """Linked into place when whole, so that of several first clients one wins and all read the same key."""
+    with tempfile.NamedTemporaryFile("w", dir=path.parent, prefix=".key-") as draft:
+        draft.write(secret)
+        draft.flush()
+        os.fsync(draft.fileno())
+        try:
+            os.link(draft.name, path)
+        except FileExistsError:
+            return
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)
