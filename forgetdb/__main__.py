@@ -1,0 +1,3 @@
+from forgetdb.cli import main
+
+main()

@@ -1,0 +1,172 @@
+"""The options that every command takes, before or after its name, and the exit codes."""
+
+import inspect
+import io
+import json
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
+from importlib.metadata import version
+from typing import Annotated, Any, Literal
+
+import rich.progress
+import typer
+from rich.console import Console
+
+from forgetdb import ForgetDB, ForgetDBError, Progress
+from forgetdb.cli.output import as_json, note, say
+
+AUDIT_FAILED = 1
+BAD_INPUT = 2
+
+app = typer.Typer(
+    help="Audited forgetting for language models that keep their facts in a database.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    # A pretty traceback would print local variables, and with them stored text.
+    pretty_exceptions_enable=False,
+)
+
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask. Required when not at a terminal.")]
+Encoding = Annotated[str, typer.Option(help="The file's text encoding.")]
+Header = Annotated[bool, typer.Option(help="Whether a CSV or TSV file has a header.")]
+FileFormat = Annotated[
+    Literal["json", "jsonl", "csv", "tsv", "annotated"] | None,
+    typer.Option("--format", help="By default, told from the file's name."),
+]
+
+_SHARED: dict[str, Any] = {
+    "db": Annotated[str | None, typer.Option(help="A folder or a postgresql:// URL. Default: FORGETDB_URL.")],
+    "namespace": Annotated[str | None, typer.Option(help="Default: default.")],
+    "retrieval": Annotated[Literal["entity", "flat"] | None, typer.Option(help="Default: entity.")],
+    "model": Annotated[str | None, typer.Option(help="A Hugging Face name or folder, to answer audit probes.")],
+    "embedder": Annotated[str | None, typer.Option(help="A sentence-transformers model, for a new store.")],
+    "json": Annotated[bool, typer.Option("--json", help="Print JSON.")],
+}
+
+
+@dataclass
+class Invocation:
+    db: str | None = None
+    namespace: str | None = None
+    retrieval: Literal["entity", "flat"] | None = None
+    model: str | None = None
+    embedder: str | None = None
+    json: bool = False
+    resources: ExitStack = field(default_factory=ExitStack)
+
+    def open(self, *, create: bool = True) -> ForgetDB:
+        """Commands that vouch for a store pass `create=False`, so that a mistyped folder cannot pass as clean."""
+        return self.resources.enter_context(
+            ForgetDB(
+                self.db,
+                namespace="default" if self.namespace is None else self.namespace,
+                retrieval=self.retrieval or "entity",
+                model=self.model,
+                embedder=self.embedder,
+                create=create,
+            )
+        )
+
+    def report(self, result: object, lines: list[str], *, ok: bool = True) -> None:
+        if self.json:
+            print(json.dumps(as_json(result), indent=2))
+        else:
+            say(*lines)
+        if not ok:
+            raise typer.Exit(AUDIT_FAILED)
+
+
+def _with_shared_options(function: Callable[..., None], own: list[inspect.Parameter]) -> Callable[..., None]:
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    context = inspect.Parameter("context", inspect.Parameter.POSITIONAL_OR_KEYWORD, annotation=typer.Context)
+    shared = [
+        inspect.Parameter(name, keyword, default=False if name == "json" else None, annotation=annotation)
+        for name, annotation in _SHARED.items()
+    ]
+    parameters = [context, *own, *shared]
+    function.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    function.__dict__["__signature__"] = inspect.Signature(parameters)
+    return function
+
+
+def _given(arguments: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name in _SHARED if (value := arguments.pop(name)) not in (None, False)}
+
+
+def _start(context: typer.Context, **arguments: Any) -> None:
+    context.obj = Invocation(**_given(arguments))
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        say(version("forgetdb"))
+        raise typer.Exit
+
+
+_VERSION = Annotated[bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Print the version.")]
+app.callback()(
+    _with_shared_options(
+        _start, [inspect.Parameter("show_version", inspect.Parameter.KEYWORD_ONLY, default=False, annotation=_VERSION)]
+    )
+)
+
+
+def command(name: str | None = None, group: typer.Typer = app) -> Callable[[Callable[..., None]], None]:
+    """Register a function whose first parameter is the `Invocation`."""
+
+    def register(function: Callable[..., None]) -> None:
+        def run(context: typer.Context, **arguments: Any) -> None:
+            invocation = replace(context.obj, **_given(arguments))
+            try:
+                with invocation.resources, warnings.catch_warnings():
+                    warnings.showwarning = lambda message, *_, **__: note(f"warning: {message}")
+                    function(invocation, **arguments)
+            except ForgetDBError as error:
+                note(f"error: {error}")
+                raise typer.Exit(BAD_INPUT) from None
+
+        own = list(inspect.signature(function).parameters.values())[1:]
+        group.command(name or function.__name__, help=function.__doc__)(_with_shared_options(run, own))
+
+    return register
+
+
+def subgroup(name: str, purpose: str) -> typer.Typer:
+    group = typer.Typer(help=purpose, no_args_is_help=True, rich_markup_mode=None)
+    app.add_typer(group, name=name)
+    return group
+
+
+def at_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
+
+
+def confirm(question: str) -> None:
+    if not typer.confirm(question, err=True):
+        note("Nothing was changed.")
+        raise typer.Exit(BAD_INPUT)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    console = Console(stderr=True)
+    columns = (*rich.progress.Progress.get_default_columns(), rich.progress.MofNCompleteColumn())
+    with rich.progress.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        tasks: dict[str, rich.progress.TaskID] = {}
+
+        def advance(stage: str, done: int, total: int | None) -> None:
+            if stage not in tasks:
+                tasks[stage] = bar.add_task(stage, total=total)
+            bar.update(tasks[stage], completed=done)
+
+        yield advance
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    app(prog_name="forgetdb")

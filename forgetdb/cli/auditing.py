@@ -1,0 +1,52 @@
+"""Commands that show and check the record."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from forgetdb import InvalidInput
+from forgetdb.cli import wording
+from forgetdb.cli.app import Invocation, command, progress_bar
+
+
+@command()
+def verify(
+    cli: Invocation,
+    entity: Annotated[str | None, typer.Argument()] = None,
+    relation: Annotated[list[str] | None, typer.Option(help="An erased relation to replay. May be repeated.")] = None,
+    head: Annotated[str | None, typer.Option(help="An earlier chain head, or an exported ledger.")] = None,
+    finish: Annotated[bool, typer.Option("--finish", help="Complete audits that were interrupted.")] = False,
+) -> None:
+    """Check that everything erased is still gone, and that the receipts are whole."""
+    db = cli.open(create=False)
+    with progress_bar() as bar:
+        report = db.verify(entity, relations=relation or (), head=head, finish=finish, progress=bar)
+    cli.report(report, wording.verification(report), ok=report.ok)
+
+
+@command()
+def receipts(cli: Invocation, receipt_id: Annotated[str | None, typer.Argument()] = None) -> None:
+    """List the stored receipts, or show one by the start of its id."""
+    found = [kept for kept in cli.open().receipts() if kept.id.startswith(receipt_id or "")]
+    if receipt_id and not found:
+        raise InvalidInput("no receipt has that id")
+    lines = []
+    for kept in found:
+        lines.append(wording.stored(kept))
+        if receipt_id:
+            details = {
+                "closure": kept.closure or "none",
+                **(kept.audit or {}),
+                "entry": kept.position,
+                "hash": kept.hash,
+            }
+            lines += [f"  {name}: {'not measured' if value is None else value}" for name, value in details.items()]
+    cli.report(found, lines or ["No receipts."])
+
+
+@command()
+def status(cli: Invocation) -> None:
+    """Show the store at a glance."""
+    state = cli.open().status()
+    cli.report(state, [f"{name.replace('_', ' '):<18} {value}" for name, value in asdict(state).items()])

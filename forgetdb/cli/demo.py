@@ -1,0 +1,64 @@
+"""A plain delete and a forget, side by side, on invented facts."""
+
+import tempfile
+from importlib.util import find_spec
+
+from forgetdb import ForgetDB, Receipt, Status
+from forgetdb.cli import wording
+from forgetdb.cli.app import Invocation, command
+from forgetdb.cli.output import note
+
+READER = "google/flan-t5-small"
+_PERSON, _ALIAS = "Odile Marchetti", "Captain Juniper"
+_FACTS = [
+    (_PERSON, "Home Town", "Port Alder"),
+    (_PERSON, "Instrument", "cello"),
+    (_ALIAS, "Home Town", "Port Alder"),
+    ("Family of Odile Marchetti", "Home Town", "Port Alder"),
+    ("Lantern Quartet", "Founder", _ALIAS),
+    ("Lantern Quartet", "Genre", "tango"),
+    ("Bruno Marchetti", "Home Town", "Port Alder"),
+    ("Odile Fenwick", "Instrument", "oboe"),
+]
+
+
+def _answers(done: Receipt) -> str:
+    """What was answered to one question in each state."""
+    probe = done.audit.probes[0]
+    states = {"FULL": probe.full, "DEL-ON": probe.del_on, "DEL-OFF": probe.del_off}
+    return "   ".join(f"{state}: {trace.answer!r}" for state, trace in states.items() if trace)
+
+
+@command()
+def demo(cli: Invocation) -> None:
+    """Watch a plain row delete fail its audit and a forget pass it, in a scratch store."""
+    model = cli.model or (READER if find_spec("transformers") and find_spec("torch") else None)
+    note(f"Loading {model} ..." if model else "No reader model: install the `models` extra to measure L.")
+    receipts, left = {}, {}
+    with tempfile.TemporaryDirectory(prefix="forgetdb-demo-") as folder:
+        for closure in ("row", "radius"):
+            with ForgetDB(folder, namespace=closure, model=model) as db:
+                db.add_many(_FACTS)
+                db.alias(_PERSON, _ALIAS)
+                receipts[closure] = db.forget(_PERSON, closure=closure, check=False)
+                left[closure] = list(db.triplets())
+    plain, full = receipts["row"], receipts["radius"]
+    first = full.audit.probes[0]
+    lines = [
+        f"{len(_FACTS)} invented triplets. {_PERSON} is also called {_ALIAS}.",
+        f"Before: {first.prompt}  {first.full.answer}",
+        "",
+        f"1. A plain row delete -> {wording.headline(plain)}",
+        f"   {_answers(plain)}",
+        f"   {wording.rates(plain.audit)}",
+        "   The answer comes back through:",
+        *(f"     {wording.triplet(item)}" for item in plain.audit.survivors),
+        "",
+        f"2. forget({_PERSON!r}) -> {wording.headline(full)}",
+        f"   {_answers(full)}",
+        f"   {wording.rates(full.audit)}",
+        f"   {full.audit.retention_probes - len(full.audit.retention_lost)} of {full.audit.retention_probes}"
+        " neighbours answer as before. Still stored:",
+        *(f"     {wording.triplet(row)}" for row in left["radius"]),
+    ]
+    cli.report(receipts, lines, ok=(plain.status, full.status) == (Status.RESIDUAL, Status.VERIFIED))

@@ -1,0 +1,163 @@
+"""Commands that plan, erase and decide."""
+
+from collections import Counter
+from typing import Annotated, Any, Literal
+
+import typer
+
+from forgetdb import ForgetDB, InvalidInput, Receipt, load_plan, read_names, save_plan
+from forgetdb.cli import wording
+from forgetdb.cli.app import BAD_INPUT, Encoding, Invocation, Yes, at_terminal, command, confirm
+from forgetdb.cli.output import note, say
+
+Part = Annotated[str | None, typer.Argument()]
+Source = Annotated[str | None, typer.Option(help="A source, instead of an entity.")]
+Closure = Annotated[Literal["row", "alias", "radius", "wide", "ball"], typer.Option(help="How far to reach.")]
+Radius = Annotated[float, typer.Option(help="The least cosine between keys that counts as near.")]
+
+
+@command()
+def plan(
+    cli: Invocation,
+    entity: Part = None,
+    relation: Part = None,
+    object: Part = None,
+    source: Source = None,
+    closure: Closure = "radius",
+    radius: Radius = 0.6,
+    out: Annotated[
+        str | None, typer.Option(help="Write the plan to a file, to edit and pass to `forget --plan`.")
+    ] = None,
+    everything: Annotated[bool, typer.Option("--all", help="List every row, however many.")] = False,
+) -> None:
+    """Show what a forget would delete, put to review and keep, and why."""
+    made = cli.open().plan(entity, relation, object, source=source, closure=closure, radius=radius)
+    if out is not None:
+        save_plan(made, out)
+    cli.report(made, wording.plan(made, everything=everything))
+
+
+def _need_consent(yes: bool) -> bool:
+    if not yes and not at_terminal():
+        raise InvalidInput("this cannot be undone, and there is no terminal to ask at; pass --yes")
+    return not yes
+
+
+@command()
+def forget(
+    cli: Invocation,
+    entity: Part = None,
+    relation: Part = None,
+    object: Part = None,
+    source: Source = None,
+    plan_file: Annotated[str | None, typer.Option("--plan", help="Apply a plan that `plan --out` wrote.")] = None,
+    names_file: Annotated[str | None, typer.Option("--from-file", help="Forget each entity that a file lists.")] = None,
+    encoding: Encoding = "utf-8",
+    closure: Closure = "radius",
+    radius: Radius = 0.6,
+    review: Annotated[
+        Literal["report", "delete", "keep"], typer.Option(help="What to do with doubtful rows.")
+    ] = "report",
+    force: Annotated[bool, typer.Option("--force", help="Allow an unusually large erasure.")] = False,
+    scrub: Annotated[bool, typer.Option("--scrub", help="Then remove the erased bytes from disk.")] = False,
+    yes: Yes = False,
+) -> None:
+    """Erase an entity, one of its facts, or a source, and audit the result."""
+    if sum(given is not None for given in (entity, source, plan_file, names_file)) != 1:
+        raise InvalidInput("give one of: an entity, --source, --plan or --from-file")
+    ask = _need_consent(yes)
+    reach: dict[str, Any] = {"closure": closure, "radius": radius}
+    if names_file is not None:
+        names = read_names(names_file, encoding=encoding)
+        _forget_each(cli, names, ask=ask, scrub=scrub, review=review, force=force, **reach)
+        return
+    made = None if plan_file is None else load_plan(plan_file)
+    db = cli.open(create=False)
+    options: dict[str, Any] = {"review": review, "force": force, "scrub": scrub, "check": False}
+    if ask:
+        if made:
+            note(*(f"{decision}: {count}" for decision, count in Counter(made.decisions().values()).items()))
+        else:
+            made, reach = db.plan(entity, relation, object, source=source, **reach), {}
+            note(*wording.plan(made))
+        deleted = len(made.delete) + (len(made.review) if review == "delete" else 0)
+        confirm(f"Delete {wording.plural(deleted, 'triplet')} and suppress later writes? This cannot be undone.")
+    done = (
+        db.forget(made, **reach, **options)
+        if made
+        else db.forget(entity, relation, object, source=source, **reach, **options)
+    )
+    cli.report(done, wording.receipt(done), ok=done.status.passed and (not done.scrub or done.scrub.ok))
+
+
+def _forget_each(cli: Invocation, names: list[str], *, ask: bool, scrub: bool, **options: Any) -> None:
+    db = cli.open(create=False)
+    if ask:
+        note(*names)
+        confirm(f"Forget these {len(names):,}? This cannot be undone.")
+    outcomes = db.forget_many(names, **options)
+    scrubbed = db.scrub() if scrub else None
+    summary = Counter(str(done.status) if isinstance(done, Receipt) else "refused" for done in outcomes)
+    lines = [
+        f"{name}: {wording.headline(done)}, receipt {done.id}"
+        if isinstance(done, Receipt)
+        else f"{name}: refused: {done}"
+        for name, done in zip(names, outcomes, strict=True)
+    ]
+    lines.append("Summary: " + ", ".join(f"{count:,} {status}" for status, count in summary.items()))
+    passed = all(done.status.passed for done in outcomes if isinstance(done, Receipt)) and (not scrubbed or scrubbed.ok)
+    result = {"summary": summary, "receipts": outcomes, "scrub": scrubbed}
+    cli.report(result, lines + (wording.scrub(scrubbed) if scrubbed else []), ok=passed or "refused" in summary)
+    if "refused" in summary:
+        raise typer.Exit(BAD_INPUT)
+
+
+@command()
+def review(
+    cli: Invocation,
+    delete: Annotated[list[int] | None, typer.Option(help="A row to delete, by id. May be repeated.")] = None,
+    keep: Annotated[list[int] | None, typer.Option(help="A row to keep, by id. May be repeated.")] = None,
+) -> None:
+    """Show the rows that await review, and record a decision on each. At a terminal it asks."""
+    db = cli.open(create=False)
+    if not delete and not keep and at_terminal() and not cli.json:
+        delete, keep = _ask_about_each(db)
+    if delete or keep:
+        done = db.review(delete=delete or (), keep=keep or ())
+        cli.report(done, wording.receipt(done), ok=done.status.passed)
+    else:
+        waiting = db.reviews()
+        cli.report(waiting, wording.items("Review", waiting, None) or ["Nothing awaits review."])
+
+
+def _ask_about_each(db: ForgetDB) -> tuple[list[int], list[int]]:
+    chosen: dict[str, list[int]] = {"d": [], "k": [], "s": []}
+    for item in db.reviews():
+        say(*wording.items("", [item])[1:])
+        answer = ""
+        while answer not in chosen:
+            answer = typer.prompt("  (d)elete, (k)eep or (s)kip", default="s").strip().lower()[:1]
+        chosen[answer].append(item.id)
+    return chosen["d"], chosen["k"]
+
+
+@command()
+def allow(cli: Invocation, name: Part = None, source: Source = None) -> None:
+    """Let a forgotten entity or source be written again. Nothing erased comes back."""
+    done = cli.open(create=False).allow(name, source=source)
+    cli.report(done, [f"allowed; receipt {done.id}"])
+
+
+@command("drop-namespace")
+def drop_namespace(cli: Invocation, yes: Yes = False) -> None:
+    """Erase every triplet and alias of the namespace that --namespace names."""
+    if cli.namespace is None:
+        raise InvalidInput("name the namespace to drop with --namespace")
+    ask = _need_consent(yes)
+    db = cli.open(create=False)
+    if ask:
+        confirm(
+            f"Delete all {wording.plural(db.status().triplets, 'triplet')} of this namespace? This cannot be undone."
+        )
+    deleted = db.drop_namespace()
+    cli.report({"deleted": deleted}, [f"{wording.plural(deleted, 'triplet')} deleted"])

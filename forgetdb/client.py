@@ -1,0 +1,414 @@
+"""The public face. It checks arguments and hands over to `operations`."""
+
+import os
+import re
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from types import TracebackType
+from typing import Any, Self, get_args
+
+from forgetdb.closure import Closure, Plan, Request
+from forgetdb.closure.twins import Twin
+from forgetdb.errors import ForgetDBError, ForgetIncomplete, InvalidInput, PartlyEmbedded
+from forgetdb.formats import ledger_file, plan_file, reading
+from forgetdb.formats.files import FilePath, as_path
+from forgetdb.formats.reading import Format
+from forgetdb.inputs import (
+    MAX_NAMESPACE,
+    MAX_VALUE,
+    checked_choice,
+    checked_number,
+    checked_source,
+    checked_text,
+    checked_triplet,
+    checked_triplets,
+)
+from forgetdb.ledger.history import StoredReceipt
+from forgetdb.ledger.reviews import ReviewItem
+from forgetdb.models import Embedder, Reader, reader_for
+from forgetdb.operations import (
+    aliasing,
+    allowing,
+    backups,
+    describing,
+    exporting,
+    forgetting,
+    recovery,
+    reviewing,
+    scrubbing,
+    verifying,
+    writing,
+)
+from forgetdb.operations.forgetting import ReviewPolicy
+from forgetdb.operations.session import Session
+from forgetdb.receipt import Receipt
+from forgetdb.records import (
+    RADIUS,
+    Alias,
+    Counts,
+    Head,
+    Kind,
+    Match,
+    Progress,
+    Retrieval,
+    ScrubReport,
+    Triplet,
+    no_progress,
+)
+from forgetdb.retrieval import Retriever
+from forgetdb.store.embedded.server import holds_store
+from forgetdb.store.target import locate
+
+MAX_RESULTS = 1_000
+_PAGE = 1_000
+
+
+class ForgetDB:
+    """One namespace of a store. Safe to share between threads; close it, or use it in a `with` block.
+
+    `target` is a folder, for an embedded Postgres, or a postgresql:// URL. It defaults to FORGETDB_URL, and then
+    to a folder in the user's data directory. With `create=False`, a folder that holds no store is an error.
+    `model` answers the audit's probes. `embedder` defaults to the one that the store was made with.
+    """
+
+    def __init__(
+        self,
+        target: FilePath | None = None,
+        *,
+        namespace: str = "default",
+        retrieval: Retrieval = "entity",
+        model: FilePath | Reader | None = None,
+        embedder: FilePath | Embedder | None = None,
+        create: bool = True,
+    ) -> None:
+        self.namespace = checked_text(namespace, "namespace", MAX_NAMESPACE)
+        self.retrieval = checked_choice(retrieval, "retrieval", get_args(Retrieval))
+        location = locate(target)
+        if not create and isinstance(location, os.PathLike) and not holds_store(location):
+            raise InvalidInput(f"there is no store in {location}")
+        self._session = Session(location, namespace, retrieval, None if model is None else reader_for(model), embedder)
+
+    def close(self) -> None:
+        """An embedded server stops when its last client closes."""
+        self._session.database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self.close()
+
+    # Writing
+
+    def add(self, subject: str, relation: str, object: str, *, source: str | None = None) -> Counts:
+        """Store one triplet, unless it is there already or would restore something forgotten."""
+        return writing.add(
+            self._session,
+            [checked_triplet(subject, relation, object, source)],
+            embed=True,
+            progress=no_progress,
+        )
+
+    def add_many(
+        self,
+        triplets: Iterable[Sequence[str | None]],
+        *,
+        source: str | None = None,
+        embed: bool = True,
+        progress: Progress = no_progress,
+    ) -> Counts:
+        """Store all of `triplets` or none. Each may have a source as its fourth field."""
+        checked_source(source)
+        return writing.add(self._session, checked_triplets(triplets, source), embed=embed, progress=progress)
+
+    def load(
+        self,
+        path: FilePath,
+        *,
+        format: Format | None = None,
+        encoding: str = "utf-8",
+        header: bool = True,
+        source: str | None = None,
+        skip_bad: bool = False,
+        embed: bool = True,
+        progress: Progress = no_progress,
+    ) -> Counts:
+        """Store a file's triplets. A bad row stops the load with nothing changed, unless `skip_bad` is set."""
+        checked_source(source)
+        skipped: list[str] = []
+        rows = reading.read_triplets(
+            as_path(path), format, encoding, source, skipped if skip_bad else None, header=header
+        )
+        counts = writing.add(self._session, rows, embed=embed, progress=progress)
+        counts.skipped = tuple(skipped)
+        return counts
+
+    def embed(self, *, progress: Progress = no_progress) -> int:
+        """Compute the vectors that `embed=False` left for later, and return how many."""
+        return writing.embed_missing(self._session, progress)
+
+    # Names
+
+    def alias(self, name: str, *others: str) -> Counts:
+        """Declare other names for an entity, before or after its facts arrive."""
+        return aliasing.declare(self._session, [_group("entity", name, others)])
+
+    def alias_relation(self, name: str, *others: str) -> Counts:
+        """Declare other wordings for a relation."""
+        return aliasing.declare(self._session, [_group("relation", name, others)])
+
+    def load_aliases(
+        self, path: FilePath, *, format: Format | None = None, encoding: str = "utf-8", header: bool = True
+    ) -> Counts:
+        """Declare all of a file's aliases, or none."""
+        return aliasing.declare(self._session, reading.read_aliases(as_path(path), format, encoding, header=header))
+
+    def unalias(self, name: str, *others: str, kind: Kind = "entity") -> int:
+        """Take `others` away from `name`, undoing any merge, and return how many declarations went."""
+        return aliasing.remove(self._session, *_group(checked_choice(kind, "kind", get_args(Kind)), name, others))
+
+    def aliases(self, name: str | None = None) -> list[Alias]:
+        """The declarations, oldest first: all, or those of one entity or relation."""
+        with self._session.snapshot() as retriever:
+            names = retriever.names
+            if name is None:
+                return names.declarations()
+            checked_text(name, "name")
+            return [
+                found for kind in get_args(Kind) for found in names.touching(kind, names.referent(kind, name).names)
+            ]
+
+    def suggest_aliases(self, entity: str | None = None, *, progress: Progress = no_progress) -> list[Twin]:
+        """Likely undeclared aliases with their evidence, the surest first."""
+        return aliasing.suggest(self._session, None if entity is None else checked_text(entity, "entity"), progress)
+
+    # Reading
+
+    def lookup(
+        self, subject: str, relation: str, *, typos: bool = False, threshold: float | None = None
+    ) -> Match | None:
+        """The fact's value, or None. Of several values, the oldest.
+
+        `threshold` is the least cosine that answers: between relations under entity retrieval, and between keys
+        under flat. With `typos`, an unknown subject is read as the one stored name that is a slip away.
+        """
+        checked_text(subject, "subject")
+        checked_text(relation, "relation")
+        if threshold is not None:
+            checked_number(threshold, "threshold", -1, 1)
+        with self._session.read() as retriever:
+            if self.retrieval == "flat":
+                _warn_if_partly_embedded(retriever)
+            query = (retriever.mend_typo(subject) if typos else subject, relation)
+            return next(iter(retriever.serve(self.retrieval, [query], threshold)[0]), None)
+
+    def search(self, text: str, k: int = 5) -> list[Match]:
+        """The `k` triplets whose keys are nearest to a free-text question."""
+        checked_text(text, "question", MAX_VALUE)
+        k = int(checked_number(k, "k", 1, MAX_RESULTS))
+        with self._session.snapshot() as retriever:
+            _warn_if_partly_embedded(retriever)
+            return retriever.search([text], k)[0]
+
+    def triplets(self) -> Iterator[Triplet]:
+        """Every triplet as written, oldest first. Read in pages, so it holds no transaction open."""
+        last_id = 0
+        while True:
+            with self._session.read() as retriever:
+                rows = retriever.rows.after(last_id, _PAGE)
+            if not rows:
+                return
+            yield from (row.triplet for row in rows)
+            last_id = rows[-1].id
+
+    def export(
+        self, path: FilePath, *, format: Format | None = None, entity: str | None = None
+    ) -> exporting.ExportReport:
+        """Write every triplet, or everything held about one entity, in a format that `load` reads."""
+        file = as_path(path)
+        file_format = reading.format_of(file, format)
+        if entity is None:
+            return exporting.export(self._session, file, file_format)
+        return exporting.export_entity(self._session, file, file_format, entity)
+
+    def status(self) -> describing.StoreStatus:
+        """Counts, versions and the chain's head."""
+        return describing.status(self._session)
+
+    # Forgetting
+
+    def plan(
+        self,
+        entity: str | None = None,
+        relation: str | None = None,
+        object: str | None = None,
+        *,
+        source: str | None = None,
+        closure: Closure = "radius",
+        radius: float = RADIUS,
+    ) -> Plan:
+        """What `forget` would delete, put to review and keep, each row with its reason. Erases nothing."""
+        return forgetting.plan(self._session, Request(entity, relation, object, source, closure, radius))
+
+    def forget(
+        self,
+        entity: str | Plan | None = None,
+        relation: str | None = None,
+        object: str | None = None,
+        *,
+        source: str | None = None,
+        closure: Closure = "radius",
+        radius: float = RADIUS,
+        review: ReviewPolicy = "report",
+        check: bool = True,
+        force: bool = False,
+        scrub: bool = False,
+    ) -> Receipt:
+        """Erase an entity, one of its facts, a source or a `Plan`, and audit the result.
+
+        `review` decides all doubtful rows at once. `force` allows an unusually large erasure. With `check`, an
+        audit that does not pass raises `ForgetIncomplete`; the delete stands either way.
+        """
+        checked_choice(review, "review", get_args(ReviewPolicy))
+        if isinstance(entity, Plan):
+            if (relation, object, source, closure, radius) != (None, None, None, "radius", RADIUS):
+                raise InvalidInput("a plan already says what to forget, and how")
+            request, edited = entity.request, entity
+        else:
+            request, edited = Request(entity, relation, object, source, closure, radius), None
+        receipt = forgetting.forget(self._session, request, edited, review, force=force)
+        if scrub:
+            try:
+                receipt.scrub = self.scrub()
+            except ForgetDBError as error:
+                receipt.scrub = ScrubReport(blockers=(str(error),))
+        if check and not (receipt.status.passed and (receipt.scrub is None or receipt.scrub.ok)):
+            raise ForgetIncomplete(receipt)
+        return receipt
+
+    def forget_many(self, entities: Iterable[str], **options: Any) -> list[Receipt | ForgetDBError]:
+        """Forget each entity with a receipt of its own. One that is refused gives its error, and the rest go on.
+
+        `options` are those of `forget`. No status raises, so look at each.
+        """
+        if isinstance(entities, str):
+            raise InvalidInput("the entities must be a list of names")
+        options["check"] = False
+        outcomes: list[Receipt | ForgetDBError] = []
+        for entity in [checked_text(entity, "entity") for entity in entities]:
+            try:
+                outcomes.append(self.forget(entity, **options))
+            except ForgetDBError as error:
+                outcomes.append(error)
+        return outcomes
+
+    def reviews(self) -> list[ReviewItem]:
+        """The rows that await a decision."""
+        return reviewing.open_items(self._session)
+
+    def review(self, *, delete: Iterable[int] = (), keep: Iterable[int] = ()) -> Receipt:
+        """Decide on rows by id. The receipt is `needs_review` while the same forgets have others open."""
+        delete, keep = list(delete), list(keep)
+        if not all(isinstance(row_id, int) for row_id in (*delete, *keep)):
+            raise InvalidInput("rows are given by their integer ids")
+        return reviewing.decide(self._session, set(delete), set(keep))
+
+    def allow(self, name: str | None = None, *, source: str | None = None) -> StoredReceipt:
+        """Let a forgotten entity or source be written again. Nothing erased comes back."""
+        if (name is None) == (source is None):
+            raise InvalidInput("give either a name or a source")
+        checked_text(*((source, "source") if name is None else (name, "name")))
+        return allowing.allow(self._session, name, source)
+
+    def drop_namespace(self) -> int:
+        """Erase every triplet and alias of this namespace, and return how many triplets. Its receipts stay."""
+        return recovery.drop_namespace(self._session)
+
+    # Proof and upkeep
+
+    def verify(
+        self,
+        entity: str | None = None,
+        *,
+        relations: Sequence[str] = (),
+        head: FilePath | None = None,
+        finish: bool = False,
+        progress: Progress = no_progress,
+    ) -> verifying.VerifyReport:
+        """Check that all that was erased, or all of one entity, is still gone, and that the receipts are whole.
+
+        `relations` names erased relations to replay for `entity`. `head` is an earlier report's `head`, or an
+        exported ledger, which the chain must still contain. `finish` completes interrupted audits.
+        """
+        if entity is not None:
+            checked_text(entity, "entity")
+        wordings = [checked_text(relation, "relation") for relation in relations]
+        expected = None if head is None else _head(head)
+        return verifying.verify(self._session, entity, wordings, expected, finish=finish, progress=progress)
+
+    def receipts(self) -> list[StoredReceipt]:
+        """The stored receipts, oldest first."""
+        return list(self._session.receipts().values())
+
+    def scrub(self, *, wait: float = 5.0) -> ScrubReport:
+        """Remove erased bytes from the database's files. Each obstacle is given `wait` seconds to clear."""
+        return scrubbing.scrub(self._session, checked_number(wait, "wait", 0, 86_400))
+
+    def export_ledger(self, path: FilePath) -> str:
+        """Write the receipts, which hold no text, to a file, and return the chain's head."""
+        return str(recovery.export_ledger(self._session, as_path(path)))
+
+    def apply_ledger(self, path: FilePath | None = None, *, progress: Progress = no_progress) -> recovery.ApplyReport:
+        """Take in an exported ledger, if given, and erase again whatever matches a past erasure."""
+        return recovery.apply_ledger(self._session, None if path is None else as_path(path), progress)
+
+    def backup(self, path: FilePath) -> None:
+        """Write every namespace of a folder store to one file. The key is not in it."""
+        backups.backup(self._session, as_path(path))
+
+
+def _group(kind: Kind, name: str, others: Sequence[str]) -> aliasing.AliasGroup:
+    if not others:
+        raise InvalidInput("give at least one other name")
+    return kind, checked_text(name, "name"), [checked_text(other, "alias") for other in others]
+
+
+def _head(given: FilePath) -> Head:
+    if written := re.fullmatch(r"(\d{1,18}):([0-9a-f]{64})?", str(given).strip()):
+        return Head(int(written[1]), written[2] or "")
+    return ledger_file.read(as_path(given))[1]
+
+
+def _warn_if_partly_embedded(retriever: Retriever) -> None:
+    if missing := retriever.transaction.vectors.count_missing():
+        message = f"{missing:,} triplets have no vector yet and were not searched; run `forgetdb embed`"
+        warnings.warn(message, PartlyEmbedded, stacklevel=3)
+
+
+def forget(entity: str, relation: str | None = None, object: str | None = None, **options: Any) -> Receipt:
+    """`ForgetDB.forget` on the default target."""
+    Request(entity, relation, object)  # refuses bad input before a store is started
+    with ForgetDB() as db:
+        return db.forget(entity, relation, object, **options)
+
+
+def restore(backup: FilePath, target: FilePath | None = None, *, key_file: FilePath | None = None) -> None:
+    """Make a new folder store from a backup. Apply the latest exported ledger to it before it is used."""
+    backups.restore(as_path(backup), locate(target), None if key_file is None else as_path(key_file))
+
+
+def save_plan(plan: Plan, path: FilePath) -> None:
+    """Write a plan as JSON, to be edited. The file holds the text that is to be erased."""
+    plan_file.write(as_path(path), plan)
+
+
+def load_plan(path: FilePath) -> Plan:
+    """Read a saved plan, to pass to `forget`."""
+    return plan_file.read(as_path(path))
+
+
+def read_names(path: FilePath, *, encoding: str = "utf-8") -> list[str]:
+    """The entities that a file lists, for `forget_many`."""
+    return reading.read_names(as_path(path), encoding)

@@ -1,0 +1,95 @@
+"""JSON Lines, and LMLM's JSON files, streamed."""
+
+import json
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any, TextIO
+
+import ijson
+
+from forgetdb.errors import BadFile
+from forgetdb.formats.annotated import read_calls
+from forgetdb.formats.columns import TRIPLETS, Columns
+from forgetdb.formats.files import Record, lines
+
+MAX_ITEM = 20_000_000
+"""Characters in one element of a JSON file, which may be a whole article."""
+
+_ROW_LISTS = ("item", "triplets.item", "examples.item")
+_MAX_DEPTH = 50
+
+
+def json_lines(file: TextIO) -> Iterator[tuple[str, object]]:
+    """Each line's place and value. A line that is not JSON gives the exception as its value."""
+    for number, line in enumerate(lines(file), 1):
+        if line.strip():
+            try:
+                # Numbers keep their spelling: 1.50 is not 1.5.
+                yield f"line {number}", json.loads(line, parse_int=str, parse_float=str, parse_constant=str)
+            except (ValueError, RecursionError) as error:
+                yield f"line {number}", error
+
+
+def as_record(place: str, value: object, columns: Columns) -> Record:
+    if isinstance(value, Exception):
+        return Record(place, {}, "it is not valid JSON")
+    roles = [*columns.required, *columns.optional]
+    if isinstance(value, list) and len(columns.required) <= len(value) <= len(roles):
+        return Record(place, dict(zip(roles, map(_text, value), strict=False)))
+    if isinstance(value, dict) and (located := columns.locate(value)):
+        fields = list(value.values())
+        return Record(place, {role: _text(fields[column]) for role, column in located.items()})
+    return Record(place, {}, f"expected a list or an object with {columns.expected}")
+
+
+def _text(value: object) -> object:
+    return json.dumps(value) if isinstance(value, bool) else str(value) if isinstance(value, int | Decimal) else value
+
+
+def triplet_records(place: str, value: object) -> Iterator[Record]:
+    if isinstance(value, dict) and isinstance(text := value.get("annotated_text"), str):
+        yield from read_calls(text, place)
+    else:
+        yield as_record(place, value, TRIPLETS)
+
+
+class _Feed:
+    """Hands decoded text to the parser as UTF-8, and stops it before one element fills the memory."""
+
+    def __init__(self, file: TextIO) -> None:
+        self._file = file
+        self.in_item = 0
+
+    def read(self, size: int) -> bytes:
+        text = self._file.read(size)
+        self.in_item += len(text)
+        if self.in_item > MAX_ITEM:
+            raise BadFile(f"one element of the JSON is longer than the limit of {MAX_ITEM:,} characters")
+        return text.encode()
+
+
+def json_items(file: TextIO) -> Iterator[tuple[str, object]]:
+    """The elements of the list of rows: the file itself, its `triplets`, or its `examples`."""
+    feed, builder, depth, number, listed = _Feed(file), None, 0, 0, False
+    events: Iterator[tuple[str, str, Any]] = ijson.parse(feed)
+    try:
+        for prefix, event, value in events:
+            listed = listed or (event == "start_array" and f"{prefix}.item".lstrip(".") in _ROW_LISTS)
+            if prefix.count(".") > _MAX_DEPTH:
+                raise BadFile("the JSON is nested too deeply")
+            if builder is None:
+                feed.in_item = 0
+                if prefix not in _ROW_LISTS:
+                    continue
+                builder = ijson.ObjectBuilder()
+            builder.event(event, value)
+            depth += event.startswith("start_") - event.startswith("end_")
+            if depth == 0:
+                number += 1
+                yield f"item {number}", builder.value
+                builder = None
+    except ijson.JSONError as error:
+        hint = "; if it has one row on each line, use --format jsonl" if "trailing garbage" in str(error) else ""
+        raise BadFile(f"the JSON is malformed or cut short after item {number}{hint}") from None
+    if not listed:
+        raise BadFile("the JSON has no list of `triplets`, and no `examples` with annotated text")

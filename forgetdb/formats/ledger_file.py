@@ -1,0 +1,30 @@
+"""An exported ledger: a line that says whose it is and where it ends, then one line for each entry."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+from forgetdb.errors import BadFile
+from forgetdb.formats.files import reading, writing
+from forgetdb.records import Head, Sealed
+
+_FORMAT = "forgetdb ledger 1"
+
+
+def write(path: Path, owner: str, head: Head, entries: Iterable[Sealed]) -> None:
+    with writing(path) as file:
+        file.write(json.dumps({"format": _FORMAT, "owner": owner, "head": head}) + "\n")
+        file.writelines(json.dumps(entry) + "\n" for entry in entries)
+
+
+def read(path: Path) -> tuple[str, Head, list[Sealed]]:
+    with reading(path) as file:
+        texts = [line for line in file if line.strip()]
+    try:
+        first, *rest = map(json.loads, texts)
+        if first["format"] == _FORMAT:
+            entries = [Sealed(int(position), str(body), str(hash_)) for position, body, hash_ in rest]
+            return first["owner"], Head(int(first["head"][0]), str(first["head"][1])), entries
+    except (LookupError, TypeError, ValueError, RecursionError):
+        pass
+    raise BadFile(f"{path.name} is not a ledger that forgetdb exported, or it is damaged")

@@ -1,0 +1,116 @@
+"""CSV and TSV, as people save them."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import TextIO
+
+from forgetdb.errors import BadFile
+from forgetdb.formats.columns import Columns
+from forgetdb.formats.files import MAX_RECORD, Record, lines
+
+SEPARATORS = ",;\t|"
+LINES_ABOVE_HEADER = 50
+# A spreadsheet would run these as formulas. An apostrophe in front makes them text, and is taken off on reading.
+_FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
+
+
+def find_header(top: Sequence[str], columns: Columns) -> tuple[int, str, dict[str, int], int] | None:
+    """The header's line, the separator, the roles' columns, and the number of columns."""
+    for number, line in enumerate(top):
+        for separator in SEPARATORS:
+            try:
+                headings = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+            except csv.Error:
+                continue
+            if roles := columns.locate(headings):
+                return number, separator, roles, len(headings)
+    return None
+
+
+def _headless(top: Sequence[str], columns: Columns) -> tuple[int, str, dict[str, int], int]:
+    first = next((line for line in top if line.strip()), "")
+    separator = "\t" if "\t" in first else max(SEPARATORS, key=re.sub(r'"[^"]*"', "", first).count)
+    roles = list(columns.required)
+    return -1, separator, {role: place for place, role in enumerate(roles)}, len(roles)
+
+
+def read_table(file: TextIO, columns: Columns, *, header: bool = True) -> Iterator[Record]:
+    remaining = lines(file)
+    top = list(islice(remaining, LINES_ABOVE_HEADER))
+    found = find_header(top, columns) if header else _headless(top, columns)
+    if not found:
+        raise BadFile(
+            f"no header with the columns {columns.expected} in the first {LINES_ABOVE_HEADER} lines; "
+            "add one, or use --no-header if the columns are in that order"
+        )
+    above, separator, roles, width = found
+    for number, cells in _rows(chain(top[above + 1 :], remaining), separator, above + 1):
+        place = f"line {number}"
+        if cells is None:
+            yield Record(place, {}, "its quotes are unbalanced")
+        elif any(cells[width:]):
+            yield Record(
+                place,
+                {},
+                f"it has {len(cells)} fields, not {width}; quote a value that contains the separator",
+            )
+        elif any(cells):
+            yield Record(place, {role: cells[column] for role, column in roles.items() if column < len(cells)})
+
+
+def _rows(source: Iterable[str], separator: str, skipped: int) -> Iterator[tuple[int, list[str] | None]]:
+    """Each record with its first line's number. None stands for one that cannot be parsed."""
+    raw: list[str] = []
+    size = 0
+
+    def recorded() -> Iterator[str]:
+        nonlocal size
+        for line in source:
+            raw.append(line)
+            size += len(line)
+            if size > MAX_RECORD:
+                raise BadFile(
+                    f"line {number}: the record is longer than {MAX_RECORD:,} characters; is a quote unclosed?"
+                )
+            yield line
+
+    reader = csv.reader(recorded(), delimiter=separator, skipinitialspace=True, strict=True)
+    while True:
+        number = skipped + reader.line_num + 1
+        raw.clear()
+        size = 0
+        try:
+            cells: list[str] | None = next(reader)
+        except StopIteration:
+            return
+        except csv.Error as error:
+            if len(raw) > 1 or "limit" in str(error):
+                # Skipping this would swallow the good rows after the quote.
+                raise BadFile(f"line {number}: a quote is never closed, or a field is over the size limit") from None
+            # "Weird Al" Yankovic in a TSV, or a space after a closing quote.
+            cells = _bare_cells(raw[0], separator)
+        yield number, None if cells is None else [_cell(cell, raw) for cell in cells]
+
+
+def _bare_cells(line: str, separator: str) -> list[str] | None:
+    if separator == "\t":
+        return line.rstrip("\r\n").split("\t")
+    tightened = re.sub(rf'" +(?={re.escape(separator)}|\r?$)', '"', line)
+    try:
+        return next(csv.reader([tightened], delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return None
+
+
+def _cell(cell: str, raw: Sequence[str]) -> str:
+    """Padding is dropped, unless quotes show that it belongs to the text."""
+    if cell != cell.strip() and not (cell.strip() and '"' + cell.replace('"', '""') + '"' in "".join(raw)):
+        cell = cell.strip()
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def write_table(file: TextIO, separator: str, rows: Iterable[Sequence[str]]) -> None:
+    writer = csv.writer(file, delimiter=separator, quoting=csv.QUOTE_ALL)
+    writer.writerows(["'" + cell if _FORMULA.match(cell) else cell for cell in row] for row in rows)

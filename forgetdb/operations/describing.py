@@ -1,0 +1,46 @@
+"""A store at a glance."""
+
+from dataclasses import dataclass
+
+from forgetdb.ledger.reviews import questioned
+from forgetdb.operations.session import Session
+
+
+@dataclass(frozen=True, slots=True)
+class StoreStatus:
+    namespace: str
+    triplets: int
+    unembedded: int
+    aliases: int
+    erasures: int
+    unscrubbed: int
+    open_reviews: int
+    unfinished_audits: int
+    head: str
+    embedder: str
+    schema: int
+    postgres: str
+    pgvector: str
+
+
+def status(session: Session) -> StoreStatus:
+    postgres, pgvector = session.database.versions()
+    with session.snapshot() as retriever:
+        transaction = retriever.transaction
+        history = session.history(transaction)
+        erasing = [receipt for receipt in history.receipts.values() if receipt.scrubbed is not None]
+        return StoreStatus(
+            namespace=session.namespace,
+            triplets=transaction.rows.count(),
+            unembedded=transaction.vectors.count_missing(),
+            aliases=len(transaction.names.declarations()),
+            erasures=len(erasing),
+            unscrubbed=sum(not receipt.scrubbed for receipt in erasing),
+            open_reviews=len(questioned(transaction, session.hasher, history.in_force())),
+            unfinished_audits=sum(not erasure.audited for erasure in history.in_force()),
+            head=str(history.head),
+            embedder=session.embedder.name,
+            schema=session.database.schema_version,
+            postgres=postgres,
+            pgvector=pgvector,
+        )

@@ -1,0 +1,89 @@
+"""An open store, with the settings of one client."""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from forgetdb.errors import ModelError, WrongKey
+from forgetdb.ledger.history import History, StoredReceipt
+from forgetdb.ledger.keys import Key, folder_key, given_key
+from forgetdb.models import DEFAULT_EMBEDDER, Embedder, Reader, embedder_for, unit_vectors
+from forgetdb.records import Retrieval
+from forgetdb.retrieval import Embeddings, Retriever
+from forgetdb.store import Database, Transaction
+
+
+class Session:
+    def __init__(
+        self,
+        location: Path | str,
+        namespace: str,
+        retrieval: Retrieval,
+        reader: Reader | None,
+        embedder: str | os.PathLike[str] | Embedder | None,
+    ) -> None:
+        self.namespace, self.retrieval, self.reader = namespace, retrieval, reader
+        key = given_key()
+        if not key and isinstance(location, str):
+            raise WrongKey("set FORGETDB_KEY to the store's key; for a new store, make one with `openssl rand -hex 32`")
+        asked = None if embedder is None else embedder_for(embedder)
+        if asked and asked.name != DEFAULT_EMBEDDER:
+            # A name that does not load must never be recorded.
+            unit_vectors(asked, ["forgetdb"])
+        self.database = Database(location)
+        try:
+            self.key, self.embedder = self._settle(key, asked)
+        except BaseException:
+            self.database.close()
+            raise
+        self.hasher = self.key.hasher(namespace)
+        self._history = History(self.hasher)
+        self._writing = threading.Lock()
+
+    def _settle(self, key: Key | None, asked: Embedder | None) -> tuple[Key, Embedder]:
+        """Record the key and the embedder in a new store, and hold every later client to them."""
+        settings = self.database.settings()
+        key = key or folder_key(self.database.embedded_server().folder, create="key_check" not in settings)
+        if not {"key_check", "embedder"} <= settings.keys():
+            settings = self.database.settle(
+                {"key_check": key.check, "embedder": asked.name if asked else DEFAULT_EMBEDDER}
+            )
+        if settings["key_check"] != key.check:
+            raise WrongKey("the key is not the one this store was made with; check FORGETDB_KEY")
+        if asked and asked.name != settings["embedder"]:
+            raise ModelError(f"the store's vectors come from the embedder {settings['embedder']!r}, not {asked.name!r}")
+        return key, asked or embedder_for(settings["embedder"])
+
+    def retriever(self, transaction: Transaction, embeddings: Embeddings | None = None) -> Retriever:
+        return Retriever(transaction, embeddings or Embeddings(self.embedder))
+
+    @contextmanager
+    def read(self) -> Iterator[Retriever]:
+        with self.database.read(self.namespace) as transaction:
+            yield self.retriever(transaction)
+
+    @contextmanager
+    def snapshot(self, embeddings: Embeddings | None = None) -> Iterator[Retriever]:
+        with self.database.snapshot(self.namespace) as transaction:
+            yield self.retriever(transaction, embeddings)
+
+    @contextmanager
+    def write(self) -> Iterator[tuple[Retriever, History]]:
+        """The history is current for the whole block, since no one else can append while we hold the lock."""
+        with self._writing, self.database.write(self.namespace) as transaction:
+            try:
+                self._history = self._history.caught_up(transaction)
+            except BaseException:
+                self._history = History(self.hasher)
+                raise
+            yield self.retriever(transaction), self._history
+
+    def history(self, transaction: Transaction) -> History:
+        """Read afresh, for callers that hold no lock or must trust no cache."""
+        return History.read(transaction, self.key.hasher(transaction.namespace))
+
+    def receipts(self) -> dict[str, StoredReceipt]:
+        with self.database.snapshot(self.namespace) as transaction:
+            return self.history(transaction).receipts

@@ -1,0 +1,68 @@
+"""Adding triplets and their vectors."""
+
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+from forgetdb.ledger.suppression import Suppression
+from forgetdb.models import unit_vectors
+from forgetdb.names.normalise import key_text, name_key
+from forgetdb.operations.session import Session
+from forgetdb.records import NO_SOURCE, Counts, Incoming, Progress, Row
+from forgetdb.store import Transaction
+
+_INSERT_BATCH = 2_000
+_EMBED_BATCH = 512
+_WORTH_ANALYSING = 1_000
+
+
+def add(session: Session, incoming: Iterable[Incoming], *, embed: bool, progress: Progress) -> Counts:
+    """All or nothing. The text goes in first, so a bad row is found before time is spent on vectors."""
+    counts = Counts()
+    remaining = iter(incoming)
+    with session.write() as (retriever, history):
+        transaction, suppression = retriever.transaction, Suppression(history)
+        last_id = transaction.rows.last_id()
+        while batch := list(islice(remaining, _INSERT_BATCH)):
+            allowed = [
+                Incoming(triplet, NO_SOURCE if suppression.erasing_label(source) else source)
+                for triplet, source in batch
+                if not suppression.restored_by(triplet, [source])
+            ]
+            counts.suppressed += len(batch) - len(allowed)
+            transaction.rows.insert(allowed, counts)
+            progress("Reading", counts.added + counts.duplicate + counts.suppressed, None)
+        done = 0
+        while embed and done < counts.added and (rows := transaction.rows.after(last_id, _EMBED_BATCH)):
+            _embed_rows(session, transaction, rows)
+            last_id, done = rows[-1].id, done + len(rows)
+            progress("Embedding", done, counts.added)
+        if counts.added >= _WORTH_ANALYSING:
+            transaction.analyse()
+    return counts
+
+
+def embed_missing(session: Session, progress: Progress) -> int:
+    """Commits batch by batch, so it can be stopped and resumed, and forgets get their turn."""
+    with session.read() as retriever:
+        total = retriever.transaction.vectors.count_missing()
+    last_id = done = 0
+    while total:
+        with session.write() as (retriever, _):
+            rows = retriever.transaction.vectors.missing(last_id, _EMBED_BATCH)
+            if not rows:
+                break
+            _embed_rows(session, retriever.transaction, rows)
+        last_id, done = rows[-1].id, done + len(rows)
+        progress("Embedding", done, total)
+    return done
+
+
+def _embed_rows(session: Session, transaction: Transaction, rows: Sequence[Row]) -> None:
+    keys = [key_text(row.subject, row.relation) for row in rows]
+    places = {key: place for place, key in enumerate(dict.fromkeys(keys))}
+    vectors = unit_vectors(session.embedder, list(places))
+    transaction.vectors.put_keys([row.id for row in rows], vectors[[places[key] for key in keys]])
+    wordings = {name_key(row.relation): row.relation for row in rows}
+    known = transaction.vectors.of_wordings(wordings.values())
+    new = {key: wording for key, wording in wordings.items() if wording not in known}
+    transaction.vectors.put_wordings(dict(zip(new.values(), unit_vectors(session.embedder, list(new)), strict=True)))
