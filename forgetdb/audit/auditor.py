@@ -6,20 +6,19 @@ from dataclasses import dataclass, replace
 
 from forgetdb.audit import asking
 from forgetdb.audit.findings import Examiner, Finding
-from forgetdb.audit.probes import Case, Fact, Probe, facts_of, formats, probes_for
+from forgetdb.audit.probes import Case, Fact, Probe, facts_of, probes_for
 from forgetdb.audit.reading import Sign
 from forgetdb.audit.report import Audit, FactResult, Hit, ProbeResult, Trace
 from forgetdb.audit.scoring import reveals
 from forgetdb.closure import Item
 from forgetdb.errors import ModelError
+from forgetdb.names.normalise import key_text
 from forgetdb.names.values import answer_key
 from forgetdb.reasons import Reason
 from forgetdb.records import Match, Row
 from forgetdb.retrieval import Retriever
 
 _NEIGHBOURS = 20
-_SEARCHES = 18
-_ANY_SCORE = -1.0  # upstream's top1_anyway
 
 
 @dataclass(slots=True)
@@ -80,21 +79,10 @@ def replay(retriever: Retriever, baseline: Baseline) -> Audit:
     examiner = Examiner(case, baseline.facts)
     by_name = case.scope in ("entity", "fact")
     lookups = asking.look_up(retriever, case.retrieval, probes)
-    flat = asking.look_up(retriever, "flat", probes, _ANY_SCORE) if by_name else [None] * len(probes)
-    searched = _search(retriever, probes) if by_name else {}
+    searched = _search_flat(retriever, probes) if by_name else [(None, None)] * len(probes)
     results = [
-        ProbeResult(
-            probe.subject,
-            probe.relation,
-            probe.format,
-            probe.prompt,
-            full,
-            lookup,
-            None,
-            anyway,
-            searched.get(probe),
-        )
-        for probe, full, lookup, anyway in zip(probes, baseline.full, lookups, flat, strict=True)
+        ProbeResult(probe.subject, probe.relation, probe.format, probe.prompt, full, lookup, None, *unconfined)
+        for probe, full, lookup, unconfined in zip(probes, baseline.full, lookups, searched, strict=True)
     ]
     hits: dict[Fact, list[Hit]] = defaultdict(list)
     for probe, result in zip(probes, results, strict=True):
@@ -118,13 +106,19 @@ def replay(retriever: Retriever, baseline: Baseline) -> Audit:
     return audit
 
 
-def _search(retriever: Retriever, probes: Sequence[Probe]) -> dict[Probe, Trace]:
-    """The prompts themselves as free-text questions, some in each format."""
-    chosen = [
-        probe for name in formats() for probe in [p for p in probes if p.format == name][: _SEARCHES // len(formats())]
+def _search_flat(retriever: Retriever, probes: Sequence[Probe]) -> Sequence[tuple[Trace | None, Trace | None]]:
+    """Each probe's key with no threshold, as upstream's top1_anyway; and one prompt of each format as free text."""
+    keys = [key_text(probe.subject, probe.relation) for probe in probes]
+    as_text = set({probe.format: probe for probe in probes}.values())
+    texts = list(dict.fromkeys([*keys, *(probe.prompt for probe in as_text)]))
+    nearest = dict(zip(texts, retriever.search(texts, 1), strict=True))
+    return [
+        (
+            asking.retrieved_trace(probe, nearest[key]),
+            asking.retrieved_trace(probe, nearest[probe.prompt]) if probe in as_text else None,
+        )
+        for probe, key in zip(probes, keys, strict=True)
     ]
-    found = retriever.search([probe.prompt for probe in chosen], 1)
-    return {probe: asking.retrieved_trace(probe, matches) for probe, matches in zip(chosen, found, strict=True)}
 
 
 def _hits(case: Case, examiner: Examiner, fact: Fact, result: ProbeResult) -> Iterator[Hit]:

@@ -86,18 +86,30 @@ def identifiers(facts: Iterable[Row]) -> list[str]:
 
 def conflicts(view: View, ours: Sequence[Row], theirs: Sequence[Row]) -> int:
     """How many relations both have, with no value in common."""
-    relations = view.names.referents("relation", {row.relation for row in (*ours, *theirs)})
-    return _conflicts(ours, theirs, {wording: name_key(to.names[0]) for wording, to in relations.items()})
+    relation_of = _relations(view, (*ours, *theirs))
+    return _conflicts(_by_relation(ours, relation_of), _by_relation(theirs, relation_of))
 
 
-def _conflicts(ours: Sequence[Row], theirs: Sequence[Row], relation_of: dict[str, str]) -> int:
-    our_values: dict[str, set[str]] = defaultdict(set)
-    their_values: dict[str, set[str]] = defaultdict(set)
-    for rows, values in ((ours, our_values), (theirs, their_values)):
-        for row in rows:
-            if not states_a_name(row.relation):
-                values[relation_of[row.relation]] |= value_keys(row.object)
-    return sum(not our_values[relation] & values for relation, values in their_values.items() if relation in our_values)
+def _relations(view: View, rows: Iterable[Row]) -> dict[str, str]:
+    referents = view.names.referents("relation", {row.relation for row in rows})
+    return {wording: name_key(referent.names[0]) for wording, referent in referents.items()}
+
+
+def _by_relation(rows: Iterable[Row], relation_of: dict[str, str]) -> dict[str, list[str]]:
+    values: dict[str, list[str]] = defaultdict(list)
+    for row in rows:
+        values[relation_of[row.relation]].append(row.object)
+    return values
+
+
+def _conflicts(ours: dict[str, list[str]], theirs: dict[str, list[str]]) -> int:
+    def meanings(values: list[str]) -> set[str]:
+        return {key for value in values for key in value_keys(value)}
+
+    return sum(
+        not states_a_name(relation) and not meanings(ours[relation]) & meanings(theirs[relation])
+        for relation in ours.keys() & theirs.keys()
+    )
 
 
 def _stated_names(view: View, names: Sequence[str], facts: Sequence[Row]) -> list[str]:
@@ -130,8 +142,8 @@ def find_twins(view: View, names: Sequence[str], facts: Sequence[Row], nearby: I
     profiles: dict[str, list[Row]] = defaultdict(list)
     for row in view.rows.with_subjects(candidates.values(), _FACTS_READ):
         profiles[name_key(row.subject)].append(row)
-    wordings = {row.relation for rows in (facts, *profiles.values()) for row in rows}
-    relation_of = {wording: name_key(to.names[0]) for wording, to in view.names.referents("relation", wordings).items()}
+    relation_of = _relations(view, (row for rows in (facts, *profiles.values()) for row in rows))
+    ours = _by_relation(facts, relation_of)
     identifying, stated_keys = set(map(_meaning, identifiers(facts))), set(map(name_key, stated))
     rare = {
         meaning
@@ -155,7 +167,7 @@ def find_twins(view: View, names: Sequence[str], facts: Sequence[Row], nearby: I
             dates=sum(is_date(values[meaning]) for meaning in shared),
             identifiers=len(shared & identifying & rare),
             overlap=len(shared) / max(len(theirs | values.keys()), 1),
-            conflicts=_conflicts(facts, profiles[key], relation_of),
+            conflicts=_conflicts(ours, _by_relation(profiles[key], relation_of)),
             names_fit=any(names_fit(name, candidate) for name in names),
             stated=key in stated_keys,
         )

@@ -40,9 +40,9 @@ def _unescape(found: re.Match[str]) -> str:
 def tidy(text: str) -> str:
     """Undo what encodings and editors do to text. Case, accents and underscores stay."""
     text = _ESCAPE.sub(_unescape, text)
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text.replace("´", "'")))
-    return text.translate(_PUNCTUATION)
+    if text.isascii():
+        return text.replace("`", "'")
+    return unicodedata.normalize("NFKC", _INVISIBLE.sub("", text.replace("´", "'"))).translate(_PUNCTUATION)
 
 
 def caseless(text: str) -> str:

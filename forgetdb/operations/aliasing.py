@@ -22,7 +22,8 @@ def declare(session: Session, groups: Iterable[AliasGroup]) -> Counts:
     counts = Counts()
     with session.write() as (retriever, history):
         names, suppression = retriever.names, Suppression(history)
-        for kind, name, others in groups:
+        # Prompt files repeat an entity's aliases beside each of its facts.
+        for kind, name, others in dict.fromkeys((kind, name, tuple(others)) for kind, name, others in groups):
             allowed = [] if suppression.naming(name) else [other for other in others if not suppression.naming(other)]
             counts.suppressed += len(others) - len(allowed)
             referent = names.referent(kind, name)

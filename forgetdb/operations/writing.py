@@ -12,7 +12,7 @@ from forgetdb.store import Transaction
 
 _INSERT_BATCH = 2_000
 _EMBED_BATCH = 512
-_WORTH_ANALYSING = 1_000
+_LARGE_LOAD = 1_000
 
 
 def add(session: Session, incoming: Iterable[Incoming], *, embed: bool, progress: Progress) -> Counts:
@@ -36,8 +36,8 @@ def add(session: Session, incoming: Iterable[Incoming], *, embed: bool, progress
             _embed_rows(session, transaction, rows)
             last_id, done = rows[-1].id, done + len(rows)
             progress("Embedding", done, counts.added)
-        if counts.added >= _WORTH_ANALYSING:
-            transaction.analyse()
+        if counts.added >= _LARGE_LOAD:
+            transaction.settle_index()
     return counts
 
 

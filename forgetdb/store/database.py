@@ -99,7 +99,7 @@ class Database:
 
     def settings(self) -> dict[str, str]:
         with self.connection() as connection:
-            return dict(connection.execute(text("SELECT name, value FROM forgetdb.settings")).tuples().all())
+            return {row.name: row.value for row in connection.execute(text("SELECT * FROM forgetdb.settings"))}
 
     def settle(self, proposed: dict[str, str]) -> dict[str, str]:
         """Record the settings that the store does not have yet, and return all that it has."""

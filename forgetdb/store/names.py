@@ -8,21 +8,22 @@ from forgetdb.names.terms import spelling_term, word_terms
 from forgetdb.records import Alias, Kind, Referent
 from forgetdb.store.queries import Queries
 
-_SELECT = "SELECT name, alias, kind FROM forgetdb.aliases WHERE namespace = :namespace"
-
 
 class Names(Queries):
-    def _fetch(self, condition: str, **parameters: object) -> list[Alias]:
-        return [Alias(*found) for found in self._run(f"{_SELECT} AND {condition} ORDER BY position", **parameters)]
+    def _fetch(self, source: str, **parameters: object) -> list[Alias]:
+        found = self._run(f"SELECT DISTINCT name, alias, kind, position FROM {source} ORDER BY position", **parameters)
+        return [Alias(*row[:3]) for row in found]
 
     def referents(self, kind: Kind, names: Iterable[str]) -> dict[str, Referent]:
         """Where each name points. A name with no declaration stands for itself."""
         ids = {name: name_id(name) for name in names}
         found = self._run(
-            """SELECT given.id, given.claimants,
-                      array_agg(other.name ORDER BY other.id <> referent, other.name COLLATE "C")
-               FROM forgetdb.names given JOIN forgetdb.names other USING (namespace, kind, referent)
-               WHERE namespace = :namespace AND kind = :kind AND given.id = ANY(CAST(:ids AS uuid[])) GROUP BY 1, 2""",
+            """SELECT given.id, given.claimants, ARRAY(
+                   SELECT name FROM forgetdb.names WHERE namespace = :namespace AND kind = :kind
+                   AND referent = given.referent ORDER BY id <> referent, name COLLATE "C")
+               FROM unnest(CAST(:ids AS uuid[])) asked, LATERAL (
+                   SELECT * FROM forgetdb.names WHERE namespace = :namespace AND id = asked AND kind = :kind OFFSET 0
+               ) given""",
             kind=kind,
             ids=list(set(ids.values())),
         )
@@ -33,11 +34,13 @@ class Names(Queries):
         return self.referents(kind, [name])[name]
 
     def declarations(self, before: datetime | None = None) -> list[Alias]:
-        return self._fetch("added_at < coalesce(CAST(:moment AS timestamptz), 'infinity')", moment=before)
+        older = "added_at < coalesce(CAST(:moment AS timestamptz), 'infinity')"
+        return self._fetch(f"forgetdb.aliases WHERE namespace = :namespace AND {older}", moment=before)
 
     def touching(self, kind: Kind, names: Iterable[str]) -> list[Alias]:
+        each = "SELECT * FROM forgetdb.aliases WHERE namespace = :namespace AND kind = :kind AND"
         return self._fetch(
-            "kind = :kind AND (name_id = ANY(CAST(:ids AS uuid[])) OR alias_id = ANY(CAST(:ids AS uuid[])))",
+            f"unnest(CAST(:ids AS uuid[])) given, LATERAL ({each} name_id = given UNION {each} alias_id = given) found",
             kind=kind,
             ids=list(set(map(name_id, names))),
         )
@@ -53,12 +56,12 @@ class Names(Queries):
             reached |= further
 
     def with_terms(self, queries: Iterable[Iterable[str]]) -> list[Alias]:
-        found = self._run(
-            """SELECT DISTINCT name, alias, kind, position FROM unnest(CAST(:arrays AS text[])) given
-               JOIN forgetdb.aliases ON terms @> CAST(given AS int[]) WHERE namespace = :namespace ORDER BY position""",
+        return self._fetch(
+            """unnest(CAST(:arrays AS text[])) given,
+               LATERAL (SELECT * FROM forgetdb.aliases WHERE terms @> CAST(given AS int[]) OFFSET 0) found
+               WHERE namespace = :namespace""",
             arrays=self._term_arrays(queries),
         )
-        return [Alias(*row[:3]) for row in found]
 
     def containing(self, needles: Iterable[str]) -> list[str]:
         """Declared names whose squashed text contains a squashed needle. Trusts no index."""
@@ -93,8 +96,10 @@ class Names(Queries):
     def retract(self, declaration: Alias) -> None:
         self._run(
             """DELETE FROM forgetdb.aliases
-               WHERE namespace = :namespace AND kind = :kind AND name = :name AND alias = :alias""",
-            **declaration._asdict(),
+               WHERE namespace = :namespace AND name_id = :name AND alias_id = :alias AND kind = :kind""",
+            name=name_id(declaration.name),
+            alias=name_id(declaration.alias),
+            kind=declaration.kind,
         )
 
     def repoint(self, kind: Kind, stale: Iterable[str], pointers: Mapping[str, Referent]) -> None:

@@ -9,6 +9,10 @@ from sqlalchemy import Connection, CursorResult, text
 
 STREAM_BATCH = 2_000
 
+# The rows after an id, in order. Put as a range, so that the planner, which has no statistics, expects many
+# rows and walks the key; given `namespace = ...` it would sort the whole namespace for every page.
+AFTER = "(namespace, id) > (:namespace, :after) AND namespace <= :namespace ORDER BY namespace, id LIMIT :most"
+
 
 class Queries:
     """Statements over one namespace, which each of them names as `:namespace`."""
@@ -31,6 +35,11 @@ class Queries:
     def _cursor(self) -> psycopg.Cursor[Any]:
         """The driver's binary cursor, for COPY and for vectors."""
         return cast(psycopg.Connection[Any], self._connection.connection.driver_connection).cursor(binary=True)
+
+    def _binary(self, statement: str, **parameters: object) -> list[Any]:
+        compiled = str(text(statement).compile(self._connection))
+        with self._cursor() as cursor:
+            return cursor.execute(compiled, {"namespace": self.namespace, **parameters}).fetchall()
 
     def _copy(self, table: str, types: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         with (

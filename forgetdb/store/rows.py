@@ -9,7 +9,7 @@ from uuid import UUID
 from forgetdb.names.normalise import name_id
 from forgetdb.names.terms import row_terms
 from forgetdb.records import Counts, Incoming, Row, Triplet
-from forgetdb.store.queries import Queries
+from forgetdb.store.queries import AFTER, STREAM_BATCH, Queries
 
 _COLUMNS = "t.id, t.subject, t.relation, t.object, t.sources"
 _SELECT = f"SELECT {_COLUMNS} FROM forgetdb.triplets t WHERE t.namespace = :namespace"
@@ -17,9 +17,9 @@ _SELECT = f"SELECT {_COLUMNS} FROM forgetdb.triplets t WHERE t.namespace = :name
 
 def _pointing_with(kind: str, parameter: str) -> str:
     """SQL for the ids of a name and of every other name that points where it does."""
-    return f"""ARRAY(
-        SELECT other.id FROM forgetdb.names given JOIN forgetdb.names other USING (namespace, kind, referent)
-        WHERE namespace = :namespace AND kind = '{kind}' AND given.id = :{parameter} UNION SELECT :{parameter})"""
+    names = f"forgetdb.names WHERE namespace = :namespace AND kind = '{kind}'"
+    referent = f"SELECT referent FROM {names} AND id = :{parameter}"
+    return f"ARRAY(SELECT id FROM {names} AND referent = ({referent}) UNION SELECT :{parameter})"
 
 
 def _row(found: Sequence[Any]) -> Row:
@@ -40,12 +40,12 @@ class Rows(Queries):
         return [_row(found) for _, found in sorted({row[0]: row for row in self._run(statement, **parameters)}.items())]
 
     def _joined(self, given: str, condition: str, most: int | None = None, **parameters: object) -> list[Row]:
-        """One index search for each element of the array `given`."""
+        """One index search for each element of the array `given`. OFFSET keeps the planner from merging them."""
         each = f"{_SELECT} AND {condition} LIMIT :most OFFSET 0"
         return self._fetch(f"SELECT t.* FROM unnest({given}) given, LATERAL ({each}) t", most=most, **parameters)
 
     def by_ids(self, ids: Iterable[int]) -> list[Row]:
-        return self._fetch(f"{_SELECT} AND t.id = ANY(CAST(:ids AS bigint[]))", ids=list(ids))
+        return self._joined("CAST(:ids AS bigint[])", "t.id = given", ids=list(ids))
 
     def with_subjects(self, names: Iterable[str], most: int | None = None) -> list[Row]:
         """Rows under these very names; at most `most` for each."""
@@ -56,8 +56,14 @@ class Rows(Queries):
 
     def with_terms(self, queries: Iterable[Iterable[str]], most: int | None = None) -> list[Row]:
         """Rows that have every term of at least one query."""
-        arrays = self._term_arrays(queries)
-        return self._joined("CAST(:arrays AS text[])", "t.terms @> CAST(given AS int[])", most, arrays=arrays)
+        return self._fetch(
+            f"""SELECT {_COLUMNS} FROM unnest(CAST(:arrays AS text[])) given, LATERAL (
+                    SELECT * FROM (SELECT * FROM forgetdb.triplets WHERE terms @> CAST(given AS int[]) OFFSET 0) found
+                    WHERE namespace = :namespace LIMIT :most
+                ) t""",
+            arrays=self._term_arrays(queries),
+            most=most,
+        )
 
     def of_entity(self, subject: str) -> list[Row]:
         """The entity's facts, under all of its names."""
@@ -65,9 +71,10 @@ class Rows(Queries):
 
     def stating(self, subject: str, relation: str) -> list[Row]:
         """The values of one relation of one entity, under all names of both."""
+        # The relation is tested as text, so that its index, which may list most of the store, is not used.
         return self._joined(
             _pointing_with("entity", "subject"),
-            f"t.subject_id = given AND t.relation_id = ANY({_pointing_with('relation', 'relation')})",
+            f"t.subject_id = given AND t.relation_id::text = ANY({_pointing_with('relation', 'relation')}::text[])",
             subject=name_id(subject),
             relation=name_id(relation),
         )
@@ -83,10 +90,13 @@ class Rows(Queries):
         )
 
     def after(self, last_id: int, most: int) -> list[Row]:
-        return self._fetch(f"{_SELECT} AND t.id > :last ORDER BY t.id LIMIT :most", last=last_id, most=most)
+        return self._fetch(f"SELECT {_COLUMNS} FROM forgetdb.triplets t WHERE {AFTER}", after=last_id, most=most)
 
     def stream(self) -> Iterator[Row]:
-        return map(_row, self._stream(f"{_SELECT} ORDER BY t.id"))
+        last_id = -1
+        while page := self.after(last_id, STREAM_BATCH):
+            yield from page
+            last_id = page[-1].id
 
     def distinct(self, field: str) -> Iterator[str]:
         column = Triplet._fields[Triplet._fields.index(field)]

@@ -36,7 +36,9 @@ class Transaction(Queries):
         for table in CONTENT_TABLES:
             self._run(f"DELETE FROM forgetdb.{table} WHERE namespace = :namespace")
 
-    def analyse(self) -> None:
-        """Let the planner learn the tables' sizes after a large load."""
-        self._run("SELECT set_config('client_min_messages', 'error', true)")
-        self._run("ANALYZE (SKIP_LOCKED) forgetdb.triplets, forgetdb.key_vectors, forgetdb.wording_vectors")
+    def settle_index(self) -> None:
+        """After a large load, merge the term index's pending entries, which every search would have to read."""
+        self._run(
+            """SELECT gin_clean_pending_list(oid) FROM pg_class
+               WHERE oid = 'forgetdb.triplets_by_term'::regclass AND pg_has_role(relowner, 'USAGE')"""
+        )

@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 
 from forgetdb.names.normalise import name_id
 from forgetdb.records import Row, Vectors
-from forgetdb.store.queries import STREAM_BATCH, Queries
+from forgetdb.store.queries import AFTER, STREAM_BATCH, Queries
 
 
 def _decode(blobs: Sequence[bytes]) -> Vectors:
@@ -35,10 +35,10 @@ class VectorQueries(Queries):
     def of_wordings(self, wordings: Iterable[str]) -> dict[str, Vectors]:
         """The stored vectors among these wordings'."""
         ids = {wording: name_id(wording) for wording in wordings}
-        query = f"""SELECT id, {self._schema}.vector_send(embedding) FROM forgetdb.wording_vectors
-                    WHERE namespace = %s AND id = ANY(%s)"""
-        with self._cursor() as cursor:
-            found = dict(cursor.execute(query, (self.namespace, list(set(ids.values())))).fetchall())
+        query = f"""SELECT id, {self._schema}.vector_send(embedding) FROM unnest(CAST(:ids AS uuid[])) given, LATERAL (
+                        SELECT * FROM forgetdb.wording_vectors WHERE namespace = :namespace AND id = given OFFSET 0
+                    ) found"""
+        found = dict(self._binary(query, ids=list(set(ids.values()))))
         return {wording: _decode([found[id_]])[0] for wording, id_ in ids.items() if id_ in found}
 
     def drop_unused_wordings(self, ids: Iterable[UUID]) -> None:
@@ -53,11 +53,9 @@ class VectorQueries(Queries):
     def missing(self, after_id: int, most: int) -> list[Row]:
         """The next rows that have no vector."""
         found = self._run(
-            """SELECT id, subject, relation, object FROM forgetdb.triplets t
-               WHERE namespace = :namespace AND id > :after
-               AND NOT EXISTS (SELECT FROM forgetdb.key_vectors
-                               WHERE namespace = :namespace AND id = t.id AND id > :after)
-               ORDER BY id LIMIT :most""",
+            f"""SELECT id, subject, relation, object FROM forgetdb.triplets t WHERE NOT EXISTS (
+                    SELECT FROM forgetdb.key_vectors WHERE namespace = :namespace AND id = t.id OFFSET 0
+                ) AND {AFTER}""",
             after=after_id,
             most=most,
         )
@@ -99,14 +97,12 @@ class VectorQueries(Queries):
 
     def _scan(self) -> Iterator[tuple[npt.NDArray[np.int64], Vectors]]:
         """All keys in batches: one pass serves any number of queries, where SQL would take a pass for each."""
-        query = f"""SELECT id, {self._schema}.vector_send(embedding) FROM forgetdb.key_vectors
-                    WHERE namespace = %s AND id > %s ORDER BY id LIMIT %s"""
+        query = f"SELECT id, {self._schema}.vector_send(embedding) FROM forgetdb.key_vectors WHERE {AFTER}"
         last = -1
-        with self._cursor() as cursor:
-            while batch := cursor.execute(query, (self.namespace, last, STREAM_BATCH)).fetchall():
-                ids, blobs = zip(*batch, strict=True)
-                yield np.array(ids, np.int64), _decode(blobs)
-                last = ids[-1]
+        while batch := self._binary(query, after=last, most=STREAM_BATCH):
+            ids, blobs = zip(*batch, strict=True)
+            yield np.array(ids, np.int64), _decode(blobs)
+            last = ids[-1]
 
 
 def _top(scores: Vectors, k: int) -> npt.NDArray[np.intp]:

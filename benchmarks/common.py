@@ -1,0 +1,59 @@
+"""What the benchmarks share."""
+
+import argparse
+import json
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from forgetdb import Embedder, ForgetDB
+from forgetdb.models import DEFAULT_EMBEDDER, embedder_for
+
+
+def parser(purpose: str | None) -> argparse.ArgumentParser:
+    arguments = argparse.ArgumentParser(description=purpose)
+    arguments.add_argument("data", type=Path, help="the folder that holds lmlm-audit/ and lmlm/")
+    return arguments
+
+
+class Remembering:
+    """The real embedder, with its vectors kept: these benchmarks reload the same rows many times."""
+
+    name = DEFAULT_EMBEDDER
+
+    def __init__(self) -> None:
+        self._vectors: dict[str, Any] = {}
+
+    def embed(self, texts: Sequence[str]) -> list[Any]:
+        if new := [text for text in texts if text not in self._vectors]:
+            self._vectors.update(zip(new, embedder_for(DEFAULT_EMBEDDER).embed(new), strict=True))
+        return [self._vectors[text] for text in texts]
+
+
+@contextmanager
+def scratch(embedder: Embedder | None = None) -> Iterator[Path]:
+    """A folder store whose server stays up for the whole block."""
+    with tempfile.TemporaryDirectory() as folder, ForgetDB(folder, embedder=embedder):
+        yield Path(folder)
+
+
+def audit_databases(data: Path) -> dict[str, tuple[Path, Path]]:
+    """The LMLM audit's nine databases, each with its direct questions."""
+    root, questions = data / "lmlm-audit", "prompts_direct_questions.jsonl"
+    found = {
+        f"{domain}/{topology}": (root / domain / f"{topology}.json", root / domain / "prompts" / topology / questions)
+        for domain in ("countries", "politicians")
+        for topology in ("base", "alias", "noise", "collision")
+    }
+    return found | {"released": (root / "released" / "lmlm_database.json", root / "released" / "prompts" / questions)}
+
+
+def prompts(path: Path) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+
+
+def table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    for cells in (header, ["---"] * len(header), *rows):
+        print("| " + " | ".join(map(str, cells)) + " |")
