@@ -127,12 +127,12 @@ def _hits(case: Case, examiner: Examiner, fact: Fact, result: ProbeResult) -> It
             match = trace.retrieved[0]
             finding = examiner.examine(match)
             served = trace is result.del_on and fact.primary and finding is not Finding.KEPT
-            yield Hit(route, match, finding, served or finding in (Finding.SURVIVOR, Finding.IN_REVIEW))
+            yield Hit(route, match, finding, served or finding is Finding.SURVIVOR)
 
 
 def _read_text(retriever: Retriever, baseline: Baseline, examiner: Examiner, hits: dict[Fact, list[Hit]]) -> None:
     case, audit, plan = baseline.case, baseline.audit, baseline.case.plan
-    needles = plan.names if plan.request.source is None else [plan.request.source]
+    needles = examiner.reading.needles() if plan.request.source is None else [plan.request.source]
     rows = retriever.rows.by_ids(item.id for item in plan.delete) + (
         retriever.rows.containing(needles) if needles else []
     )

@@ -40,6 +40,10 @@ class Reading:
         self.names = list(names)
         self._whole = set(map(plain, self.names))
 
+    def needles(self) -> list[str]:
+        """Text that any row with a sign contains, once its case, accents and punctuation are dropped."""
+        return [*self.names, *(max(name.split(), key=len) for name in self.names if _inflects(_words(name)))]
+
     def sign(self, text: str) -> Sign:
         if plain(text) in self._whole:
             return Sign.WHOLE
@@ -67,12 +71,28 @@ def _spelled_in(name: str, words: list[str]) -> bool:
     if len(needle) < _SHORT:
         return False
     edges = [0, *accumulate(map(len, words))]
-    inflects = len(needle) >= _LONG and needle[-1].isalpha()
-    if inflects and len(parts) > 1 and any(needle in word for word in words):
+    inflects = _inflects(parts)
+    if inflects and len(parts) > 1 and (any(needle in word for word in words) or _all_inflected(parts, words)):
         return True
     ends = set(edges)
     return any(
         letters.startswith(needle, start)
         and any(start + len(needle) + extra in ends for extra in range(_INFLECTION + 1 if inflects else 1))
         for start in edges
+    )
+
+
+def _inflects(parts: list[str]) -> bool:
+    """Whether a name is long enough to be known with an ending on it."""
+    return sum(map(len, parts)) >= _LONG and parts[-1][-1].isalpha()
+
+
+def _all_inflected(parts: list[str], words: list[str]) -> bool:
+    """Ивана Петрова, for Иван Петров."""
+    return any(
+        all(
+            word.startswith(part) and 0 < len(word) - len(part) <= _INFLECTION
+            for part, word in zip(parts, words[start:], strict=False)
+        )
+        for start in range(len(words) - len(parts) + 1)
     )

@@ -32,6 +32,7 @@ class FactJudge:
         self._values = frozenset[str]().union(*map(value_keys, target.values))
         self._answers = set(map(answer_key, target.values))
         self._trivial = all(map(is_trivial, target.values))
+        self._brief = any(len(value) <= _BRIEF_VALUE for value in target.values)
         self._dates = any(map(is_date, target.values))
         self._value_matcher = Matcher.of(target.values, partial=False)
         self._wordings = set(map(name_key, target.wordings))
@@ -84,7 +85,11 @@ class FactJudge:
             return _THE_FACT
         if self._holds_value(row):
             return _MAY_RESTATE
-        reworded = self._target.request.object is None and wordings.content_words(row.relation) in self._content
+        reworded = (
+            self._target.request.object is None
+            and wordings.content_words(row.relation) in self._content
+            and not self._contrasts(row)
+        )
         served = near >= NEAR_RELATION and (self._wording_unknown or answer_key(row.object) in self._answers)
         return ("review", Reason.NEAR_RELATION) if reworded or served else None
 
@@ -94,14 +99,13 @@ class FactJudge:
             self._trivial and self._near(row) < NEAR_RELATION and not self._words_relation(row)
         ):
             return False
+        # Inside a longer name, as Russia is in United Russia, the value needs a near relation to mean itself.
+        in_names = self._near(row) >= NEAR_RELATION
         return bool(quantities_in(row.object) & self._values) or any(
-            mention.field != "subject"
-            and (mention.grade >= Grade.RESPELLED or (mention.grade == Grade.DOUBTFUL and not self._brief()))
+            mention.grade >= Grade.RESPELLED or in_names or (mention.reason is Reason.UNCLEAR_NAME and not self._brief)
             for mention in self._value_matcher.in_row(row.triplet)
+            if mention.field != "subject" and mention.grade > Grade.OTHER
         )
-
-    def _brief(self) -> bool:
-        return min(map(len, self._target.values)) <= _BRIEF_VALUE
 
     def _words_relation(self, row: Row) -> bool:
         """Whether the row's text uses a word of the forgotten relation, or takes its side: "born" for "birth"."""
@@ -122,7 +126,7 @@ class FactJudge:
             return "review", subject.reason
         # Ann's mother may well have been born where Ann was.
         relative = set(answer_words(row.subject)) & lexicon.RELATIVES
-        return _MAY_RESTATE if relative or self._trivial or not telling else ("delete", Reason.DECOY)
+        return _MAY_RESTATE if relative or self._trivial else ("delete", Reason.DECOY)
 
     def _inverse(self, row: Row, pointer: Mention) -> Judgement:
         """Oslo / Capital Of / Norway."""
@@ -131,6 +135,8 @@ class FactJudge:
             return _UNRELATED if qualified or self._contrasts(row) else _MAY_RESTATE
         # "Ann follows Bo" and "Bo follows Ann" are two facts; "Ann is married to Bo" and its reverse are one.
         mirrored = name_key(row.relation) in self._wordings and not wordings.is_symmetric(row.relation)
+        if mirrored and pointer.grade < Grade.CERTAIN:
+            return _UNRELATED
         certain = pointer.grade == Grade.CERTAIN and pointer.whole and not mirrored
         return ("delete", Reason.INVERSE) if certain else _MAY_RESTATE
 

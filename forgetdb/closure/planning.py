@@ -95,7 +95,8 @@ def _recall(judged: dict[int, Judged], earlier: Sequence[Judged], stating: set[i
     """The evidence behind an earlier verdict was erased with the target, so the verdict itself carries over."""
     for decision, item in earlier:
         now = judged.get(item.id, ("keep", item))[0]
-        if now != "delete" or (decision == "keep" and item.id not in stating):
+        # The reading's doubt only ever meant that a weaker closure had not looked.
+        if now != "delete" or not (item.id in stating or item.reason is Reason.READING):
             judged[item.id] = decision, item
 
 

@@ -26,6 +26,8 @@ class Target:
     wordings: tuple[str, ...] = ()
     values: tuple[str, ...] = ()
     """The forgotten fact's values, under all their names."""
+    forgotten: bool = False
+    """The entity was erased before, so what is left under a similar spelling was spared then, as someone else's."""
 
     @cached_property
     def keys(self) -> list[str]:
@@ -53,12 +55,12 @@ def _entity(view: View, name: str) -> Referent:
     return Referent((*_unambiguous(view, "entity", others[0]).names, name))
 
 
-def resolve(view: View, request: Request) -> Target:
+def resolve(view: View, request: Request, *, forgotten: bool = False) -> Target:
     if request.entity is None:
         rows = view.rows.with_terms([[source_term(request.source or "")]])
         return Target(request, tuple(row for row in rows if request.source in row.sources))
 
-    declared = _entity(view, request.entity).names
+    declared = (_unambiguous(view, "entity", request.entity) if forgotten else _entity(view, request.entity)).names
     facts = tuple(view.rows.with_subjects(declared))
     # Stored spellings come first: their capitals tell a name from a word, where the request's may not.
     spellings = [*(row.subject for row in facts), *declared]
@@ -69,7 +71,8 @@ def resolve(view: View, request: Request) -> Target:
     claimed = view.names.referents("entity", (alias.alias for alias in view.names.touching("entity", names)))
     shared = tuple(name for name, referent in claimed.items() if referent.claimants)
     if request.relation is None:
-        return Target(request, tuple({row.id: row for row in (*facts, *pointing)}.values()), names, shared, facts)
+        closure = tuple({row.id: row for row in (*facts, *pointing)}.values())
+        return Target(request, closure, names, shared, facts, forgotten=forgotten)
 
     wordings = _unambiguous(view, "relation", request.relation).names
     asked = set(map(name_key, wordings))
@@ -80,4 +83,4 @@ def resolve(view: View, request: Request) -> Target:
         rows = [row for row in rows if value_keys(row.object) & wanted]
     referents = view.names.referents("entity", (row.object for row in rows)).values()
     values = dict.fromkeys([*(row.object for row in rows), *given, *(name for to in referents for name in to.names)])
-    return Target(request, tuple(rows), names, shared, facts, wordings, tuple(values))
+    return Target(request, tuple(rows), names, shared, facts, wordings, tuple(values), forgotten)

@@ -1,5 +1,6 @@
 """Which rows name the target, and how surely."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import combinations
@@ -16,8 +17,11 @@ from forgetdb.names.normalise import name_key
 from forgetdb.names.patterns import Form
 from forgetdb.names.terms import mention_queries
 from forgetdb.names.tokens import loose_key, respells
+from forgetdb.names.wordings import described_kind
 from forgetdb.reasons import Reason
 from forgetdb.records import Row
+
+_LOWER_CASE_WORD = re.compile(r"(?<!\S)[a-z]+(?![^\s,;])")
 
 
 class Tie(NamedTuple):
@@ -39,9 +43,13 @@ class Ties:
         self._doubtful[Reason.IDENTIFIER] += identifiers(target.facts)
 
         named = view.rows.with_terms(mention_queries(self.names))
+        self._kind = described_kind(row.relation for row in target.facts)
+        self._ordinary_words = {
+            word for row in named for word in _LOWER_CASE_WORD.findall(row.object) if not row.object.islower()
+        }
         declared = Matcher.of(self.names)
         mentions = {row: declared.in_row(row.triplet) for row in named}
-        self._spellings_contested = self._adopt_spellings(mentions)
+        self._spellings_contested = target.forgotten or self._adopt_spellings(mentions)
         alike = [row for row, found in mentions.items() if any(mention.field == "subject" for mention in found)]
         self._twins = self._adopt_twins([*alike, *nearby])
 
@@ -125,7 +133,7 @@ class Ties:
         return any(mention.grade >= Grade.RESPELLED for mention in self.matcher.in_text(text, "subject"))
 
     def _mentions(self, row: Row) -> list[Mention]:
-        found = [self._settled(mention) for mention in self.matcher.in_row(row.triplet)]
+        found = [self._settled(mention) for mention in self.matcher.in_row(row.triplet) if self._telling(mention)]
         if twin := strongest(
             m for m in self._twins.in_text(row.subject, "subject") if m.whole and m.grade == Grade.CERTAIN
         ):
@@ -140,6 +148,18 @@ class Ties:
         shared = {m.field for m in found if m.whole and m.reason is Reason.AMBIGUOUS_NAME}
         found = [m for m in found if m.field not in shared or m.reason is Reason.AMBIGUOUS_NAME]
         return [self._varied(mention, row) for mention in found]
+
+    def _telling(self, mention: Mention) -> bool:
+        """One word of a name points to it only if the name is a person's, and the word is not an ordinary one."""
+        pattern = mention.pattern
+        if pattern.form < Form.SURNAME:
+            return True
+        as_subject = mention.whole and mention.field == "subject"
+        if pattern.form == Form.GIVEN:
+            fits = self._kind == "person" or (self._kind == "firm" and mention.whole)
+        else:
+            fits = self._kind == "person" or (self._kind == "unknown" and mention.field != "relation")
+        return fits and (as_subject or pattern.folded not in self._ordinary_words)
 
     def _settled(self, mention: Mention) -> Mention:
         if mention.grade != Grade.RESPELLED:
@@ -165,8 +185,6 @@ def _worth_a_look(mention: Mention, row: Row) -> bool:
 def _in_others_name(mention: Mention) -> Mention:
     if mention.grade == Grade.CERTAIN:
         return mention._replace(grade=Grade.DOUBTFUL, reason=Reason.LONGER_NAME)
-    if mention.reason in (Reason.LONGER_NAME, Reason.UNCLEAR_NAME) or (
-        mention.reason is Reason.PARTIAL_NAME and not mention.whole
-    ):
+    if mention.reason in (Reason.LONGER_NAME, Reason.UNCLEAR_NAME, Reason.PARTIAL_NAME):
         return mention._replace(grade=Grade.OTHER, reason=Reason.OTHER_NAME)
     return mention

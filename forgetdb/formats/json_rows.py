@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from decimal import Decimal
-from typing import Any, TextIO
+from typing import TextIO
 
 import ijson
 
@@ -15,7 +15,7 @@ from forgetdb.formats.files import Record, lines
 MAX_ITEM = 20_000_000
 """Characters in one element of a JSON file, which may be a whole article."""
 
-_ROW_LISTS = ("item", "triplets.item", "examples.item")
+_ROW_LISTS = ("triplets", "examples")
 _MAX_DEPTH = 50
 
 
@@ -70,24 +70,26 @@ class _Feed:
 
 def json_items(file: TextIO) -> Iterator[tuple[str, object]]:
     """The elements of the list of rows: the file itself, its `triplets`, or its `examples`."""
-    feed, builder, depth, number, listed = _Feed(file), None, 0, 0, False
-    events: Iterator[tuple[str, str, Any]] = ijson.parse(feed)
+    feed, builder = _Feed(file), ijson.ObjectBuilder()
+    depth = list_depth = number = 0
+    key, listed = None, False
     try:
-        for prefix, event, value in events:
-            listed = listed or (event == "start_array" and f"{prefix}.item".lstrip(".") in _ROW_LISTS)
-            if prefix.count(".") > _MAX_DEPTH:
-                raise BadFile("the JSON is nested too deeply")
-            if builder is None:
-                feed.in_item = 0
-                if prefix not in _ROW_LISTS:
-                    continue
-                builder = ijson.ObjectBuilder()
-            builder.event(event, value)
+        for event, value in ijson.basic_parse(feed):
             depth += event.startswith("start_") - event.startswith("end_")
-            if depth == 0:
+            if depth > _MAX_DEPTH:
+                raise BadFile("the JSON is nested too deeply")
+            if list_depth and depth >= list_depth:
+                builder.event(event, value)
+                if depth > list_depth:
+                    continue
                 number += 1
                 yield f"item {number}", builder.value
-                builder = None
+                builder = ijson.ObjectBuilder()
+            elif event == "start_array" and (depth == 1 or (depth == 2 and key in _ROW_LISTS)):
+                list_depth, listed = depth, True
+            else:
+                list_depth, key = 0, value.lower() if event == "map_key" else None
+            feed.in_item = 0
     except ijson.JSONError as error:
         hint = "; if it has one row on each line, use --format jsonl" if "trailing garbage" in str(error) else ""
         raise BadFile(f"the JSON is malformed or cut short after item {number}{hint}") from None

@@ -15,6 +15,7 @@ Field = Literal["subject", "relation", "object", "source"]
 # Up to this many words, a field with no telling capitals may be one long name rather than a sentence.
 _NAME_LIKE_WORDS = 6
 _IN_IDENTIFIER = ("", "-", ".", "_", "+")
+_ABSTRACT_ENDINGS = ("ship", "tion", "ence", "ance", "ment")
 _SCRIPT = regex.compile(r"(\p{Han})|(\p{Katakana}|ー)|(\p{Hangul})|(\p{Hiragana})")
 
 
@@ -132,8 +133,14 @@ def after(text: Text, start: int, end: int) -> Beside:
     if length == 1 and not other.is_word and other.text[0].isdigit() and other.gap in (" ", "_", "-"):
         return Beside.NAME  # Apollo 11
     if other.gap == ". ":
-        return Beside.NOTHING
-    return _beside_word(text, edge, other, other.gap, length)
+        return Beside.NAME if len(edge.text) == 1 and other.capitalised else Beside.NOTHING
+    if text.field == "relation" and spaced and other.folded.endswith(_ABSTRACT_ENDINGS):
+        return Beside.NOTHING  # Acme Membership Year
+    beside = _beside_word(text, edge, other, other.gap, length)
+    ordinary = other.folded in lexicon.FUNCTION_WORDS | lexicon.NEUTRAL_WORDS | lexicon.DEGREES
+    if beside is Beside.NOTHING and len(tokens) == 2 and spaced and other.is_word and not ordinary:
+        return Beside.UNCLEAR  # Guinea pig
+    return beside
 
 
 def _qualifies(text: Text, end: int) -> bool:
@@ -142,7 +149,7 @@ def _qualifies(text: Text, end: int) -> bool:
     if len(rest) > _NAME_LIKE_WORDS or rest[0].folded in lexicon.DEGREES:
         return False
     if "(" in rest[0].gap:
-        return True
+        return not (len(rest) == 1 and rest[0].text.isupper() and rest[0].folded[0] == text.tokens[0].folded[0])
     one_more_part = "," in rest[0].gap and all(
         token.capitalised and (token is rest[0] or "," not in token.gap) for token in rest
     )

@@ -46,7 +46,8 @@ def varies_personal_name(name: str, text: str) -> bool:
     "Tomas A. Reinholt" and "Tom Reinholt" vary "Tomas Reinholt"; "Ben Reinholt" does not.
     """
     parts = personal_parts(name)
-    if not parts:
+    ours, theirs = ({token.folded for token in tokenise(side.partition("(")[2])} for side in (name, text))
+    if not parts or (ours and theirs and not ours & theirs):
         return False
     given, surname, tokens = parts[0][0].folded, parts[-1], tokenise(text)
     middles = {part[0].folded[0] for part in parts[1:-1]}

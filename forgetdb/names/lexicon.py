@@ -26,6 +26,7 @@ TITLES = _words("""
 WEAK_TITLES = _words("mrs")
 
 DEGREES = _words("cbe dds esq jd kbe kc mba mbe md mp obe phd qc rn inc ltd llc plc gmbh corp")
+FIRMS = _words("ag co company corporation group holdings incorporated limited partners")
 GENERATIONS = _words("jr sr jnr snr junior senior ii iii iv")
 PARTICLES = _words("al bin bint da das de del della den der di do dos du el ibn la le ten ter van von y")
 
@@ -42,19 +43,23 @@ CALENDAR = frozenset(MONTHS) | _words("""
 
 STOCK_ANSWERS = _words("yes no true false none null unknown na other all male female active")
 
+# Names with a capital and ordinary words without, so that only the start of a sentence leaves doubt.
+HOMONYMS = _words("apple china jersey polish python shell turkey")
+
 # Everyday words that also serve as names.
 COMMON_WORDS = (
     CALENDAR
     | STOCK_ANSWERS
+    | HOMONYMS
     | FUNCTION_WORDS
     | _words("""
-        amber apple art baker banks bell best bill bird bishop black blue bob brown bush can carol case chance
-        chase china cliff cook cross daisy dawn day dean drew faith field ford fox frank free gates gene go gold
+        amber art baker banks bell best bill bird bishop black blue bob brown bush can carol case chance
+        chase cliff cook cross daisy dawn day dean drew faith field ford fox frank free gates gene go gold
         good grace grant gray green grey guy hall harry hill holly honey hope house hunt hunter iris ivy jack
         jobs joy just key king lane law lily little long love major mark marsh mason max miles mobile moon nice
-        north olive orange page park pat patience pearl penny polish pope power price prince queen ray read
-        reading red reed rich rob robin rock rose ruby rust sage sharp shell short sky small snow star stone
-        storm strong sue sun swift target turkey violet ward water west white will wolf wood young
+        north olive orange page park pat patience pearl penny pope power price prince queen ray read
+        reading red reed rich rob robin rock rose ruby rust sage sharp short sky small snow star stone
+        storm strong sue sun swift target violet ward water west white will wolf wood young
     """)
 )
 

@@ -187,7 +187,8 @@ def _judge_word(pattern: Pattern, text: Text, index: int) -> Verdict | None:
     if word.folded in lexicon.CALENDAR and any(token.text[0].isdigit() for token in neighbours):
         return _OTHER
     titled = context.past_titles(text, index) < index
-    return _UNCLEAR if (common and not titled) or brief or (lowered and text.cased) else None
+    mid_sentence = word.folded in lexicon.HOMONYMS and index > 0 and word.gap == " " and text.field != "relation"
+    return _UNCLEAR if (common and not titled and not mid_sentence) or brief or (lowered and text.cased) else None
 
 
 def _after_given_name(text: Text, start: int) -> bool:
@@ -217,4 +218,6 @@ def _judge_part(pattern: Pattern, text: Text, start: int, end: int) -> Verdict |
 
 
 def _possessive(tokens: Sequence[Token], end: int) -> bool:
-    return end < len(tokens) and tokens[end].gap == "'" and tokens[end].folded == "s"
+    """As in "Ann's car", and not "Ann's Corner", which is a name of its own."""
+    following = tokens[end : end + 2]
+    return len(following) == 2 and (following[0].gap, following[0].text) == ("'", "s") and not following[1].capitalised

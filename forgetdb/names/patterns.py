@@ -144,6 +144,8 @@ def forms(name: str) -> Iterator[tuple[Form, list[Token]]]:
     if len(core) > 1 and not core[0].unspaced and not qualified:
         joined = _joined(core)
         yield (Form.RESPELLED if len(folded(joined)) >= _DISTINCT_WHEN_JOINED else Form.SHORTENED), joined
+    if len(core) > 1 and core[-1].folded in lexicon.FIRMS:
+        yield Form.SHORTENED, core[:-1]
     comma = next((index for index, token in enumerate(tokens) if index and "," in token.gap), 0)
     if comma > 1:
         yield Form.SHORTENED, tokens[:comma]

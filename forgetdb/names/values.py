@@ -91,11 +91,13 @@ def value_keys(value: str) -> frozenset[str]:
         keys = dates
     if text in _NUMBER_WORDS:
         keys.add(f"number:{_NUMBER_WORDS.index(text)}")
-    return frozenset(keys | {"text:" + _sign(text) + folded(tokenise(value))})
+    # Between digits, punctuation is meaning: 1.5 is not 1/5.
+    words = _sign(text) + folded(tokenise(value)) if any(map(str.isalpha, text)) else text
+    return frozenset(keys | {"text:" + words})
 
 
 def _sign(text: str) -> str:
-    """Tokens drop the minus of -5 and of the blood group A-."""
+    """Tokens drop the minus of -5 C and of the blood group A-."""
     return "-" if text.startswith("-") or text.endswith("-") else ""
 
 

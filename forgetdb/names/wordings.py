@@ -1,5 +1,8 @@
 """What the wording of a relation shows, where its embedding does not."""
 
+from collections.abc import Iterable
+from typing import Literal
+
 from forgetdb.names import lexicon
 from forgetdb.names.normalise import name_key
 from forgetdb.names.values import answer_words
@@ -39,6 +42,17 @@ _KINDS_OF_NAME = frozenset(
     """also alternate alternative birth common display former full legal maiden married native new official old
     original other pen preferred previous real ring screen short stage user""".split()
 )
+_PREPOSITIONS = frozenset("after at before by for from in of on to with".split())
+_OF_THINGS = frozenset(
+    """architect area author built capacity coordinates county director district elevation established
+    establishment founded founding length located location opened operator owner population
+    premiere province publication published publisher region release released type venue""".split()
+)
+_OF_FIRMS = frozenset("ceo customers employees founder headquarters industry products revenue sector".split())
+_OF_PEOPLE = frozenset(
+    """age allergy birth birthplace born child children citizenship death diagnosis died dob education email
+    employer father job mother nationality occupation parents position profession role salary spouse team""".split()
+)
 _IDENTIFYING = frozenset("email mail phone telephone mobile passport ssn iban".split())
 
 
@@ -69,7 +83,29 @@ def contrast(one: str, other: str) -> bool:
     our_numbers, their_numbers = ({word for word in words if word.isdigit()} for words in (ours, theirs))
     if our_numbers and their_numbers and our_numbers != their_numbers:
         return True
-    return bool(opposites(one) & sides(other)) and bool(opposites(other) & sides(one))
+    if opposites(one) & sides(other) and opposites(other) & sides(one):
+        return True
+    (head, link, tail), (other_head, other_link, other_tail) = _at_preposition(one), _at_preposition(other)
+    if not (head and head == other_head and link and other_link):
+        return False
+    # "Position at Acme" and "Position at Initech"; "Kidnapped On" and "Kidnapped By".
+    if tail and other_tail:
+        return link == other_link and tail != other_tail and not (tail <= other_tail or other_tail <= tail)
+    return not tail and not other_tail and link != other_link and not {link, other_link} <= {"at", "in", "for"}
+
+
+def _at_preposition(wording: str) -> tuple[list[str], str, set[str]]:
+    words = answer_words(wording)
+    place = next((place for place, word in enumerate(words) if word in _PREPOSITIONS), len(words))
+    return words[:place], "".join(words[place : place + 1]), set(words[place + 1 :]) - lexicon.FUNCTION_WORDS
+
+
+def described_kind(wordings: Iterable[str]) -> Literal["person", "firm", "thing", "unknown"]:
+    """What an entity with these relations is. It decides whether one word of its name can stand for it."""
+    words = {word for wording in wordings for word in answer_words(wording)}
+    if words & _OF_PEOPLE:
+        return "person"
+    return "firm" if words & _OF_FIRMS else "thing" if words & _OF_THINGS else "unknown"
 
 
 def is_qualified(wording: str) -> bool:

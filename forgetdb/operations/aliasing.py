@@ -61,7 +61,6 @@ def remove(session: Session, kind: Kind, name: str, others: Sequence[str]) -> in
             or (name_key(found.name) in parting and name_key(found.alias) in (own & heads) - parting)
         ]
         retract(retriever.transaction, declarations)
-        retriever.transaction.erase([], [text for found in declarations if kind == "relation" for text in found[:2]])
     return len(declarations)
 
 

@@ -62,7 +62,8 @@ def _embed_if_needed(session: Session, request: Request) -> None:
 
 
 def _plan(retriever: Retriever, history: History, request: Request) -> Planned:
-    target = closure.resolve(retriever, request)
+    forgotten = any(erasure.receipt.kind == "entity" for erasure in history.of_names([request.entity or ""]))
+    target = closure.resolve(retriever, request, forgotten=forgotten)
     asked = request_mark(history.hasher, request)
     earlier = [erasure for erasure in history.of_names(target.names) if erasure.request == asked]
     made = closure.plan(retriever, target, _recalled(retriever.transaction, history, earlier) if earlier else None)
@@ -122,8 +123,7 @@ def erase(transaction: Transaction, items: Sequence[Item], declarations: Sequenc
                 item, [source for source in item.sources if source not in item.labels] or [NO_SOURCE]
             )
     aliasing.retract(transaction, declarations)
-    wordings = [text for declaration in declarations if declaration.kind == "relation" for text in declaration[:2]]
-    transaction.erase([item.id for item in items if not item.labels], wordings)
+    transaction.erase(item.id for item in items if not item.labels)
 
 
 def conclude(session: Session, receipt_id: str, baseline: audit.Baseline, embeddings: Embeddings) -> Receipt:

@@ -57,11 +57,10 @@ _RECYCLING = """
     SELECT 'wal_recycle is on, so old WAL files are renamed with their bytes still in them; set it off'
     WHERE current_setting('wal_recycle') = 'on'
 """
-_SPARE_WAL = """
-    SELECT format('%s WAL files from when wal_recycle was on may hold old bytes until they are overwritten', count(*))
-    FROM pg_ls_waldir() WHERE name ~ '^[0-9A-F]{24}$' AND name > pg_walfile_name(pg_current_wal_insert_lsn())
-    AND modification < CAST(:began AS timestamptz) - interval '1 second' HAVING count(*) > 0
-"""
+_NEWEST_WAL = "SELECT max(name) FROM pg_ls_waldir() WHERE name ~ '^[0-9A-F]{24}$'"
+# Taking a transaction id and committing it writes a record, without which a switch does nothing.
+_WRITE_RECORD = "SELECT pg_current_xact_id()"
+_SWITCH = "SELECT pg_walfile_name(pg_switch_wal() - 1)"
 _BEYOND_REACH = """
     SELECT 'WAL archives keep erased bytes until they expire' WHERE current_setting('archive_mode') <> 'off'
     UNION ALL SELECT 'each replica keeps erased bytes in its own WAL' WHERE EXISTS (SELECT FROM pg_stat_replication)
@@ -108,14 +107,14 @@ class _Scrub:
         return []
 
     def retire_wal(self) -> list[str]:
-        # The record written first keeps the switch from doing nothing at the very start of a file.
-        began = self.ask("SELECT now()::text FROM pg_current_xact_id()")[0]
-        last = self.ask("SELECT pg_walfile_name(pg_switch_wal() - 1)")[0]
-        return (
-            self.until_clear(lambda: self._checkpoint(last))
-            or self.ask(_RECYCLING)
-            or self.ask(_SPARE_WAL, began=began)
-        )
+        if recycling := self.ask(_RECYCLING):
+            return recycling
+        # Files ahead of the current one may have been recycled once, so every one that exists is used up.
+        newest, last = self.ask(_NEWEST_WAL)[0], ""
+        while last[8:] < newest[8:]:
+            self.ask(_WRITE_RECORD)
+            last = self.ask(_SWITCH)[0]
+        return self.until_clear(lambda: self._checkpoint(last))
 
     def _checkpoint(self, last: str) -> list[str]:
         with self._database.connection() as connection:

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from sqlalchemy import Connection
 
-from forgetdb.names.normalise import name_id
 from forgetdb.store.entries import Entries
 from forgetdb.store.names import Names
 from forgetdb.store.queries import Queries
@@ -28,9 +27,9 @@ class Transaction(Queries):
             self._run("INSERT INTO forgetdb.namespaces (namespace) VALUES (:namespace) ON CONFLICT DO NOTHING")
             self._run(locked)
 
-    def erase(self, ids: Iterable[int], wordings: Iterable[str] = ()) -> None:
+    def erase(self, ids: Iterable[int]) -> None:
         """Delete rows with their vectors, and the vector of each wording that nothing uses any more."""
-        self.vectors.drop_unused_wordings([*self.rows.delete(ids), *map(name_id, wordings)])
+        self.vectors.drop_unused_wordings(self.rows.delete(ids))
 
     def erase_all(self) -> None:
         for table in CONTENT_TABLES:

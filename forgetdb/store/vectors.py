@@ -44,9 +44,7 @@ class VectorQueries(Queries):
     def drop_unused_wordings(self, ids: Iterable[UUID]) -> None:
         self._run(
             """DELETE FROM forgetdb.wording_vectors w WHERE namespace = :namespace AND id = ANY(CAST(:ids AS uuid[]))
-               AND NOT EXISTS (SELECT FROM forgetdb.triplets WHERE namespace = :namespace AND relation_id = w.id)
-               AND NOT EXISTS (SELECT FROM forgetdb.names
-                               WHERE namespace = :namespace AND kind = 'relation' AND id = w.id)""",
+               AND NOT EXISTS (SELECT FROM forgetdb.triplets WHERE namespace = :namespace AND relation_id = w.id)""",
             ids=list(ids),
         )
 

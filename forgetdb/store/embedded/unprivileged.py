@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from forgetdb.errors import StoreUnavailable
 
+# initdb needs a user that has a name, and this is the one that every system has.
 _NOBODY = 65534
 
 
@@ -20,7 +21,7 @@ class Runner(NamedTuple):
 
 ROOT_RUNNERS = (
     # A user namespace, in which root's files appear to be an ordinary user's.
-    Runner(("unshare", "--user", "--map-user=1000"), 0),
+    Runner(("unshare", "--user", f"--map-user={_NOBODY}"), 0),
     # Containers often forbid those. `nobody` then keeps the one capability that opens root's private folders.
     Runner(
         (
