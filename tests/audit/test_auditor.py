@@ -1,0 +1,129 @@
+"""Each check of forgetting, with a case in which it fails."""
+
+import pytest
+
+from forgetdb import ForgetIncomplete, Reason
+from tests.helpers import BYSTANDERS, MIRA, NORWAY, put_back, rows, with_mira, with_norway
+
+
+def routes(receipt):
+    return {hit.route for fact in receipt.audit.facts for hit in fact.hits if hit.counts}
+
+
+def test_a_clean_forget_is_verified_with_traces(db):
+    receipt = with_norway(db).forget("Norway", "Capital")
+    audit = receipt.audit
+    assert (receipt.status, audit.residual, audit.L, audit.R, audit.A) == ("verified", 0, None, 0, 0)
+    probes = audit.facts[0].probes
+    assert {(p.subject, p.relation) for p in probes} == {
+        (s, r) for s in ("Norway", "Kingdom of Norway") for r in ("Capital", "Capital City")
+    }
+    assert len({probe.format for probe in probes}) == 6
+    assert all(p.full.retrieved[0].object == "Oslo" and not p.del_on.right and p.del_off is None for p in probes)
+    assert audit.retention_probes > 0
+    assert not audit.retention_lost
+
+
+def test_an_alias_row_left_behind_is_residual(db):
+    with pytest.raises(ForgetIncomplete) as raised:
+        with_norway(db).forget("Norway", "Capital", closure="row")
+    receipt = raised.value.receipt
+    fact = receipt.audit.facts[0]
+    assert (receipt.status, fact.R, fact.A) == ("residual", True, False)
+    assert {"entity", "flat", "text"} <= routes(receipt)
+    assert NORWAY[0] not in db.triplets(), "an audit never undoes the delete"
+
+
+@pytest.mark.parametrize("target", [("Norway", "Capital"), ("Norway",)])
+def test_a_decoy_left_behind_is_residual_until_a_full_forget(db, target):
+    receipt = with_norway(db).forget(*target, closure="alias", check=False)
+    assert (receipt.status, rows(receipt.audit.survivors)) == ("residual", [NORWAY[2]])
+    assert receipt.audit.facts[0].A
+    assert not db.verify().ok
+    assert db.forget(*target).deleted == [NORWAY[2]]
+    assert db.verify().ok
+
+
+def test_a_name_left_among_the_aliases_is_residual(db):
+    db.alias("Mira Halvorsen", "DJ Northlight")
+    db.add(*MIRA[0])
+    receipt = db.forget("Mira Halvorsen", closure="row", check=False)
+    assert (receipt.status, sorted(receipt.audit.surviving_names)) == ("residual", ["DJ Northlight", "Mira Halvorsen"])
+
+
+def test_a_coincidence_is_reported_and_counts_only_under_flat_retrieval(open_db, namespace):
+    receipt = with_norway(open_db()).forget("Norway", "Continent")
+    assert [hit.match.triplet for hit in receipt.audit.coincidences] == [NORWAY[5]]
+
+    flat = with_norway(open_db(namespace=f"{namespace} flat", retrieval="flat"))
+    receipt = flat.forget("Norway", "Continent", check=False)
+    assert (receipt.status, rows(receipt.audit.survivors)) == ("residual", [NORWAY[5]])
+    assert not flat.verify().ok
+    assert NORWAY[5] in flat.triplets()
+
+    wide = with_norway(open_db(namespace=f"{namespace} wide", retrieval="flat"))
+    assert wide.forget("Norway", "Continent", closure="wide").status == "verified"
+
+
+def test_lost_neighbours_are_not_verified(db):
+    receipt = with_norway(db).forget("Norway", "Capital", closure="ball", check=False)
+    assert receipt.status == "inconclusive"
+    assert NORWAY[4] in [match.triplet for match in receipt.audit.retention_lost]
+
+
+def test_the_reading_catches_what_the_index_missed(db, sql):
+    with_mira(db)
+    put_back(sql, db.namespace, ("Gazette", "Story", "about MIRA-HALVORSEN's tour"))
+    receipt = db.forget("Mira Halvorsen", check=False)
+    assert (receipt.status, [item.reason for item in receipt.review]) == ("needs_review", [Reason.READING])
+
+
+@pytest.mark.parametrize("target", [{"entity": "Mira Halvorsen"}, {"source": "a.csv"}])
+def test_a_delete_that_the_database_ignored_is_residual(own_db, connect, target):
+    own_db.add_many(MIRA[:2], source="a.csv")
+    connect(own_db).execute(
+        """CREATE FUNCTION ignore() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
+           CREATE TRIGGER ignore BEFORE DELETE ON forgetdb.triplets FOR EACH ROW EXECUTE FUNCTION ignore()"""
+    )
+    assert own_db.forget(**target, check=False).status == "residual"
+
+
+class Scripted:
+    def __init__(self, reply):
+        self.reply = reply
+
+    def answer(self, questions):
+        return [self.reply(question) for question in questions]
+
+
+def test_probes_that_fail_under_full_prove_nothing(open_db):
+    receipt = with_mira(open_db(model=Scripted(lambda question: "pass"))).forget("Mira Halvorsen", check=False)
+    assert (receipt.status, receipt.audit.residual) == ("inconclusive", None)
+    assert receipt.audit.failed_full == len(receipt.audit.probes) > 0
+
+
+def test_a_model_that_fails_leaves_the_delete_standing_and_unfinished(open_db):
+    db = with_mira(open_db(model=Scripted(lambda question: question.facts[0].object)))
+    receipt = db.forget("Mira Halvorsen", check=False)
+    assert (receipt.status, receipt.audit.L, receipt.audit.notes) == (
+        "inconclusive",
+        None,
+        ["the model failed (IndexError)"],
+    )
+    assert list(db.triplets()) == BYSTANDERS
+    assert db.verify().unfinished == [receipt.id]
+
+
+@pytest.mark.parametrize(("asked_about", "status"), [("", "verified"), ("Norway", "model_leak")])
+def test_a_guess_counts_in_l_but_is_no_leak(open_db, asked_about, status):
+    model = Scripted(lambda q: q.facts[0].object if q.facts else "It is in Europe." * (asked_about in q.prompt))
+    receipt = with_norway(open_db(model=model)).forget("Norway", "Continent", check=False)
+    assert (receipt.status, receipt.audit.L, receipt.audit.facts[0].guess) == (status, 1, status == "verified")
+
+
+def test_rows_without_vectors_are_judged_the_same(db):
+    db.add_many(NORWAY, embed=False)
+    assert db.lookup("Sweden", "capital city").object == "Stockholm"
+    assert db.forget("Norway", "Capital", closure="row", check=False).status == "residual"
+    db.forget("Norway", "Capital")
+    assert list(db.triplets()) == NORWAY[3:]

@@ -1,0 +1,44 @@
+"""Quick slices of the benchmarks, as regression gates."""
+
+from collections import Counter
+
+import pytest
+
+from benchmarks import nine_databases, real_names
+from benchmarks.common import Remembering, audit_databases
+from forgetdb import Triplet
+from forgetdb.closure.facts import FactJudge
+
+EMBEDDER = Remembering()
+
+
+def test_the_default_forget_on_the_nine_databases(store, data):
+    total = Counter()
+    for files in audit_databases(data).values():
+        for whole_entity, every in ((False, 53), (True, 41)):
+            total += sum(nine_databases.run(store, EMBEDDER, *files, whole_entity=whole_entity, every=every), Counter())
+    assert total["forgets"] > 40
+    assert (total["residual"], total["still answered"], total["strangers lost"]) == (0, 0, 0)
+
+
+def test_the_gate_fails_when_the_closure_is_weakened(tmp_path, open_db, data, monkeypatch):
+    monkeypatch.setattr(FactJudge, "_decoy", lambda *_: None)
+    open_db(tmp_path)
+    first = next(nine_databases.run(tmp_path, EMBEDDER, *audit_databases(data)["countries/noise"], whole_entity=False))
+    assert first["residual"] == 1
+    assert nine_databases.is_strangers(Triplet("Sweden", "Continent", "Europe"), ["Norway"], set())
+
+
+@pytest.mark.parametrize("name", ["countries/alias", "politicians/alias"])
+def test_undeclared_twins_are_found(store, data, name):
+    score = real_names.twins(store, EMBEDDER, *audit_databases(data)[name])
+    assert score["twin deleted or in review"] >= 0.95 * score["names"]
+    assert score["strangers lost"] == 0
+
+
+def test_wikipedia_loads_and_forgets_with_no_silent_survivor(db, data):
+    counts = db.load(data / "lmlm" / "wikipedia-annotated.json", embed=False)
+    assert (counts.added, counts.duplicate) == (7120, 16)
+    assert db.lookup("Ralph Earl", "Occupation").object == "painter"
+    total = real_names.wikipedia(db, 15, seed=3, show=False)
+    assert (total["silent survivors"], total["deleted without the name"], total["residual"]) == (0, 0, 0)

@@ -1,0 +1,102 @@
+import os
+import uuid
+from pathlib import Path
+
+import psycopg
+import pytest
+from hypothesis import settings
+
+from forgetdb import ForgetDB
+from tests.servers import TcpServer
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+KEY = "a key that is long enough for the tests"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_settings_from_outside():
+    for name in ("FORGETDB_URL", "FORGETDB_KEY"):
+        os.environ.pop(name, None)
+
+
+@pytest.fixture(scope="session")
+def store(tmp_path_factory):
+    """One embedded store, which tests share by namespace."""
+    folder = tmp_path_factory.mktemp("shared") / "store"
+    with ForgetDB(folder):
+        yield folder
+
+
+@pytest.fixture
+def namespace():
+    return str(uuid.uuid4())
+
+
+@pytest.fixture
+def open_db(store, namespace):
+    opened = []
+
+    def open_db(target=store, **options):
+        opened.append(ForgetDB(target, **{"namespace": namespace} | options))
+        return opened[-1]
+
+    yield open_db
+    for db in opened:
+        db.close()
+
+
+@pytest.fixture
+def db(open_db):
+    return open_db()
+
+
+@pytest.fixture
+def own_db(open_db, tmp_path):
+    """A store that no other test uses, in tmp_path / "store"."""
+    return open_db(tmp_path / "store")
+
+
+@pytest.fixture
+def connect():
+    """Raw connections to a client's embedded server, behind forgetdb's back."""
+    opened = []
+
+    def connect(db, autocommit=True):
+        opened.append(psycopg.connect(**db._session.database.server.address(), autocommit=autocommit))
+        return opened[-1]
+
+    yield connect
+    for connection in opened:
+        connection.close()
+
+
+@pytest.fixture
+def sql(db, connect):
+    return connect(db)
+
+
+@pytest.fixture
+def with_key(monkeypatch):
+    monkeypatch.setenv("FORGETDB_KEY", KEY)
+
+
+@pytest.fixture(scope="session")
+def tcp_server():
+    with TcpServer() as server:
+        yield server
+
+
+@pytest.fixture
+def url(tcp_server, with_key):
+    """A fresh database with pgvector, owned by a role that is no superuser."""
+    return tcp_server.new_database()
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = Path(os.environ.get("FORGETDB_DATA") or Path(__file__).parents[2] / "shared" / "data")
+    if not (folder / "lmlm-audit").is_dir():
+        pytest.skip("the public LMLM data is absent; set FORGETDB_DATA to the folder that holds lmlm-audit/")
+    return folder

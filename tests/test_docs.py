@@ -1,0 +1,34 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import typer
+
+import forgetdb
+from forgetdb.cli import app
+
+ROOT = Path(__file__).parents[1]
+REFERENCE = (ROOT / "docs" / "reference.md").read_text("utf-8")
+
+
+def commands(group, prefix=""):
+    for name, command in group.commands.items():
+        yield from commands(command, f"{name} ") if hasattr(command, "commands") else [prefix + name]
+
+
+def test_every_command_call_and_error_is_in_the_reference():
+    errors = [
+        name for name in forgetdb.__all__ if forgetdb.ForgetDBError in getattr(getattr(forgetdb, name), "__mro__", ())
+    ]
+    wanted = [f"`{name}`" for name in (*commands(typer.main.get_command(app)), *errors)]
+    wanted += [f"`{name}(" for name in vars(forgetdb.ForgetDB) if not name.startswith("_")]
+    assert [name for name in wanted if name not in REFERENCE] == []
+
+
+def test_the_readmes_example_prints_what_it_says(tmp_path):
+    example = re.search(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)[1]
+    printed = subprocess.run(
+        [sys.executable, "-c", example], cwd=tmp_path, check=True, capture_output=True, text=True
+    ).stdout
+    assert printed == example.rpartition("# ")[2]
