@@ -11,7 +11,7 @@ import psycopg
 import pytest
 
 from forgetdb import ForgetDB, InvalidInput, StoreUnavailable
-from forgetdb.store.embedded import binaries, unprivileged
+from forgetdb.store.embedded import unprivileged
 from tests.helpers import MIRA, python
 from tests.servers import wait_until
 
@@ -104,12 +104,11 @@ def test_root_without_user_namespaces_and_back(tmp_path, monkeypatch):
 def test_an_ordinary_user(store):
     """The interpreter may live in root's home, so the child imports what it needs and then gives up root."""
     with tempfile.TemporaryDirectory() as home:
-        programs = Path(home) / "programs"
-        shutil.copytree(binaries.bin_folder().parent, programs, symlinks=True, ignore=shutil.ignore_patterns("include"))
         os.chown(home, 65534, 65534)
         code = """
 with ForgetDB(sys.argv[3], namespace=sys.argv[1]) as db: db.add_many([("a", "b", "c")], embed=False)
-os.environ["FORGETDB_PG_BIN"] = sys.argv[1] + "/programs/bin"
+os.environ["XDG_CACHE_HOME"] = sys.argv[1] + "/cache"
+import forgetdb.store.embedded.binaries as binaries; binaries.bin_folder()
 import forgetdb.store.embedded.server as server, forgetdb.store.migrations as migrations, shutil, pathlib
 schema = pathlib.Path(shutil.copytree(migrations.data_folder("schema"), sys.argv[1] + "/schema"))
 migrations.data_folder = lambda _: schema
