@@ -38,6 +38,7 @@ class Reason(StrEnum):
     UNCLEAR_NAME = "the name appears, but may mean something else here"
     SIMILAR_SPELLING = "its spelling of the name may be someone else's"
     STATED_ALIAS = "it uses a name that a stored fact gives as an alias"
+    SIMILAR_ALIAS = "its entity has an alias much like the name; if they are one, remove that alias too"
     SUSPECTED_TWIN = "it names a possible twin, which shares rare values with the entity"
     IDENTIFIER = "it holds the entity's e-mail address or another of its identifiers"
     NEAR_RELATION = "a lookup of the relation would answer with it"

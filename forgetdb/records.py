@@ -23,6 +23,9 @@ NEAR_RELATION = 0.45
 NO_SOURCE = ""
 """Stands among a row's sources when the row was given without one."""
 
+ERASED_LABEL = "(label erased)"
+"""Takes the place of a source label that named a forgotten entity: the row still has that source's word for it."""
+
 
 class Triplet(NamedTuple):
     subject: str

@@ -38,6 +38,8 @@ def ask_full(retriever: Retriever, case: Case) -> Baseline:
     probes = list(probes_for(facts))
     full = asking.look_up(retriever, case.retrieval, probes)
     audit = Audit()
+    if case.kept:
+        audit.notes.append(f"rows kept by a reviewer's decision, and not audited: {len(case.kept)}")
     if case.reader:
         try:
             full = asking.read(case.reader, probes, full)

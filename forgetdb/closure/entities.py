@@ -8,7 +8,6 @@ from forgetdb.closure.ties import Ties
 from forgetdb.closure.view import View
 from forgetdb.names.mentions import Grade, strongest
 from forgetdb.names.normalise import name_key
-from forgetdb.names.patterns import Form
 from forgetdb.names.terms import mention_queries
 from forgetdb.reasons import Reason
 from forgetdb.records import Alias, Row
@@ -32,11 +31,7 @@ def judge_entity(target: Target, ties: Ties) -> Iterator[tuple[Decision, Item]]:
 
 def _judge_labels(row: Row, ties: Ties) -> tuple[Decision, Item] | None:
     """A source such as "interview with Ann Lee" holds her name, though the fact is someone else's."""
-    grades = {
-        source: max(mention.grade for mention in mentions)
-        for source in row.sources
-        if (mentions := [m for m in ties.matcher.in_text(source, "source") if m.pattern.form < Form.SHORTENED])
-    }
+    grades = {source: ties.in_label(source) for source in row.sources}
     if certain := tuple(source for source, grade in grades.items() if grade >= Grade.RESPELLED):
         return "delete", Item.of(row, Reason.SOURCE_NAMES, labels=certain)
     if doubtful := tuple(source for source, grade in grades.items() if grade == Grade.DOUBTFUL):

@@ -9,7 +9,7 @@ from forgetdb.closure.view import View
 from forgetdb.names import lexicon, wordings
 from forgetdb.names.mentions import Grade, Matcher, Mention, strongest
 from forgetdb.names.normalise import key_text, name_key
-from forgetdb.names.values import answer_key, answer_words, is_date, is_trivial, quantities_in, value_keys
+from forgetdb.names.values import answer_key, answer_words, is_trivial, quantities_in, value_keys
 from forgetdb.reasons import Reason
 from forgetdb.records import NEAR_RELATION, Row
 
@@ -33,7 +33,7 @@ class FactJudge:
         self._answers = set(map(answer_key, target.values))
         self._trivial = all(map(is_trivial, target.values))
         self._brief = any(len(value) <= _BRIEF_VALUE for value in target.values)
-        self._dates = any(map(is_date, target.values))
+        self._of_person = wordings.described_kind(row.relation for row in target.facts) == "person"
         self._value_matcher = Matcher.of(target.values, partial=False)
         self._wordings = set(map(name_key, target.wordings))
         self._content = set(map(wordings.content_words, target.wordings))
@@ -91,7 +91,14 @@ class FactJudge:
             and not self._contrasts(row)
         )
         served = near >= NEAR_RELATION and (self._wording_unknown or answer_key(row.object) in self._answers)
-        return ("review", Reason.NEAR_RELATION) if reworded or served else None
+        synonym = self._target.request.object is None and near >= _SYNONYMOUS
+        return ("review", Reason.NEAR_RELATION) if reworded or served or synonym or self._is_part(row) else None
+
+    def _is_part(self, row: Row) -> bool:
+        """Whether a lookup would answer with a shorter form of the value: Acme, for Acme Corp."""
+        if self._near(row) < NEAR_RELATION or is_trivial(row.object):
+            return False
+        return any(set(answer_words(row.object)) < set(answer_words(value)) for value in self._target.values)
 
     def _holds_value(self, row: Row) -> bool:
         """Whether one of the entity's other facts has the value inside a longer text."""
@@ -102,10 +109,13 @@ class FactJudge:
         # Inside a longer name, as Russia is in United Russia, the value needs a near relation to mean itself.
         in_names = self._near(row) >= NEAR_RELATION
         return bool(quantities_in(row.object) & self._values) or any(
-            mention.grade >= Grade.RESPELLED or in_names or (mention.reason is Reason.UNCLEAR_NAME and not self._brief)
+            in_names or self._means_value(mention)
             for mention in self._value_matcher.in_row(row.triplet)
             if mention.field != "subject" and mention.grade > Grade.OTHER
         )
+
+    def _means_value(self, mention: Mention) -> bool:
+        return mention.grade >= Grade.RESPELLED or (mention.reason is Reason.UNCLEAR_NAME and not self._brief)
 
     def _words_relation(self, row: Row) -> bool:
         """Whether the row's text uses a word of the forgotten relation, or takes its side: "born" for "birth"."""
@@ -125,7 +135,9 @@ class FactJudge:
         if subject.grade == Grade.DOUBTFUL:
             return "review", subject.reason
         # Ann's mother may well have been born where Ann was.
-        relative = set(answer_words(row.subject)) & lexicon.RELATIVES
+        relative = set(answer_words(row.subject)) & lexicon.RELATIVES or (
+            self._of_person and name_key(row.relation) in self._wordings
+        )
         return _MAY_RESTATE if relative or self._trivial else ("delete", Reason.DECOY)
 
     def _inverse(self, row: Row, pointer: Mention) -> Judgement:
@@ -142,12 +154,16 @@ class FactJudge:
 
     def _both_ends(self, row: Row, mentions: Sequence[Mention]) -> Judgement | None:
         """Another entity's row that names the subject and the value somewhere, such as a news item."""
-        named = [mention for mention in mentions if mention.grade == Grade.CERTAIN]
-        valued = [mention for mention in self._value_matcher.in_row(row.triplet) if mention.grade >= Grade.RESPELLED]
-        pairs = [(name, value) for name in named for value in valued if not name.overlaps(value)]
-        dated = self._dates and named and quantities_in(row.object) & self._values
-        if not (pairs or dated) or self._contrasts(row):
+        named = [mention for mention in mentions if mention.grade > Grade.OTHER]
+        valued = list(filter(self._means_value, self._value_matcher.in_row(row.triplet)))
+        pairs = [(name, value.field) for name in named for value in valued if not name.overlaps(value)]
+        if quantities_in(row.object) & self._values:
+            pairs += [(name, "object") for name in named]
+        if self._contrasts(row):
             return None
-        one_sentence = not self._trivial and any(name.field == value.field == "object" for name, value in pairs)
-        telling = dated or one_sentence or self._near(row) >= NEAR_RELATION or self._words_relation(row)
-        return _MAY_RESTATE if telling else None
+        worded = self._near(row) >= NEAR_RELATION or self._words_relation(row)
+        for name, field in pairs:
+            sure = name.grade == Grade.CERTAIN
+            if (sure and worded) or (not self._trivial and (name.field == field or (sure and field == "object"))):
+                return _MAY_RESTATE
+        return None

@@ -11,12 +11,12 @@ from forgetdb.closure.twins import conflicts, find_twins, identifiers
 from forgetdb.closure.view import View
 from forgetdb.inputs import MAX_NAME
 from forgetdb.names import lexicon
-from forgetdb.names.kinship import varies_personal_name
+from forgetdb.names.kinship import names_fit, varies_personal_name
 from forgetdb.names.mentions import FIELDS, Grade, Matcher, Mention, strongest
 from forgetdb.names.normalise import name_key
-from forgetdb.names.patterns import Form
+from forgetdb.names.patterns import Form, Pattern
 from forgetdb.names.terms import mention_queries
-from forgetdb.names.tokens import loose_key, respells
+from forgetdb.names.tokens import loose_key, respells, tokenise
 from forgetdb.names.wordings import described_kind
 from forgetdb.reasons import Reason
 from forgetdb.records import Row
@@ -54,6 +54,13 @@ class Ties:
         self._twins = self._adopt_twins([*alike, *nearby])
 
         self.matcher = Matcher.of(self.names)
+        self._doubtful[Reason.SIMILAR_ALIAS] += self._similarly_aliased()
+        self._longer_names = {
+            row.subject
+            for row, found in mentions.items()
+            if any(m.field == "subject" and m.reason is Reason.LONGER_NAME for m in found)
+            and tokenise(row.subject)[0].unspaced
+        }
         self._doubts = {reason: Matcher.of(names, partial=False) for reason, names in self._doubtful.items()}
         further = [name for names in self._doubtful.values() for name in names]
         queries = mention_queries(self.names[len(target.names) :]) | mention_queries(further, partial=False)
@@ -105,6 +112,19 @@ class Ties:
         self._doubtful[Reason.SUSPECTED_TWIN] += [name for name in certain if " " not in name_key(name)]
         return Matcher.of(certain, partial=False)
 
+    def _similarly_aliased(self) -> list[str]:
+        """The names of entities with an alias such as "Ann Lee (nurse)" or "Ann B. Lee", for Ann Lee."""
+        own = set(map(name_key, self.names))
+        declared = {text for alias in self._view.names.with_terms(mention_queries(self.names)) for text in alias[:2]}
+        similar = [
+            text
+            for text in sorted(declared)
+            if name_key(text) not in own
+            and not self.surely_in(text)
+            and any(varies_personal_name(name, text) and names_fit(name, text) for name in self.names)
+        ]
+        return [name for referent in self._view.names.referents("entity", similar).values() for name in referent.names]
+
     def _is_contested(self, name: str) -> bool:
         return self._spellings_contested and any(loose_key(name) == loose_key(own) for own in self.names)
 
@@ -147,7 +167,21 @@ class Ties:
         # A doubtful name that spans a whole field outweighs the target's name within it: "Dr Okonjo".
         shared = {m.field for m in found if m.whole and m.reason is Reason.AMBIGUOUS_NAME}
         found = [m for m in found if m.field not in shared or m.reason is Reason.AMBIGUOUS_NAME]
-        return [self._varied(mention, row) for mention in found]
+        others = {m.pattern for m in found if m.field == "subject" and m.grade == Grade.OTHER}
+        return [self._varied(self._beside_namesake(mention, row, others), row) for mention in found]
+
+    def _beside_namesake(self, mention: Mention, row: Row, others: set[Pattern]) -> Mention:
+        """Clinton in Hillary Clinton's own row, or 田中一 in a sentence about the stored 田中一郎."""
+        in_longer = any(name in getattr(row, mention.field) for name in self._longer_names)
+        if mention.grade == Grade.CERTAIN and not mention.whole and (in_longer or mention.pattern in others):
+            return mention._replace(grade=Grade.DOUBTFUL, reason=Reason.UNCLEAR_NAME)
+        return mention
+
+    def in_label(self, source: str) -> Grade:
+        """How surely a source label names the target."""
+        grades = [self._settled(m).grade for m in self.matcher.in_text(source, "source") if self._telling(m)]
+        doubts = [m for matcher in self._doubts.values() for m in matcher.in_text(source, "source")]
+        return max([Grade.OTHER, *grades, *(Grade.DOUBTFUL for m in doubts if m.grade >= Grade.RESPELLED)])
 
     def _telling(self, mention: Mention) -> bool:
         """One word of a name points to it only if the name is a person's, and the word is not an ordinary one."""

@@ -8,7 +8,7 @@ from forgetdb.closure.view import View
 from forgetdb.names import lexicon
 from forgetdb.names.kinship import names_fit
 from forgetdb.names.normalise import name_key
-from forgetdb.names.values import emails_in, is_date, is_trivial, value_keys
+from forgetdb.names.values import emails_in, is_date, is_trivial, number_spellings, value_keys
 from forgetdb.names.wordings import states_a_name, states_an_identifier
 from forgetdb.records import Row
 
@@ -19,7 +19,7 @@ _CANDIDATES = 60
 _RARE_HOLDERS = 2
 _SAME_OVERLAP = 0.8
 _SUSPECT_OVERLAP = 0.6
-_IDENTIFIER_LENGTH = 6
+_SHORTEST_ID, _LONGEST_ID = 5, 64
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,12 +76,19 @@ def _meaning(value: str) -> str:
 
 def identifiers(facts: Iterable[Row]) -> list[str]:
     """E-mail addresses, telephone numbers and ids that the facts give as the entity's own."""
-    return [
-        row.object
-        for row in facts
-        if emails_in(row.object) == [row.object.strip()]
-        or (states_an_identifier(row.relation) and sum(map(str.isdigit, row.object)) >= _IDENTIFIER_LENGTH)
-    ]
+    found = []
+    for row in facts:
+        value, emails, identifying = row.object.strip(), emails_in(row.object), states_an_identifier(row.relation)
+        if emails:
+            found += emails if identifying or emails == [value] else []
+        elif (
+            identifying
+            and any(map(str.isdigit, value))
+            and _SHORTEST_ID <= len(value) <= _LONGEST_ID
+            and not is_date(value)
+        ):
+            found += number_spellings(value)
+    return found
 
 
 def conflicts(view: View, ours: Sequence[Row], theirs: Sequence[Row]) -> int:
@@ -115,6 +122,8 @@ def _conflicts(ours: dict[str, list[str]], theirs: dict[str, list[str]]) -> int:
 def _stated_names(view: View, names: Sequence[str], facts: Sequence[Row]) -> list[str]:
     given = [row.object for row in facts if states_a_name(row.relation)]
     listed = [part.strip(" \"'") for text in given for part in text.replace(";", ",").split(",")]
+    # With one comma it may be a single name, as in "Lee, Ann".
+    given = [text for text in given if text.count(",") < 2]
     giving = [row.subject for row in view.rows.with_objects(names, _FACTS_READ) if states_a_name(row.relation)]
     return [name for name in (*given, *listed, *giving) if name_key(name) and not is_trivial(name)]
 

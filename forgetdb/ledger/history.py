@@ -67,6 +67,7 @@ class History:
         self.faults: list[str] = []
         self.receipts: dict[str, StoredReceipt] = {}
         self.erasures: dict[str, Erasure] = {}
+        self.has_facts = False
         self.matcher = Matcher(digest=hasher)
         self.by_pattern: dict[Pattern, list[Erasure]] = defaultdict(list)
         self.by_mark: dict[str, list[Erasure]] = defaultdict(list)
@@ -139,6 +140,7 @@ class History:
             receipt, body["request"], marks, body["parents"], _questions(body["review"]), spared, kept, namesakes
         )
         self.erasures[receipt.id] = erasure
+        self.has_facts |= receipt.kind == "fact"
         self.matcher.add(marks.names)
         for pattern in marks.names:
             self.by_pattern[pattern].append(erasure)

@@ -8,8 +8,8 @@ import tempfile
 from pathlib import Path
 
 from forgetdb.errors import WrongKey
+from forgetdb.resources import KEY_FILE
 
-KEY_FILE = "forgetdb.key"
 _SHORTEST_KEY = 16
 _DIGEST_BYTES = 12
 

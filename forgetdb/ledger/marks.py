@@ -76,10 +76,14 @@ class Marks:
     labels: set[str] = field(default_factory=set)
     """Source labels that a reviewer dropped from rows that stayed."""
     wordings: set[str] = field(default_factory=set)
+    as_worded: set[str] = field(default_factory=set)
+    """The wordings with their prepositions, which tell a fact's inverse from its mirror image."""
+    sides: set[str] = field(default_factory=set)
     opposites: set[str] = field(default_factory=set)
     values: set[str] = field(default_factory=set)
     telling_values: set[str] = field(default_factory=set)
     """Those of `values` that do not turn up by chance."""
+    value_patterns: set[Pattern] = field(default_factory=set)
     answers: set[tuple[str, str]] = field(default_factory=set)
     """Each erased fact's wording and answer, so that DEL-OFF can be replayed later."""
 
@@ -90,6 +94,7 @@ class Marks:
     def from_json(cls, stored: dict[str, Any]) -> "Marks":
         shaped: dict[str, Any] = {
             "names": [Pattern(*pattern) for pattern in stored.get("names", ())],
+            "value_patterns": [Pattern(*pattern) for pattern in stored.get("value_patterns", ())],
             "answers": [(wording, answer) for wording, answer in stored.get("answers", ())],
         }
         return cls(**{name: set(marks) for name, marks in (stored | shaped).items()})
@@ -110,6 +115,9 @@ def marks_of(hasher: Hasher, target: Target, plan: Plan, others: Iterable[int]) 
     marks.answers = {(wording_mark(hasher, row.relation), answer_mark(hasher, row.object)) for row in own}
     if request.scope == "fact":
         marks.wordings = {wording_mark(hasher, wording) for wording in target.wordings}
+        marks.as_worded = {name_mark(hasher, wording) for wording in target.wordings}
+        marks.value_patterns = set(patterns_for(target.values, hasher, partial=False))
+        marks.sides = side_marks(hasher, wordings.sides(request.relation or ""))
         marks.opposites = side_marks(hasher, wordings.opposites(request.relation or ""))
         for value in target.values:
             marks.values |= (known := value_marks(hasher, value_keys(value)))

@@ -1,8 +1,10 @@
 """Recognises, from the hashes alone, text that would restore what was erased."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
 
+from forgetdb.closure.view import NameView
 from forgetdb.ledger.history import Erasure, History
 from forgetdb.ledger.marks import (
     erased_mark,
@@ -15,9 +17,9 @@ from forgetdb.ledger.marks import (
 )
 from forgetdb.names import lexicon, wordings
 from forgetdb.names.context import Field
-from forgetdb.names.mentions import Grade, Mention
+from forgetdb.names.mentions import Grade, Matcher, Mention
 from forgetdb.names.values import answer_words, quantities_in, value_keys
-from forgetdb.records import NO_SOURCE, Triplet
+from forgetdb.records import NO_SOURCE, Kind, Triplet
 
 
 class Suppression:
@@ -27,6 +29,19 @@ class Suppression:
         self._history = history
         self._hasher = history.hasher
         self._lifted = lifted
+        self._declared: dict[Kind, dict[str, tuple[str, ...]]] = {"entity": {}, "relation": {}}
+
+    def learn_aliases(self, names: NameView, triplets: Sequence[Triplet]) -> None:
+        """Call before asking about a batch of rows."""
+        if self._history.has_facts:
+            texts: dict[Kind, set[str]] = {
+                "entity": {text for triplet in triplets for text in (triplet.subject, triplet.object)},
+                "relation": {triplet.relation for triplet in triplets},
+            }
+            for kind, asked in texts.items():
+                self._declared[kind] = {
+                    text: to.names for text, to in names.referents(kind, asked).items() if to.declared
+                }
 
     def _counted(self, erasures: Iterable[Erasure]) -> list[Erasure]:
         return [erasure for erasure in erasures if self._lifted or not erasure.receipt.lifted]
@@ -61,32 +76,56 @@ class Suppression:
             "object": triplet.object,
         }
         for erasure, mentions in self._named(history.matcher.in_row(triplet), fields).items():
-            if erasure.receipt.kind == "entity" or self._restates(erasure, triplet, mentions):
+            if erasure.receipt.kind == "entity" or any(self._restates(erasure, triplet, m) for m in mentions):
                 found.append(erasure)
+        if any(self._declared.values()):
+            found += self._restated_through_aliases(triplet)
         if not found:
             return []
         mark = exact_mark(self._hasher, triplet)
         return [erasure for erasure in dict.fromkeys(found) if not erasure.exempts(mark)]
 
-    def _restates(self, erasure: Erasure, triplet: Triplet, mentions: Sequence[Mention]) -> bool:
+    def _restated_through_aliases(self, triplet: Triplet) -> Iterator[Erasure]:
+        """An alias declared after a fact was forgotten must not become a way back in."""
+        entities, relations = self._declared["entity"], self._declared["relation"]
+        for subject in entities.get(triplet.subject, (triplet.subject,)):
+            for erasure in self._counted(self._history.by_mark.get(name_mark(self._hasher, subject), ())):
+                spellings = product(
+                    relations.get(triplet.relation, (triplet.relation,)),
+                    entities.get(triplet.object, (triplet.object,)),
+                )
+                if erasure.receipt.kind == "fact" and any(self._own_restates(erasure, *pair) for pair in spellings):
+                    yield erasure
+
+    def _own_restates(self, erasure: Erasure, relation: str, text: str) -> bool:
+        """Whether one of the entity's own rows gives the forgotten value."""
         marks, hasher = erasure.marks, self._hasher
+        sides = side_marks(hasher, wordings.sides(relation))
+        if sides & marks.opposites:
+            return False
+        value = value_marks(hasher, value_keys(text))
+        dates = value_marks(hasher, (key for key in quantities_in(text) if key.startswith("date:")))
+        if (value | dates) & marks.telling_values or (value & marks.values and sides & marks.sides):
+            return True
+        if wording_mark(hasher, relation) not in marks.wordings:
+            return False
+        within = Matcher(marks.value_patterns, hasher).in_text(text.replace("(", ";"), "object")
+        return not marks.values or bool(value & marks.values) or any(m.grade >= Grade.RESPELLED for m in within)
+
+    def _restates(self, erasure: Erasure, triplet: Triplet, mention: Mention) -> bool:
+        marks, hasher = erasure.marks, self._hasher
+        if mention.field == "subject" and mention.whole:
+            return self._own_restates(erasure, triplet.relation, triplet.object)
         if marks.opposites & side_marks(hasher, wordings.sides(triplet.relation)):
             return False
-        same_relation = wording_mark(hasher, triplet.relation) in marks.wordings
-        value = value_marks(hasher, value_keys(triplet.object))
-        for mention in mentions:
-            if mention.field == "subject" and mention.whole:
-                dates = value_marks(hasher, (key for key in quantities_in(triplet.object) if key.startswith("date:")))
-                if (same_relation and (value & marks.values or not marks.values)) or (
-                    value | dates
-                ) & marks.telling_values:
-                    return True
-            elif mention.field == "subject":
-                if value & marks.telling_values and not set(answer_words(triplet.subject)) & lexicon.RELATIVES:
-                    return True
-            elif mention.whole and same_relation and value_marks(hasher, value_keys(triplet.subject)) & marks.values:
-                return True
-        return False
+        if mention.field == "subject":
+            relative = set(answer_words(triplet.subject)) & lexicon.RELATIVES
+            return not relative and bool(value_marks(hasher, value_keys(triplet.object)) & marks.telling_values)
+        mirrored = name_mark(hasher, triplet.relation) in marks.as_worded and not wordings.is_symmetric(
+            triplet.relation
+        )
+        inverse = mention.whole and not mirrored and wording_mark(hasher, triplet.relation) in marks.wordings
+        return inverse and bool(value_marks(hasher, value_keys(triplet.subject)) & marks.values)
 
     def _withdrawing(self, source: str) -> list[Erasure]:
         return [erasure for erasure in self._marking(source) if erasure.receipt.kind == "source"]

@@ -69,7 +69,8 @@ def _beside_unspaced(text: Text, edge: Token, other: Token, gap: str, length: in
 def _beside_word(text: Text, edge: Token, other: Token, gap: str, length: int) -> Beside:
     word = other.folded
     if not other.is_word:
-        return Beside.NOTHING
+        one_number = edge.text[0].isdigit() and other.text[0].isdigit() and gap in ("-", ".", "/", ":", ",")
+        return Beside.NAME if one_number else Beside.NOTHING  # Python 3.12
     if gap in ("-", "'", ".") and word not in lexicon.NEUTRAL_WORDS | {"s"}:
         # Lee-Park is another name; Oslo-based is not.
         compound = gap == "-" and edge.capitalised and not other.capitalised
@@ -144,12 +145,21 @@ def after(text: Text, start: int, end: int) -> Beside:
 
 
 def _qualifies(text: Text, end: int) -> bool:
-    """Whether the rest of the field tells namesakes apart: "Ann Lee (singer)", "Paris, Texas"."""
+    """Whether the rest of the field tells namesakes apart: "Ann Lee (singer)", "Ann Lee 2", "Paris, Texas"."""
     rest = text.tokens[end:]
     if len(rest) > _NAME_LIKE_WORDS or rest[0].folded in lexicon.DEGREES:
         return False
     if "(" in rest[0].gap:
         return not (len(rest) == 1 and rest[0].text.isupper() and rest[0].folded[0] == text.tokens[0].folded[0])
+    numbered = len(rest) == 1 and rest[0].text[0].isdigit()
+    epithet = len(rest) == 2 and rest[0].folded == "the"
+    if (
+        numbered
+        or epithet
+        or "[" in rest[0].gap
+        or (text.field == "subject" and rest[0].gap.strip() in ("-", "/", "|") and " " in rest[0].gap)
+    ):
+        return True
     one_more_part = "," in rest[0].gap and all(
         token.capitalised and (token is rest[0] or "," not in token.gap) for token in rest
     )

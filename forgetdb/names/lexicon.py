@@ -86,6 +86,8 @@ GENERIC_NOUNS = _words("""
 """)
 
 RELATIVES = _words("""
+    assistant doctor employee employer fiance fiancee flatmate boyfriend girlfriend king landlord lawyer mentor
+    patient queen roommate student successor teacher tenant
     aunt boss brother child children colleague cousin dad daughter father friend grandfather grandmother husband
     manager mom mother mum neighbor neighbour nephew niece parent parents partner sibling sister son spouse twin
     uncle wife

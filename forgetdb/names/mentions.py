@@ -14,7 +14,8 @@ from forgetdb.reasons import Reason
 from forgetdb.records import Triplet
 
 FIELDS: tuple[Field, ...] = ("subject", "relation", "object")
-_DIGITS_THAT_IDENTIFY = 5
+# A shorter number may as well be a salary or a postcode.
+_DIGITS_THAT_IDENTIFY = 7
 
 
 class Grade(IntEnum):
@@ -105,8 +106,18 @@ class Matcher:
             return _PARTIAL if whole and pattern.form != Form.NAME else None
         if pattern.form >= Form.SHORTENED:
             return _judge_part(pattern, text, start, end)
-        spelling = self._judge_spelling(pattern, words, whole)
+        if pattern.traits & Trait.IDENTIFIER and not self._same_signs(pattern, words):
+            return _OTHER if any(word.text == "@" for word in words[1:]) else _SIMILAR
+        retitled = (
+            pattern.form != Form.NAME and pattern.traits & Trait.TITLED and context.past_titles(text, start) < start
+        )
+        spelling = _SIMILAR if retitled else self._judge_spelling(pattern, words, whole)
         return spelling if whole else min(spelling, _judge_place(pattern, text, start, end), key=_doubt)
+
+    def _same_signs(self, pattern: Pattern, words: Sequence[Token]) -> bool:
+        """In an identifier, other punctuation makes another identifier."""
+        written = words[0].text + "".join(word.gap + word.text for word in words[1:])
+        return any(self._digest(bare_key(sign + written)) == pattern.key for sign in ("", words[0].gap[-1:]))
 
     def _judge_spelling(self, pattern: Pattern, words: Sequence[Token], whole: bool) -> Verdict:
         one_short_word = len(words) == 1 and len(words[0].text) < 10

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from forgetdb.names import lexicon
 from forgetdb.names.normalise import name_key
-from forgetdb.names.tokens import Token, exact, folded, plain_order, tokenise, uninverted
+from forgetdb.names.tokens import Token, exact, folded, is_identifier, plain_order, tokenise, uninverted
 
 Digest = Callable[[str], str]
 
@@ -39,6 +39,7 @@ class Trait(IntFlag):
     IDENTIFIER = 8
     PUNCTUATED = 16
     FAMILY_NAME = 32
+    TITLED = 64
 
 
 class Pattern(NamedTuple):
@@ -74,7 +75,9 @@ def core_words(name: str) -> list[Token]:
         tokens.pop()
     if tokens[-1].folded not in lexicon.GENERATIONS:
         tokens = uninverted(tokens)
-    while len(tokens) > 1 and tokens[0].folded in lexicon.TITLES | {"the"}:
+    # In "General Electric Company" the first word is no title.
+    titles = frozenset() if tokens[-1].folded in lexicon.GENERIC_NOUNS | lexicon.FIRMS else lexicon.TITLES
+    while len(tokens) > 1 and tokens[0].folded in titles | {"the"}:
         tokens.pop(0)
     return tokens
 
@@ -143,7 +146,8 @@ def forms(name: str) -> Iterator[tuple[Form, list[Token]]]:
             yield (Form.RESPELLED if len(words) > 1 else Form.SHORTENED), words
     if len(core) > 1 and not core[0].unspaced and not qualified:
         joined = _joined(core)
-        yield (Form.RESPELLED if len(folded(joined)) >= _DISTINCT_WHEN_JOINED else Form.SHORTENED), joined
+        distinct = len(folded(joined)) >= _DISTINCT_WHEN_JOINED and all(token.is_word for token in core)
+        yield (Form.RESPELLED if distinct else Form.SHORTENED), joined
     if len(core) > 1 and core[-1].folded in lexicon.FIRMS:
         yield Form.SHORTENED, core[:-1]
     comma = next((index for index, token in enumerate(tokens) if index and "," in token.gap), 0)
@@ -160,12 +164,12 @@ def forms(name: str) -> Iterator[tuple[Form, list[Token]]]:
 
 def _traits(name: str, tokens: Sequence[Token], surnames: set[str]) -> Trait:
     letters = "".join(token.text for token in tokens)
-    identifier = " " not in name.strip() and any(c.isdigit() or c == "@" for c in name)
     present = {
         Trait.CAPITALISED: letters != letters.lower(),
         Trait.UPPER: letters.isupper(),
         Trait.ACCENTED: exact(tokens) != folded(tokens),
-        Trait.IDENTIFIER: identifier and not any(token.unspaced for token in tokens),
+        Trait.IDENTIFIER: is_identifier(name),
+        Trait.TITLED: tokenise(name)[0].folded in lexicon.TITLES,
         Trait.PUNCTUATED: any(token.gap.strip(" _-'") for token in tokens[1:]),
         Trait.FAMILY_NAME: folded(tokens) in surnames,
     }

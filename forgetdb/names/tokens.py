@@ -79,12 +79,18 @@ def loose_key(text: str) -> str:
     return folded(plain_order(text))
 
 
+def is_identifier(name: str) -> bool:
+    """An e-mail address, a handle or an id."""
+    coded = " " not in name.strip() and any(sign.isdigit() or sign == "@" for sign in name)
+    return coded and not any(token.unspaced for token in tokenise(name))
+
+
 def respells(one: str, other: str) -> bool:
     """Whether two names could be one. Dropped accents fit; different accents (Hùng, Hưng) do not."""
     ours, theirs = plain_order(one), plain_order(other)
     if folded(ours) != folded(theirs):
         return False
-    if any(token.text[0].isdigit() for token in ours[1:]):
-        # Between numbers, punctuation is meaning: 1.5 is not 1/5.
+    if is_identifier(one) or is_identifier(other) or any(token.text[0].isdigit() for token in ours[1:]):
+        # Here punctuation is meaning: 1.5 is not 1/5, and ann.lee@ is not ann-lee@.
         return [token.gap for token in ours] == [token.gap for token in theirs]
     return folded(ours) in (exact(ours), exact(theirs)) or exact(ours) == exact(theirs)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 
@@ -22,6 +23,8 @@ _DATES = [
         # 01/02/1997 is read both ways.
         rf"{_DAY}[-/. ](?P<month>\d{{1,2}})[-/.]{_YEAR}",
         rf"(?P<month>\d{{1,2}})[-/.]{_DAY}[-/.]{_YEAR}",
+        r"(?P<day>\d\d?)/(?P<month>\d\d?)/(?P<year>\d\d)",
+        r"(?P<month>\d\d?)/(?P<day>\d\d?)/(?P<year>\d\d)",
         r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)",
     )
 ] + [re.compile(rf"{_YEAR}[年년] ?(?P<month>\d{{1,2}})[月월] ?{_DAY}[日일]")]
@@ -62,11 +65,10 @@ def _quantities(text: str) -> Iterator[tuple[str, int]]:
         return
     for shape in _DATES:
         for found in shape.finditer(text):
-            try:
-                day = date(int(found["year"]), _month_number(found["month"]), int(found["day"]))
-            except ValueError:
-                continue
-            yield f"date:{day}", len(found[0])
+            for century in ("19", "20") if len(found["year"]) == 2 else ("",):
+                with suppress(ValueError):
+                    day = date(int(century + found["year"]), _month_number(found["month"]), int(found["day"]))
+                    yield f"date:{day}", len(found[0])
     for found in _NUMBER.finditer(text):
         digits = re.sub(r"\D", "", found["grouped"] or found["plain"])
         if len(digits) > 1 and digits[0] == "0":
@@ -75,8 +77,16 @@ def _quantities(text: str) -> Iterator[tuple[str, int]]:
         scaled = number.scaleb(_SCALES.get((found["scale"] or "").strip(), 0))
         yield f"number:{scaled.normalize():f}", len(found[0])
     for found in _PHONE.finditer(text):
-        if len(digits := re.sub(r"\D", "", found[0])) >= 7:
-            yield f"digits:{digits}", len(found[0])
+        for spelling in number_spellings(found[0]):
+            if len(digits := re.sub(r"\D", "", spelling)) >= 7:
+                yield f"digits:{digits}", len(found[0])
+
+
+def number_spellings(number: str) -> list[str]:
+    """A telephone or id number as written and run together, each also without a country code."""
+    code = re.match(r"\+\d{1,3}[ .-]", number)
+    written = [number, *([number[code.end() :], "0" + number[code.end() :]] if code else [])]
+    return list(dict.fromkeys([*written, *(re.sub(r"\W", "", spelling) for spelling in written)]))
 
 
 def quantities_in(text: str) -> set[str]:

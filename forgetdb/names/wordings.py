@@ -53,7 +53,7 @@ _OF_PEOPLE = frozenset(
     """age allergy birth birthplace born child children citizenship death diagnosis died dob education email
     employer father job mother nationality occupation parents position profession role salary spouse team""".split()
 )
-_IDENTIFYING = frozenset("email mail phone telephone mobile passport ssn iban".split())
+_IDENTIFYING = frozenset("email emails mail contact phone telephone mobile passport ssn iban".split())
 
 
 def content_words(wording: str) -> frozenset[str]:

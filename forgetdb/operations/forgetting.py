@@ -15,7 +15,7 @@ from forgetdb.operations import aliasing, writing
 from forgetdb.operations.session import Session
 from forgetdb.reasons import Reason
 from forgetdb.receipt import Receipt
-from forgetdb.records import NO_SOURCE, Alias, no_progress
+from forgetdb.records import ERASED_LABEL, Alias, no_progress
 from forgetdb.retrieval import Embeddings, Retriever
 from forgetdb.store import Transaction
 
@@ -119,8 +119,10 @@ def _refuse_if_large(transaction: Transaction, plan: Plan) -> None:
 def erase(transaction: Transaction, items: Sequence[Item], declarations: Sequence[Alias] = ()) -> None:
     for item in items:
         if item.labels:
+            left = [source for source in item.sources if source not in item.labels]
+            withdrawn = item.reason in (Reason.OTHER_SOURCES, Reason.RESTORED)
             transaction.rows.set_sources(
-                item, [source for source in item.sources if source not in item.labels] or [NO_SOURCE]
+                item, left if left and withdrawn else list(dict.fromkeys([*left, ERASED_LABEL]))
             )
     aliasing.retract(transaction, declarations)
     transaction.erase(item.id for item in items if not item.labels)

@@ -1,6 +1,7 @@
 """Reads everything stored against the hashes of past erasures."""
 
 from dataclasses import dataclass, field
+from itertools import chain, islice
 
 from forgetdb.closure import Item
 from forgetdb.ledger.history import Erasure
@@ -9,7 +10,7 @@ from forgetdb.reasons import Reason
 from forgetdb.records import Alias, Progress
 from forgetdb.store import Transaction
 
-_PROGRESS_EVERY = 2_000
+_BATCH = 2_000
 
 
 @dataclass(slots=True)
@@ -25,16 +26,16 @@ class Returned:
 def reread(transaction: Transaction, suppression: Suppression, progress: Progress) -> Returned:
     """Goes by the text alone, since a row put back by hand may have any ids and index terms."""
     found, total = Returned(), transaction.rows.count()
-    for row in transaction.rows.stream():
-        if erasures := suppression.restored_by(row.triplet, row.sources):
-            found.rows[Item.of(row, Reason.RESTORED)] = erasures
-        elif labels := suppression.erased_labels(row.triplet, row.sources):
-            found.rows[Item.of(row, Reason.RESTORED, labels=tuple(labels))] = [
-                e for against in labels.values() for e in against
-            ]
-        found.read += 1
-        if found.read % _PROGRESS_EVERY == 0:
-            progress("Reading", found.read, total)
+    rows = transaction.rows.stream()
+    while batch := list(islice(rows, _BATCH)):
+        suppression.learn_aliases(transaction.names, [row.triplet for row in batch])
+        for row in batch:
+            if erasures := suppression.restored_by(row.triplet, row.sources):
+                found.rows[Item.of(row, Reason.RESTORED)] = erasures
+            elif labels := suppression.erased_labels(row.triplet, row.sources):
+                found.rows[Item.of(row, Reason.RESTORED, labels=tuple(labels))] = list(chain(*labels.values()))
+        found.read += len(batch)
+        progress("Reading", found.read, total)
     declarations = transaction.names.declarations()
     for name in {
         *transaction.names.pointed(),

@@ -7,7 +7,7 @@ from forgetdb.ledger.suppression import Suppression
 from forgetdb.models import unit_vectors
 from forgetdb.names.normalise import key_text, name_key
 from forgetdb.operations.session import Session
-from forgetdb.records import NO_SOURCE, Counts, Incoming, Progress, Row
+from forgetdb.records import ERASED_LABEL, Counts, Incoming, Progress, Row
 from forgetdb.store import Transaction
 
 _INSERT_BATCH = 2_000
@@ -23,8 +23,9 @@ def add(session: Session, incoming: Iterable[Incoming], *, embed: bool, progress
         transaction, suppression = retriever.transaction, Suppression(history)
         last_id = transaction.rows.last_id()
         while batch := list(islice(remaining, _INSERT_BATCH)):
+            suppression.learn_aliases(transaction.names, [triplet for triplet, _ in batch])
             allowed = [
-                Incoming(triplet, NO_SOURCE if suppression.erasing_label(source) else source)
+                Incoming(triplet, ERASED_LABEL if suppression.erasing_label(source) else source)
                 for triplet, source in batch
                 if not suppression.restored_by(triplet, [source])
             ]

@@ -124,11 +124,14 @@ def test_a_source_label_that_names_the_entity_goes_and_its_fact_stays(db):
     db.add(*MIRA[0])
     db.add(*BYSTANDERS[0], source="mira_halvorsen_interview.txt")
     db.add(*BYSTANDERS[1], source="Mira Halvorsen Trust.pdf")
+    db.add(*BYSTANDERS[1], source="call with M. Halvorsen")
     receipt = db.forget("Mira Halvorsen", check=False)
     assert [item.reason for item in receipt.review] == [Reason.SOURCE_MAY_NAME]
     assert db.review(delete=[receipt.review[0].id]).status == "verified"
     assert list(db.triplets()) == BYSTANDERS
-    assert [item.sources for name in ("Polar Records", "Jon Aune") for item in db.plan(name).delete] == [("",), ("",)]
+    assert [item.sources for name in ("Polar Records", "Jon Aune") for item in db.plan(name).delete] == [
+        ("(label erased)",)
+    ] * 2
 
 
 def test_forget_many_goes_on_after_a_refusal(db):

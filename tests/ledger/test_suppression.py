@@ -75,3 +75,38 @@ def test_allow_lifts_the_suppression_and_brings_nothing_back(db):
         db.allow("DJ Northlight")
     db.forget("Mira Halvorsen")
     assert db.add(*MIRA[0]).suppressed == 1
+
+
+def test_a_later_alias_is_no_way_back_for_a_fact(db):
+    db.add_many([("Ann Lee", "Age", "41"), ("Annie L", "Years", "41")])
+    db.forget("Ann Lee", "Age", review="keep")
+    db.alias("Ann Lee", "Nan")
+    db.alias_relation("Age", "Years")
+    assert db.add("Nan", "Years", "41").suppressed == 1
+    db.add("The Baker", "Age", "41")
+    assert db.verify().ok
+    db.alias("Ann Lee", "The Baker")
+    assert [row.subject for row in db.verify().returned] == ["The Baker"]
+
+
+@pytest.mark.parametrize(
+    ("fact", "restating", "other"),
+    [
+        (("Birth Year", "1997"), ("Ann Lee", "Year Born", "1997"), ("Ann Lee", "Graduation Year", "1997")),
+        (("Employer", "Acme"), ("Ann Lee", "Employer", "Acme (since 2019)"), ("Ann Lee", "Employer", "Acme Rivals")),
+        (("Follows", "Bo Chan"), ("Bo Chan", "Follows By", "Ann Lee"), ("Bo Chan", "Follows", "Ann Lee")),
+    ],
+)
+def test_a_restated_fact_stays_out_and_a_similar_one_gets_in(db, fact, restating, other):
+    db.add("Ann Lee", *fact)
+    db.forget("Ann Lee", fact[0])
+    assert admitted(db, [restating, other]) == [other]
+
+
+def test_a_row_that_loses_its_label_keeps_that_sources_word(db):
+    db.add(*BYSTANDERS[0], source="crm.csv")
+    db.forget(source="crm.csv")
+    db.add(*BYSTANDERS[0], source="interview with Ann Lee")
+    db.forget("Ann Lee")
+    assert db.verify().ok
+    assert db.apply_ledger().deleted == 0
