@@ -237,6 +237,10 @@ class ForgetDB:
         """Counts, versions and the chain's head."""
         return describing.status(self._session)
 
+    def namespaces(self) -> list[str]:
+        """Every namespace of the store that has been written to."""
+        return self._session.database.namespaces()
+
     # Forgetting
 
     def plan(

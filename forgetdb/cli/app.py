@@ -3,6 +3,7 @@
 import inspect
 import io
 import json
+import signal
 import sys
 import warnings
 from collections.abc import Callable, Iterator
@@ -56,11 +57,12 @@ class Invocation:
     model: str | None = None
     embedder: str | None = None
     json: bool = False
+    unused_namespace: bool = False
     resources: ExitStack = field(default_factory=ExitStack)
 
     def open(self, *, create: bool = True) -> ForgetDB:
         """Commands that vouch for a store pass `create=False`, so that a mistyped folder cannot pass as clean."""
-        return self.resources.enter_context(
+        db = self.resources.enter_context(
             ForgetDB(
                 self.db,
                 namespace="default" if self.namespace is None else self.namespace,
@@ -71,7 +73,12 @@ class Invocation:
             )
         )
 
+        self.unused_namespace = not create and db.namespace not in db.namespaces()
+        return db
+
     def report(self, result: object, lines: list[str], *, ok: bool = True) -> None:
+        if self.unused_namespace:
+            note("warning: nothing had ever been written to this namespace; check --db and --namespace")
         if self.json:
             print(json.dumps(as_json(result), indent=2))
         else:
@@ -169,4 +176,6 @@ def progress_bar() -> Iterator[Progress]:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    # End as other tools do when `head` stops reading, and not with the exit code of a failed audit.
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     app(prog_name="forgetdb")

@@ -50,3 +50,10 @@ def status(cli: Invocation) -> None:
     """Show the store at a glance."""
     state = cli.open().status()
     cli.report(state, [f"{name.replace('_', ' '):<18} {value}" for name, value in asdict(state).items()])
+
+
+@command()
+def namespaces(cli: Invocation) -> None:
+    """List the store's namespaces."""
+    names = cli.open().namespaces()
+    cli.report(names, names)

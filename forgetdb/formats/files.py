@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple, TextIO, cast
 
 from forgetdb.errors import BadFile, InvalidInput
+from forgetdb.resources import KEY_FILE
 
 MAX_RECORD = 1_000_000
 """Characters in one line or CSV record."""
@@ -76,6 +77,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
                 yield device
             return
         path = path.resolve()
+        if path.name == KEY_FILE:
+            raise BadFile(f"{KEY_FILE} is a store's key, and the store is lost without it; choose another name")
         with tempfile.NamedTemporaryFile(dir=path.parent, prefix=".forgetdb-", delete=False) as draft:
             try:
                 yield cast(BinaryIO, draft.file)

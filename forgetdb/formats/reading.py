@@ -1,5 +1,6 @@
 """Reads triplets, aliases and lists of names from files."""
 
+import io
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Literal, TextIO, TypeVar, get_args
@@ -128,17 +129,25 @@ def read_aliases(
             yield from _converted(path, read_table(file, ALIASES, header=header), convert, None)
 
 
+def _name_records(file: TextIO, kind: Format | None) -> Iterator[Record]:
+    if kind in ("json", "jsonl"):
+        for place, value in json_items(file) if kind == "json" else json_lines(file):
+            yield as_record(place, [value] if isinstance(value, str) else value, NAMES)
+        return
+    text = "".join(lines(file))
+    if find_header(text.splitlines()[:LINES_ABOVE_HEADER], NAMES):
+        yield from read_table(io.StringIO(text, newline=""), NAMES)
+    elif kind in ("csv", "tsv") or "\t" in text.strip():
+        raise BadFile("a table of names needs a header with a column called name or entity")
+    else:
+        numbered = enumerate(text.splitlines(), 1)
+        yield from (Record(f"line {n}", {"entity": line.strip()}) for n, line in numbered if line.strip())
+
+
 def read_names(path: Path, encoding: str) -> list[str]:
-    """A table with a column of names, or else one name on each line."""
+    """A JSON list, a table with a column of names, or else one name on each line."""
     with reading(path, encoding) as file:
-        top = [line for _, line in zip(range(LINES_ABOVE_HEADER), lines(file), strict=False)]
-    with reading(path, encoding) as file:
-        records: Iterable[Record]
-        if find_header(top, NAMES) or path.suffix.lower() in (".csv", ".tsv"):
-            records = read_table(file, NAMES)
-        else:
-            numbered = enumerate(lines(file), 1)
-            records = (Record(f"line {n}", {"entity": line.strip()}) for n, line in numbered if line.strip())
+        records = _name_records(file, _SUFFIXES.get(path.suffix.lower()))
         names = list(_converted(path, records, lambda fields: checked_text(fields.get("entity", ""), "entity"), None))
     if not names:
         raise BadFile(f"{path.name} lists no names")

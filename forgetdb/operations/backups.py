@@ -7,8 +7,9 @@ from pathlib import Path
 
 from forgetdb.errors import BadFile, InvalidInput, WrongKey
 from forgetdb.formats.files import file_errors, replacing
-from forgetdb.ledger.keys import KEY_FILE, folder_key, given_key
+from forgetdb.ledger.keys import folder_key, given_key
 from forgetdb.operations.session import Session
+from forgetdb.resources import KEY_FILE
 from forgetdb.store import Database, backups
 from forgetdb.store.embedded import EmbeddedServer
 from forgetdb.store.embedded.server import holds_store
@@ -25,6 +26,8 @@ def restore(path: Path, folder: Path | str, key_file: Path | None) -> None:
         raise InvalidInput("restore works on a folder target; for a URL use the server's own backup tools")
     if holds_store(folder):
         raise InvalidInput("the folder already holds a store; restore into a new folder")
+    if not (key_file or given_key() or (folder / KEY_FILE).exists()):
+        raise WrongKey("the backup needs its store's key: give key_file (--key-file), or set FORGETDB_KEY")
     with file_errors(path), path.open("rb") as backup_file:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".restore-", dir=folder) as scratch:

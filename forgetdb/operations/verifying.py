@@ -114,6 +114,8 @@ def _read_store(
     report.open_reviews = [item for item in report.open_reviews if item.id not in {row.id for row in rows}]
     report.returned_names = sorted(name for name, against in found.names.items() if asked.intersection(against))
     report.unfinished = [erasure.receipt.id for erasure in erasures if not erasure.audited]
+    if kept := questioned(retriever.transaction, session.hasher, erasures, kept=True):
+        report.notes.append(f"rows kept by a reviewer's decision: {len(kept)}")
     for status in (Status.MODEL_LEAK, Status.INCONCLUSIVE):
         if count := sum(erasure.audited and erasure.receipt.status is status for erasure in erasures):
             report.notes.append(f"receipts that were {status} when audited: {count}; this check reads the store only")
@@ -187,7 +189,9 @@ def _replay_name(
     served = retriever.rows.by_ids({match.id for match in report.replay.served} - listed)
     report.returned += _replayed(retriever, session, {Item.of(row, Reason.SERVED_ANYWAY): erasures for row in served})
     if unknown := len(marks - wordings.keys()):
-        report.notes.append(f"erased relations not replayed, as no stored row has their wording: {unknown}; name them")
+        report.notes.append(
+            f"erased relations not replayed, as no stored row has their wording: {unknown}; see --relation"
+        )
 
 
 def _finish(session: Session, report: VerifyReport) -> None:

@@ -148,3 +148,9 @@ db.lookup("DJ Northlight", "Diagnosis"); print("onnxruntime" in sys.modules)
 db.forget("DJ Northlight"); print("torch" in sys.modules)"""
     with python(code, store, with_mira(db).namespace) as client:
         assert client.stdout.read().split() == ["False", "False"]
+
+
+def test_a_mistyped_namespace_is_pointed_out(cli, db):
+    assert cli("verify").stderr == ""
+    assert "check --db and --namespace" in cli("forget", "Mira Halvorsen", "--yes", "--namespace", "typo").stderr
+    assert db.namespace in cli.json("namespaces")

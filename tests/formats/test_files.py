@@ -186,9 +186,17 @@ def test_aliases_are_imported_whole_or_not_at_all(db, tmp_path):
     [
         ("a.txt", "\ufeffLee, Ann\r\n\r\n Bo Kim \r\n"),
         ("a.csv", 'Requests\nid;Name\n1;Lee, Ann\n;\n2;"Bo Kim"'),
+        ("a.json", '["Lee, Ann", "Bo Kim"]'),
+        ("a.jsonl", '{"Name": "Lee, Ann", "id": 1}\n"Bo Kim"'),
         ("b.csv", 'name\n"Lee, Ann"\nBo Kim'),
     ],
 )
 def test_lists_of_names(tmp_path, name, content):
     (tmp_path / name).write_bytes(content.encode())
     assert read_names(tmp_path / name) == ["Lee, Ann", "Bo Kim"]
+
+
+def test_nothing_is_written_over_the_key(db, store):
+    for write in (db.export_ledger, db.backup, lambda path: db.export(path, format="csv")):
+        with pytest.raises(BadFile, match="store's key"):
+            write(store / "forgetdb.key")
