@@ -28,6 +28,9 @@ class AmbiguousName(InvalidInput):
         self.candidates = sorted(candidates)
         super().__init__("the name is ambiguous; use one of: " + ", ".join(map(repr, self.candidates)))
 
+    def __reduce__(self) -> tuple[type[AmbiguousName], tuple[list[str]]]:
+        return type(self), (self.candidates,)
+
 
 class StalePlan(ForgetDBError):
     """The store changed, after the plan was made, in a way that affects the plan."""
@@ -69,6 +72,9 @@ class ForgetIncomplete(ForgetDBError):
         blocked = receipt.status.passed and receipt.scrub and receipt.scrub.blockers
         cause = f"but the scrub was blocked: {blocked[0]}" if blocked else f"which means that {receipt.status.meaning}"
         super().__init__(f"receipt {receipt.id} is {receipt.status}, {cause}")
+
+    def __reduce__(self) -> tuple[type[ForgetIncomplete], tuple[Receipt]]:
+        return type(self), (self.receipt,)
 
 
 class PartlyEmbedded(UserWarning):

@@ -1,3 +1,5 @@
+import pickle
+
 import pytest
 
 import forgetdb
@@ -123,3 +125,16 @@ def test_the_module_level_forget_uses_the_default_target(tmp_path, monkeypatch):
         assert forgetdb.forget("Mira Halvorsen").deleted == MIRA
     with pytest.raises(StoreUnavailable, match="closed"):
         db.status()
+
+
+def test_a_write_inside_a_write_is_refused_and_does_not_hang(db):
+    with pytest.raises(InvalidInput, match="inside another"):
+        db.add_many((*row, db.add(*row) and None) for row in MIRA)
+    assert db.add(*MIRA[0]).added == 1
+
+
+def test_errors_cross_to_another_process(db):
+    with pytest.raises(forgetdb.ForgetIncomplete) as raised:
+        with_mira(db).forget("Mira Halvorsen", closure="row")
+    assert pickle.loads(pickle.dumps(raised.value)).receipt.deleted == MIRA[:2]
+    assert pickle.loads(pickle.dumps(AmbiguousName(["b", "a"]))).candidates == ["a", "b"]

@@ -10,6 +10,7 @@ from enum import IntEnum
 from itertools import accumulate
 
 _WORD = re.compile(r"[^\W_]+")
+_BESIDE = 60
 _SHORT = 4
 _LONG = 10
 _INFLECTION = 2
@@ -56,7 +57,10 @@ class Reading:
 def _stands_clear(name: str, text: str) -> bool:
     """The name as written, between spaces or punctuation, with no capitalised word beside it."""
     for found in re.finditer(rf"(?<![\w.@-]){re.escape(name)}(?![\w+#@-]|\.\w)", text):
-        before, after = text[: found.start()].split()[-1:], text[found.end() :].split()[:1]
+        before, after = (
+            text[max(found.start() - _BESIDE, 0) : found.start()].split()[-1:],
+            text[found.end() : found.end() + _BESIDE].split()[:1],
+        )
         if not any(word[0].isupper() for word in (*before, *after)):
             return True
     return False
@@ -92,7 +96,7 @@ def _all_inflected(parts: list[str], words: list[str]) -> bool:
     return any(
         all(
             word.startswith(part) and 0 < len(word) - len(part) <= _INFLECTION
-            for part, word in zip(parts, words[start:], strict=False)
+            for part, word in zip(parts, words[start : start + len(parts)], strict=True)
         )
         for start in range(len(words) - len(parts) + 1)
     )

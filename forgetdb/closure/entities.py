@@ -41,9 +41,9 @@ def _judge_labels(row: Row, ties: Ties) -> tuple[Decision, Item] | None:
 
 def declarations_naming(view: View, ties: Ties) -> list[Alias]:
     """The entity's own alias declarations, and those of others that mention it."""
-    own = set(map(name_key, ties.names))
-    found = view.names.touching("entity", ties.names) + view.names.with_terms(
-        mention_queries(ties.names, partial=False)
+    own = set(map(name_key, ties.identity.names))
+    found = view.names.touching("entity", ties.identity.names) + view.names.with_terms(
+        mention_queries(ties.identity.names, partial=False)
     )
     others = ties.names_of_others(alias.name for alias in found)
     shared = {name for name, to in view.names.referents("entity", (a.alias for a in found)).items() if to.claimants}
@@ -51,6 +51,6 @@ def declarations_naming(view: View, ties: Ties) -> list[Alias]:
         alias
         for alias in dict.fromkeys(found)
         if (alias.kind == "entity" and own & {name_key(alias.name), name_key(alias.alias)})
-        or (ties.surely_in(alias.name) and alias.name not in others)
-        or (ties.surely_in(alias.alias) and alias.alias not in shared)
+        or (ties.identity.surely_in(alias.name) and alias.name not in others)
+        or (ties.identity.surely_in(alias.alias) and alias.alias not in shared)
     ]

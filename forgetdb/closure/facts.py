@@ -156,7 +156,7 @@ class FactJudge:
         """Another entity's row that names the subject and the value somewhere, such as a news item."""
         named = [mention for mention in mentions if mention.grade > Grade.OTHER]
         valued = list(filter(self._means_value, self._value_matcher.in_row(row.triplet)))
-        pairs = [(name, value.field) for name in named for value in valued if not name.overlaps(value)]
+        pairs = [(name, value.field) for name in _few(named) for value in _few(valued) if not name.overlaps(value)]
         if quantities_in(row.object) & self._values:
             pairs += [(name, "object") for name in named]
         if self._contrasts(row):
@@ -167,3 +167,9 @@ class FactJudge:
             if (sure and worded) or (not self._trivial and (name.field == field or (sure and field == "object"))):
                 return _MAY_RESTATE
         return None
+
+
+def _few(mentions: Sequence[Mention]) -> set[Mention]:
+    """The first and last of each grade in each field, which is all that pairing needs of a long text."""
+    ends = ({(m.field, m.grade): m for m in order}.values() for order in (mentions, reversed(mentions)))
+    return {mention for end in ends for mention in end}

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from forgetdb.closure.entities import declarations_naming, judge_entity
 from forgetdb.closure.facts import FactJudge
+from forgetdb.closure.identity import Identity
 from forgetdb.closure.plans import Decision, Item, Plan
 from forgetdb.closure.targets import Target
 from forgetdb.closure.ties import Ties
@@ -28,8 +29,8 @@ def plan(view: View, target: Target, earlier: Sequence[Judged] | None = None) ->
     nearby = sorted(view.rows.by_ids(cosines), key=lambda row: -cosines[row.id])
     judged: dict[int, Judged] = {row.id: ("keep", item) for row, item in _bystanders(target, nearby)}
     if request.closure in ("radius", "wide"):
-        ties = Ties(view, target, nearby)
-        made.names = ties.names
+        ties = Ties(view, target, Identity(view, target, nearby))
+        made.names = ties.identity.names
         if request.scope == "entity":
             made.aliases = declarations_naming(view, ties)
             verdicts = judge_entity(target, ties)

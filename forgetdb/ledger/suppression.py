@@ -48,12 +48,12 @@ class Suppression:
 
     def _named(self, mentions: Iterable[Mention], text_of: dict[Field, str]) -> dict[Erasure, list[Mention]]:
         named: dict[Erasure, list[Mention]] = defaultdict(list)
-        for mention in mentions:
-            if mention.grade >= Grade.RESPELLED:
-                written = name_mark(self._hasher, text_of[mention.field])
-                for erasure in self._counted(self._history.by_pattern[mention.pattern]):
-                    if written not in erasure.namesakes or written == mention.pattern.key:
-                        named[erasure].append(mention)
+        # A long text may repeat the name, and one mention in each field is enough.
+        for mention in {(m.field, m.pattern): m for m in mentions if m.grade >= Grade.RESPELLED}.values():
+            written = name_mark(self._hasher, text_of[mention.field])
+            for erasure in self._counted(self._history.by_pattern[mention.pattern]):
+                if written not in erasure.namesakes or written == mention.pattern.key:
+                    named[erasure].append(mention)
         return named
 
     def restored_by(self, triplet: Triplet, sources: Sequence[str] = (NO_SOURCE,)) -> list[Erasure]:

@@ -14,6 +14,7 @@ Field = Literal["subject", "relation", "object", "source"]
 
 # Up to this many words, a field with no telling capitals may be one long name rather than a sentence.
 _NAME_LIKE_WORDS = 6
+_MOST_TITLES = 5
 _IN_IDENTIFIER = ("", "-", ".", "_", "+")
 _ABSTRACT_ENDINGS = ("ship", "tion", "ence", "ance", "ment")
 _SCRIPT = regex.compile(r"(\p{Han})|(\p{Katakana}|ー)|(\p{Hangul})|(\p{Hiragana})")
@@ -38,7 +39,10 @@ class Text:
 
 def past_titles(text: Text, start: int) -> int:
     """Where the name at `start` begins once its titles are counted in."""
-    while start and text.tokens[start - 1].folded in lexicon.TITLES and not text.tokens[start].gap.strip(" _."):
+    earliest = max(start - _MOST_TITLES, 0)
+    while (
+        start > earliest and text.tokens[start - 1].folded in lexicon.TITLES and not text.tokens[start].gap.strip(" _.")
+    ):
         start -= 1
     return start
 
@@ -146,7 +150,7 @@ def after(text: Text, start: int, end: int) -> Beside:
 
 def _qualifies(text: Text, end: int) -> bool:
     """Whether the rest of the field tells namesakes apart: "Ann Lee (singer)", "Ann Lee 2", "Paris, Texas"."""
-    rest = text.tokens[end:]
+    rest = text.tokens[end : end + _NAME_LIKE_WORDS + 1]
     if len(rest) > _NAME_LIKE_WORDS or rest[0].folded in lexicon.DEGREES:
         return False
     if "(" in rest[0].gap:

@@ -11,7 +11,7 @@ from uuid import UUID
 
 import regex
 
-_ESCAPE = re.compile(r"""\\+['"]|(?:\\u[0-9a-fA-F]{4})+|&#?\w{1,10};|(?:%[0-9A-Fa-f]{2})+""")
+_ESCAPE = re.compile(r"""(?<!\\)\\++['"]|(?:\\u[0-9a-fA-F]{4})+|&#?\w{1,10};|(?:%[0-9A-Fa-f]{2})+""")
 _INVISIBLE = regex.compile(r"\p{Default_Ignorable_Code_Point}")
 _PUNCTUATION = str.maketrans(
     dict.fromkeys("‘’‚‛ʼʻ′`", "'") | dict.fromkeys("“”„‟", '"') | dict.fromkeys("‐‑‒–—―−", "-")

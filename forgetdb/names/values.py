@@ -41,6 +41,7 @@ _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 _NUMBER_WORDS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
     sixteen seventeen eighteen nineteen twenty""".split()
 _ANSWER_WORD = re.compile(r"(?:(?<!\S)-(?=\d))?[^\W_]+(?:[+#]+(?!\w))?")
+_LONGEST_RESPELLED = 1_000
 _DIGIT = re.compile(r"\d")
 
 
@@ -96,6 +97,8 @@ def quantities_in(text: str) -> set[str]:
 def value_keys(value: str) -> frozenset[str]:
     """What a whole value means. Two values are the same if they have a key in common."""
     text = name_key(value).strip("$€£¥. ")
+    if len(text) > _LONGEST_RESPELLED:
+        return frozenset({"text:" + text})
     keys = {key for key, length in _quantities(text) if length == len(text)}
     if dates := {key for key in keys if key.startswith("date:")}:
         keys = dates
@@ -113,7 +116,7 @@ def _sign(text: str) -> str:
 
 def is_trivial(value: str) -> bool:
     """A value that turns up by chance, such as 41, 1997 or "yes", so that an equal one proves nothing."""
-    key = folded(tokenise(value))
+    key = folded(tokenise(value[:_LONGEST_RESPELLED]))
     letters = key.replace(" ", "")
     short = len(letters) <= (4 if letters.isdigit() else 1 if letters.isascii() else 0)
     return short or key in lexicon.STOCK_ANSWERS or key in _NUMBER_WORDS

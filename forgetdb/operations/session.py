@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from forgetdb.errors import ModelError, WrongKey
+from forgetdb.errors import InvalidInput, ModelError, WrongKey
 from forgetdb.ledger.history import History, StoredReceipt
 from forgetdb.ledger.keys import Key, folder_key, given_key
 from forgetdb.models import DEFAULT_EMBEDDER, Embedder, Reader, embedder_for, unit_vectors
@@ -41,6 +41,7 @@ class Session:
         self.hasher = self.key.hasher(namespace)
         self._history = History(self.hasher)
         self._writing = threading.Lock()
+        self._writer: int | None = None
 
     def _settle(self, key: Key | None, asked: Embedder | None) -> tuple[Key, Embedder]:
         """Record the key and the embedder in a new store, and hold every later client to them."""
@@ -72,13 +73,24 @@ class Session:
     @contextmanager
     def write(self) -> Iterator[tuple[Retriever, History]]:
         """The history is current for the whole block, since no one else can append while we hold the lock."""
-        with self._writing, self.database.write(self.namespace) as transaction:
+        with self._turn(), self.database.write(self.namespace) as transaction:
             try:
                 self._history = self._history.caught_up(transaction)
             except BaseException:
                 self._history = History(self.hasher)
                 raise
             yield self.retriever(transaction), self._history
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        if self._writer == threading.get_ident():
+            raise InvalidInput("a write cannot start inside another, as from a generator passed to add_many")
+        with self._writing:
+            self._writer = threading.get_ident()
+            try:
+                yield
+            finally:
+                self._writer = None
 
     def history(self, transaction: Transaction) -> History:
         """Read afresh, for callers that hold no lock or must trust no cache."""

@@ -1,0 +1,95 @@
+"""Which undeclared names are the target's, and which only may be."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import combinations
+
+from forgetdb.closure.targets import Target
+from forgetdb.closure.twins import conflicts, find_twins, identifiers
+from forgetdb.closure.view import View
+from forgetdb.names.kinship import names_fit, varies_personal_name
+from forgetdb.names.mentions import Grade, Matcher, Mention
+from forgetdb.names.normalise import name_key
+from forgetdb.names.patterns import Form
+from forgetdb.names.terms import mention_queries
+from forgetdb.names.tokens import loose_key, respells
+from forgetdb.reasons import Reason
+from forgetdb.records import Row
+
+
+class Identity:
+    """The target's names, widened by its other spellings and its twins."""
+
+    def __init__(self, view: View, target: Target, nearby: Sequence[Row]) -> None:
+        self._view = view
+        self._target = target
+        self.names = list(target.names)
+        self.doubtful: dict[Reason, list[str]] = defaultdict(list)
+        self.doubtful[Reason.AMBIGUOUS_NAME] += target.shared
+        self.doubtful[Reason.IDENTIFIER] += identifiers(target.facts)
+
+        declared = Matcher.of(self.names)
+        self.named = {row: declared.in_row(row.triplet) for row in view.rows.with_terms(mention_queries(self.names))}
+        self.spellings_contested = target.forgotten or self._adopt_spellings(self.named)
+        alike = [row for row, found in self.named.items() if any(mention.field == "subject" for mention in found)]
+        self.twins = self._adopt_twins([*alike, *nearby])
+        self.matcher = Matcher.of(self.names)
+        self.doubtful[Reason.SIMILAR_ALIAS] += self._similarly_aliased()
+
+    def surely_in(self, text: str) -> bool:
+        return any(mention.grade >= Grade.RESPELLED for mention in self.matcher.in_text(text, "subject"))
+
+    def _adopt_spellings(self, mentions: dict[Row, list[Mention]]) -> bool:
+        """Take in other spellings of the name, unless they seem to be somebody else's. True if they do."""
+        whole = [
+            (row, m) for row, found in mentions.items() for m in found if m.whole and m.pattern.form < Form.SHORTENED
+        ]
+        spellings: dict[str, set[str]] = defaultdict(set)
+        for text in (*self.names, *(getattr(row, mention.field) for row, mention in whole)):
+            spellings[loose_key(text)].add(name_key(text))
+        if any(not respells(*pair) for group in spellings.values() for pair in combinations(sorted(group), 2)):
+            return True
+        own = set(map(name_key, self.names))
+        profiles: dict[str, list[Row]] = defaultdict(list)
+        for row, mention in whole:
+            if mention.field == "subject" and mention.grade == Grade.RESPELLED and name_key(row.subject) not in own:
+                profiles[name_key(row.subject)].append(row)
+        referents = self._view.names.referents("entity", (rows[0].subject for rows in profiles.values())).values()
+        pairs = combinations([self._target.facts, *profiles.values()], 2)
+        if any(referent.claimants for referent in referents) or any(conflicts(self._view, *pair) for pair in pairs):
+            return True
+        self.names += [name for referent in referents if referent.declared for name in referent.names]
+        return False
+
+    def _adopt_twins(self, candidates: Sequence[Row]) -> Matcher:
+        twins = find_twins(self._view, self.names, self._target.facts, candidates)
+        referents = self._view.names.referents("entity", (twin.twin for twin in twins))
+        certain = []
+        for twin in twins:
+            referent = referents[twin.twin]
+            if referent.claimants:
+                continue
+            if twin.certain and not referent.declared and not self._is_contested(twin.twin):
+                certain.append(twin.twin)
+            else:
+                self.doubtful[Reason.STATED_ALIAS if twin.stated else Reason.SUSPECTED_TWIN] += referent.names
+        # A twin's single word, such as "Lee", is its name as a subject, but anybody's in other rows.
+        self.names += [name for name in certain if " " in name_key(name)]
+        self.doubtful[Reason.SUSPECTED_TWIN] += [name for name in certain if " " not in name_key(name)]
+        return Matcher.of(certain, partial=False)
+
+    def _similarly_aliased(self) -> list[str]:
+        """The names of entities with an alias such as "Ann Lee (nurse)" or "Ann B. Lee", for Ann Lee."""
+        own = set(map(name_key, self.names))
+        declared = {text for alias in self._view.names.with_terms(mention_queries(self.names)) for text in alias[:2]}
+        similar = [
+            text
+            for text in sorted(declared)
+            if name_key(text) not in own
+            and not self.surely_in(text)
+            and any(varies_personal_name(name, text) and names_fit(name, text) for name in self.names)
+        ]
+        return [name for referent in self._view.names.referents("entity", similar).values() for name in referent.names]
+
+    def _is_contested(self, name: str) -> bool:
+        return self.spellings_contested and any(loose_key(name) == loose_key(own) for own in self.names)
