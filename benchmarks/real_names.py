@@ -58,7 +58,7 @@ def twins(store: Path | str, embedder: Embedder, database: Path, questions: Path
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--subjects", type=int, default=200)
-    arguments.add_argument("--seed", type=int, default=2, help="the rules were tuned on seed 1")
+    arguments.add_argument("--seed", type=int, default=7, help="the rules were tuned on seeds 1, 2 and 5")
     arguments.add_argument("--show", action="store_true", help="print the rows behind the counts")
     options = arguments.parse_args()
     databases = audit_databases(options.data)

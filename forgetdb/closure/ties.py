@@ -1,11 +1,13 @@
 """Which rows name the target, and how surely."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from forgetdb.closure.identity import Identity
 from forgetdb.closure.targets import Target
+from forgetdb.closure.twins import are_distinct
 from forgetdb.closure.view import View
 from forgetdb.inputs import MAX_NAME
 from forgetdb.names import lexicon
@@ -16,7 +18,8 @@ from forgetdb.names.normalise import name_key
 from forgetdb.names.patterns import Form, Pattern
 from forgetdb.names.terms import mention_queries
 from forgetdb.names.tokens import tokenise
-from forgetdb.names.wordings import described_kind
+from forgetdb.names.values import answer_words
+from forgetdb.names.wordings import described_kind, states_a_person, states_a_place
 from forgetdb.reasons import Reason
 from forgetdb.records import Row
 
@@ -46,6 +49,7 @@ class Ties:
             if any(m.field == "subject" and m.reason is Reason.LONGER_NAME for m in found)
             and tokenise(row.subject)[0].unspaced
         }
+        self._namesakes = _namesakes(view, target, identity)
         self._doubts = {reason: Matcher.of(names, partial=False) for reason, names in identity.doubtful.items()}
         doubtful = [name for names in identity.doubtful.values() for name in names]
         queries = mention_queries(identity.names[len(target.names) :]) | mention_queries(doubtful, partial=False)
@@ -75,7 +79,9 @@ class Ties:
 
     def _mentions(self, row: Row) -> list[Mention]:
         found = [
-            self._settled(mention) for mention in self.identity.matcher.in_row(row.triplet) if self._telling(mention)
+            self._settled(mention)
+            for mention in self.identity.matcher.in_row(row.triplet)
+            if self._telling(mention) and not self._elsewhere(mention, row)
         ]
         if twin := strongest(
             m for m in self.identity.twins.in_text(row.subject, "subject") if m.whole and m.grade == Grade.CERTAIN
@@ -132,12 +138,53 @@ class Ties:
             fits = self._kind == "person" or (self._kind == "unknown" and mention.field != "relation")
         return fits and (as_subject or pattern.folded not in self._ordinary_words)
 
+    def _elsewhere(self, mention: Mention, row: Row) -> bool:
+        """Whether a part of the name is, here, a place, a word of a title, or the name of another stored entity."""
+        if mention.pattern.form < Form.SHORTENED:
+            return False
+        text = getattr(row, mention.field)
+        if len(text) <= MAX_NAME and name_key(text) in self._namesakes:
+            return True
+        if mention.grade == Grade.OTHER or mention.end - mention.start > 1:
+            return False
+        if mention.field == "relation":
+            return self._kind != "person" or mention.end < len(tokenise(text))
+        if mention.field == "object" and states_a_place(row.relation):
+            return True
+        if mention.field == "object" and mention.whole and mention.pattern.form == Form.GIVEN:
+            return not states_a_person(row.relation)
+        # Not knowing that the target is a person, a word of a title is too little; one in a sentence is enough.
+        return self._kind != "person" and not mention.whole and _is_heading(text)
+
     def _settled(self, mention: Mention) -> Mention:
         if mention.grade != Grade.RESPELLED:
             return mention
         if self.identity.spellings_contested:
             return mention._replace(grade=Grade.DOUBTFUL, reason=Reason.SIMILAR_SPELLING)
         return mention._replace(grade=Grade.CERTAIN)
+
+
+def _namesakes(view: View, target: Target, identity: Identity) -> set[str]:
+    """Stored subjects that bear part of the name, and whose own facts show them to be something else."""
+    profiles: dict[str, list[Row]] = defaultdict(list)
+    for row, mentions in identity.named.items():
+        best = strongest(mention for mention in mentions if mention.field == "subject")
+        if best and best.whole and best.reason is Reason.PARTIAL_NAME:
+            profiles[name_key(row.subject)].append(row)
+    # "Annie (film)" is so called to tell it from whatever is stored as "Annie".
+    works = {
+        name_key(name.partition("(")[0])
+        for name in target.names
+        if lexicon.WORKS & set(answer_words(name.partition("(")[2]))
+    }
+    return {name for name, rows in profiles.items() if name in works or are_distinct(view, target.facts, rows)}
+
+
+def _is_heading(text: str) -> bool:
+    words = [
+        token for token in tokenise(text[:MAX_NAME]) if token.is_word and token.folded not in lexicon.FUNCTION_WORDS
+    ]
+    return len(words) > 1 and all(word.capitalised and word.folded not in lexicon.TITLES for word in words)
 
 
 def _worth_a_look(mention: Mention, row: Row) -> bool:

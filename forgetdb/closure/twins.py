@@ -9,7 +9,7 @@ from forgetdb.names import lexicon
 from forgetdb.names.kinship import names_fit
 from forgetdb.names.normalise import name_key
 from forgetdb.names.values import emails_in, is_date, is_trivial, number_spellings, value_keys
-from forgetdb.names.wordings import states_a_name, states_an_identifier
+from forgetdb.names.wordings import described_kind, states_a_name, states_an_identifier
 from forgetdb.records import Row
 
 # Of a value with more holders than this, only that it is common needs to be known.
@@ -95,6 +95,16 @@ def conflicts(view: View, ours: Sequence[Row], theirs: Sequence[Row]) -> int:
     """How many relations both have, with no value in common."""
     relation_of = _relations(view, (*ours, *theirs))
     return _conflicts(_by_relation(ours, relation_of), _by_relation(theirs, relation_of))
+
+
+def are_distinct(view: View, ours: Sequence[Row], theirs: Sequence[Row]) -> bool:
+    """Whether facts tell two similar names apart: a thing from its namesake, or two people by their dates."""
+    kinds = {described_kind(row.relation for row in rows) for rows in (ours, theirs)}
+    if "thing" in kinds:
+        # A work, a place or an event is often named after something else, which has facts of its own.
+        return len(theirs) > 2 and "firm" not in kinds
+    our_dates, their_dates = ([row for row in rows if is_date(row.object)] for rows in (ours, theirs))
+    return conflicts(view, our_dates, their_dates) > 0
 
 
 def _relations(view: View, rows: Iterable[Row]) -> dict[str, str]:

@@ -61,7 +61,8 @@ def varies_personal_name(name: str, text: str) -> bool:
             ):
                 break
             short, long = sorted((first.folded, given), key=len)
-            same_given = (len(short) > 2 or first.capitalised) and long.startswith(short)
+            spelled_middle = any(len(token.text) > 1 and token.folded[0] not in middles for token in between)
+            same_given = long.startswith(short) and (len(short) > 2 or (first.capitalised and not spelled_middle))
             other_middle = middles and between and not middles & {token.folded[0] for token in between}
             if same_given and not other_middle and (len(given) > 1 or len(first.text) == 1 or between):
                 return True

@@ -14,6 +14,7 @@ from forgetdb.reasons import Reason
 from forgetdb.records import Triplet
 
 FIELDS: tuple[Field, ...] = ("subject", "relation", "object")
+_DISTINCT_WORD = 10
 # A shorter number may as well be a salary or a postcode.
 _DIGITS_THAT_IDENTIFY = 7
 
@@ -120,7 +121,7 @@ class Matcher:
         return any(self._digest(bare_key(sign + written)) == pattern.key for sign in ("", words[0].gap[-1:]))
 
     def _judge_spelling(self, pattern: Pattern, words: Sequence[Token], whole: bool) -> Verdict:
-        one_short_word = len(words) == 1 and len(words[0].text) < 10
+        one_short_word = len(words) == 1 and len(words[0].text) < _DISTINCT_WORD
         if self._digest(exact(words)) != pattern.exact:
             both_accented = pattern.traits & Trait.ACCENTED and exact(words) != folded(words)
             return _SIMILAR if both_accented or one_short_word else _RESPELLED
@@ -199,7 +200,13 @@ def _judge_word(pattern: Pattern, text: Text, index: int) -> Verdict | None:
         return _OTHER
     titled = context.past_titles(text, index) < index
     mid_sentence = word.folded in lexicon.HOMONYMS and index > 0 and word.gap == " " and text.field != "relation"
-    return _UNCLEAR if (common and not titled and not mid_sentence) or brief or (lowered and text.cased) else None
+    return (
+        _UNCLEAR
+        if (common and not titled and not mid_sentence)
+        or brief
+        or (lowered and text.cased and len(word.text) < _DISTINCT_WORD)
+        else None
+    )
 
 
 def _after_given_name(text: Text, start: int) -> bool:
@@ -224,7 +231,17 @@ def _judge_part(pattern: Pattern, text: Text, start: int, end: int) -> Verdict |
     left, right = context.before(text, start, end), context.after(text, start, end)
     if pattern.form == Form.SURNAME:
         inverted = end < len(tokens) and start == 0 and "," in tokens[end].gap
-        return _OTHER if Beside.NAME in (left, right) or inverted else _PARTIAL
+        # Emperor Gaozong of Tang; Malone's Dinghies; William "Bill" Smith; the Darwin family.
+        epithet = (
+            start > 2 and tokens[start - 1].folded == "of" and all(t.capitalised for t in tokens[start - 3 : start - 1])
+        )
+        named_after = (
+            end < len(tokens) and tokens[end].gap == "'" and not _possessive(tokens, end) and end + 1 < len(tokens)
+        )
+        nicknamed = start > 1 and tokens[start].gap in ('" ', ") ") and tokens[start - 2].capitalised
+        family = any(token.folded in ("family", "dynasty") for token in tokens[end : end + 1])
+        others = inverted or epithet or named_after or nicknamed or family
+        return _OTHER if Beside.NAME in (left, right) or others else _PARTIAL
     return _OTHER if Beside.NAME in (left, right) and not pattern.traits & Trait.IDENTIFIER else _PARTIAL
 
 

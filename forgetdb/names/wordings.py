@@ -44,9 +44,13 @@ _KINDS_OF_NAME = frozenset(
 )
 _PREPOSITIONS = frozenset("after at before by for from in of on to with".split())
 _OF_THINGS = frozenset(
-    """architect area author built capacity coordinates county director district elevation established
-    establishment founded founding length located location opened operator owner population
-    premiere province publication published publisher region release released type venue""".split()
+    """architect area artist author built capacity coordinates country county director district elevation established
+    establishment founded founding genus length located location opened operator owner population
+    premiere province publication published publisher region species release released type venue""".split()
+)
+_TAKE_A_PERSON = frozenset("by cc contact from know lead like love met name person to with".split())
+_OF_PLACES = frozenset(
+    "birthplace city country county district located location place province region residence state town".split()
 )
 _OF_FIRMS = frozenset("ceo customers employees founder headquarters industry products revenue sector".split())
 _OF_PEOPLE = frozenset(
@@ -102,10 +106,24 @@ def _at_preposition(wording: str) -> tuple[list[str], str, set[str]]:
 
 def described_kind(wordings: Iterable[str]) -> Literal["person", "firm", "thing", "unknown"]:
     """What an entity with these relations is. It decides whether one word of its name can stand for it."""
-    words = {word for wording in wordings for word in answer_words(wording)}
-    if words & _OF_PEOPLE:
+    relations = [set(answer_words(wording)) for wording in wordings]
+    people, firms, things = (
+        sum(bool(words & kind) for words in relations) for kind in (_OF_PEOPLE, _OF_FIRMS, _OF_THINGS)
+    )
+    # People have locations and publications too, so it takes several of those to outweigh one sign of a person.
+    if people and 3 * people >= things:
         return "person"
-    return "firm" if words & _OF_FIRMS else "thing" if words & _OF_THINGS else "unknown"
+    return "firm" if firms else "thing" if things > 1 else "unknown"
+
+
+def states_a_person(wording: str) -> bool:
+    """Whether the object is likely a person: Daughter, Owner, Written By, Assigned To."""
+    last = answer_words(wording)[-1].removesuffix("s")
+    return last in lexicon.RELATIVES or last in _TAKE_A_PERSON or last.endswith(("er", "or", "ee", "ist", "ant", "ent"))
+
+
+def states_a_place(wording: str) -> bool:
+    return bool(content_words(wording) & _OF_PLACES)
 
 
 def is_qualified(wording: str) -> bool:
