@@ -2,7 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test lint format
+MEM0 := .venv-mem0
+
+.PHONY: demo test lint format bench bench-speed
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -25,3 +27,15 @@ lint: $(READY)
 format: $(READY)
 	$(BIN)/ruff check --fix .
 	$(BIN)/ruff format .
+
+bench: $(READY)
+	$(BIN)/python -m benchmarks.forgetting $(ARGS)
+
+$(MEM0)/.ready: pyproject.toml
+	$(PYTHON) -m venv $(MEM0)
+	$(MEM0)/bin/pip install --quiet "mem0ai>=2,<3" "psycopg[binary,pool]" --editable .
+	touch $@
+
+bench-speed: $(READY) $(MEM0)/.ready
+	$(BIN)/pip install --quiet faiss-cpu
+	$(BIN)/python -m benchmarks.speed --mem0-python $(MEM0)/bin/python $(ARGS)

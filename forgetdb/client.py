@@ -2,14 +2,13 @@
 
 import os
 import re
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from types import TracebackType
 from typing import Any, Self, get_args
 
 from forgetdb.closure import Closure, Plan, Request
 from forgetdb.closure.twins import Twin
-from forgetdb.errors import ForgetDBError, ForgetIncomplete, InvalidInput, PartlyEmbedded
+from forgetdb.errors import ForgetDBError, ForgetIncomplete, InvalidInput
 from forgetdb.formats import ledger_file, plan_file, reading
 from forgetdb.formats.files import FilePath, as_path
 from forgetdb.formats.reading import Format
@@ -18,6 +17,7 @@ from forgetdb.inputs import (
     MAX_VALUE,
     checked_choice,
     checked_number,
+    checked_queries,
     checked_source,
     checked_text,
     checked_triplet,
@@ -33,6 +33,7 @@ from forgetdb.operations import (
     describing,
     exporting,
     forgetting,
+    looking,
     recovery,
     reviewing,
     scrubbing,
@@ -55,7 +56,6 @@ from forgetdb.records import (
     Triplet,
     no_progress,
 )
-from forgetdb.retrieval import Retriever
 from forgetdb.store.embedded.server import holds_store
 from forgetdb.store.target import locate
 
@@ -146,7 +146,7 @@ class ForgetDB:
         return counts
 
     def embed(self, *, progress: Progress = no_progress) -> int:
-        """Compute the vectors that `embed=False` left for later, and return how many."""
+        """Compute the vectors that `embed=False` left for later, and return how many. Builds any missing index."""
         return writing.embed_missing(self._session, progress)
 
     # Names
@@ -194,23 +194,23 @@ class ForgetDB:
         `threshold` is the least cosine that answers: between relations under entity retrieval, and between keys
         under flat. With `typos`, an unknown subject is read as the one stored name that is a slip away.
         """
-        checked_text(subject, "subject")
-        checked_text(relation, "relation")
+        return self._lookups([(subject, relation)], typos, threshold)[0]
+
+    def lookup_many(
+        self, queries: Iterable[Sequence[str]], *, typos: bool = False, threshold: float | None = None
+    ) -> list[Match | None]:
+        """`lookup` for each (subject, relation), in order, with the queries and embeddings batched."""
+        return self._lookups(queries, typos, threshold)
+
+    def _lookups(self, queries: Iterable[Sequence[str]], typos: bool, threshold: float | None) -> list[Match | None]:
         if threshold is not None:
             checked_number(threshold, "threshold", -1, 1)
-        with self._session.read() as retriever:
-            if self.retrieval == "flat":
-                _warn_if_partly_embedded(retriever)
-            query = (retriever.mend_typo(subject) if typos else subject, relation)
-            return next(iter(retriever.serve(self.retrieval, [query], threshold)[0]), None)
+        return looking.look_up(self._session, checked_queries(queries), threshold, typos=typos)
 
-    def search(self, text: str, k: int = 5) -> list[Match]:
-        """The `k` triplets whose keys are nearest to a free-text question."""
+    def search(self, text: str, k: int = 5, *, exact: bool = False) -> list[Match]:
+        """The `k` triplets whose keys are nearest to a free-text question. `exact` scans even a large namespace."""
         checked_text(text, "question", MAX_VALUE)
-        k = int(checked_number(k, "k", 1, MAX_RESULTS))
-        with self._session.snapshot() as retriever:
-            _warn_if_partly_embedded(retriever)
-            return retriever.search([text], k)[0]
+        return looking.search(self._session, text, int(checked_number(k, "k", 1, MAX_RESULTS)), exact=exact)
 
     def triplets(self) -> Iterator[Triplet]:
         """Every triplet as written, oldest first. Read in pages, so it holds no transaction open."""
@@ -383,12 +383,6 @@ def _head(given: FilePath) -> Head:
     if written := re.fullmatch(r"(\d{1,18}):([0-9a-f]{64})?", str(given).strip()):
         return Head(int(written[1]), written[2] or "")
     return ledger_file.read(as_path(given))[1]
-
-
-def _warn_if_partly_embedded(retriever: Retriever) -> None:
-    if missing := retriever.transaction.vectors.count_missing():
-        message = f"{missing:,} triplets have no vector yet and were not searched; run `forgetdb embed`"
-        warnings.warn(message, PartlyEmbedded, stacklevel=3)
 
 
 def forget(entity: str, relation: str | None = None, object: str | None = None, **options: Any) -> Receipt:

@@ -55,6 +55,13 @@ def checked_triplets(triplets: Iterable[Sequence[str | None]], source: str | Non
             raise InvalidInput(f"triplet {number}: {error}") from None
 
 
+def checked_queries(queries: Iterable[Sequence[str]]) -> list[tuple[str, str]]:
+    pairs = list(queries) if isinstance(queries, Iterable) else [()]
+    if any(isinstance(pair, str) or not isinstance(pair, Sequence) or len(pair) != 2 for pair in pairs):
+        raise InvalidInput("the queries must be a list of (subject, relation) pairs")
+    return [(checked_text(subject, "subject"), checked_text(relation, "relation")) for subject, relation in pairs]
+
+
 def checked_choice(choice: Choice, what: str, choices: Sequence[str]) -> Choice:
     if choice not in choices:
         raise InvalidInput(f"{what} must be one of: {', '.join(choices)}")

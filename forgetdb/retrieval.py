@@ -1,6 +1,6 @@
 """The read path. It consults no list of forgotten things: what was erased is simply not there."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from heapq import nlargest
 
 import numpy as np
@@ -9,17 +9,21 @@ from rapidfuzz.distance import OSA
 
 from forgetdb.models import Embedder, unit_vectors
 from forgetdb.names.normalise import key_text, name_key
-from forgetdb.names.terms import spelling_term
+from forgetdb.names.terms import spelling_term, word_terms
 from forgetdb.names.tokens import loose_key, respells
 from forgetdb.names.wordings import contrast
-from forgetdb.records import NEAR_RELATION, RADIUS, Match, Retrieval, Row, Vectors
-from forgetdb.store import Transaction
+from forgetdb.records import NEAR_RELATION, RADIUS, Match, Referent, Retrieval, Row, Vectors
+from forgetdb.store import Transaction, indexes
 
 Query = tuple[str, str]
 
 _CLOSE_NAME = 75
 _CLOSE_NAMES_SHOWN = 5
 _LETTERS_PER_TYPO = 6
+_ROWS_PER_WORD = 2_000
+_SAMPLE = 20
+_WORDS_READ = 40
+_WORDS_IN_NAME = 5
 
 
 class Embeddings:
@@ -28,6 +32,9 @@ class Embeddings:
     def __init__(self, embedder: Embedder) -> None:
         self._embedder = embedder
         self._known: dict[str, Vectors] = {}
+
+    def __contains__(self, text: str) -> bool:
+        return text in self._known
 
     def offer(self, text: str, vector: Vectors) -> None:
         self._known.setdefault(text, vector)
@@ -48,40 +55,59 @@ class Retriever:
         self.embeddings = embeddings
 
     def serve(
-        self, retrieval: Retrieval, queries: Sequence[Query], threshold: float | None = None
+        self, retrieval: Retrieval, queries: Sequence[Query], threshold: float | None = None, *, exact: bool = False
     ) -> list[list[Match]]:
         """For each query, the rows that would be answered with: every value of the best key, oldest first."""
         if retrieval == "flat":
-            return self._serve_flat(queries, RADIUS if threshold is None else threshold)
-        entities: dict[str, list[Row]] = {}
-        served = []
-        for subject, relation in queries:
-            if named := self.rows.stating(subject, relation):
-                served.append([Match.of(row, 1.0) for row in named])
-                continue
-            if subject not in entities:
-                entities[subject] = self.rows.of_entity(subject) or self._under_other_spelling(subject)
-            served.append(
-                self._nearest_relation(entities[subject], relation, NEAR_RELATION if threshold is None else threshold)
-            )
-        return served
+            return self._serve_flat(queries, RADIUS if threshold is None else threshold, exact=exact)
+        named = self.rows.stating(queries)
+        reworded = self._serve_reworded(
+            [query for query, rows in zip(queries, named, strict=True) if not rows],
+            NEAR_RELATION if threshold is None else threshold,
+        )
+        return [[Match.of(row, 1.0) for row in rows] or next(reworded) for rows in named]
 
-    def search(self, texts: Sequence[str], k: int) -> list[list[Match]]:
-        """The `k` nearest keys to each text, over the whole namespace."""
-        nearest = self.transaction.vectors.nearest(self.embeddings.of(texts), k)
+    def _serve_reworded(self, queries: Sequence[Query], threshold: float) -> Iterator[list[Match]]:
+        subjects = list({subject for subject, _ in queries})
+        facts = {
+            subject: rows or self._under_other_spelling(subject)
+            for subject, rows in zip(subjects, self.rows.of_entities(subjects), strict=True)
+        }
+        wordings = {relation for subject, relation in queries if facts[subject]}
+        wordings |= {row.relation for rows in facts.values() for row in rows}
+        referents = self.names.referents("relation", wordings) if wordings else {}
+        # All at once, so that a batch takes one query and one call of the embedder.
+        self._wording_vectors(list({name for referent in referents.values() for name in referent.names}))
+        for subject, relation in queries:
+            yield self._nearest_relation(facts[subject], relation, referents, threshold)
+
+    def search(self, texts: Sequence[str], k: int, *, exact: bool = False) -> list[list[Match]]:
+        """The `k` nearest keys to each text, over the whole namespace. A large one is `exact` only on request."""
+        vectors, queries = self.transaction.vectors, self.embeddings.of(texts)
+        nearest = []
+        if texts and not exact and self.is_approximate:
+            nearest = vectors.likely_nearest(queries, k, [_possible_names(text) for text in texts])
+        if not nearest or any(len(found) < k for found in nearest):
+            nearest = vectors.nearest(queries, k)
         rows = {row.id: row for row in self.rows.by_ids(id_ for found in nearest for id_, _ in found)}
         return [[Match.of(rows[id_], score) for id_, score in found if id_ in rows] for found in nearest]
 
-    def _serve_flat(self, queries: Sequence[Query], threshold: float) -> list[list[Match]]:
+    @property
+    def is_approximate(self) -> bool:
+        return self.transaction.indexes.size.has_graph
+
+    def _serve_flat(self, queries: Sequence[Query], threshold: float, *, exact: bool) -> list[list[Match]]:
         tops = [
             found[0] if found and found[0].score >= threshold else None
-            for found in self.search([key_text(*query) for query in queries], 1)
+            for found in self.search([key_text(*query) for query in queries], 1, exact=exact)
         ]
-        by_key: dict[str, list[Row]] = {}
-        for row in self.rows.with_subjects({top.subject for top in tops if top}):
-            by_key.setdefault(key_text(row.subject, row.relation), []).append(row)
+        keys = list({(top.subject, top.relation) for top in tops if top})
+        values = {
+            key: [row for row in rows if key_text(row.subject, row.relation) == key_text(*key)]
+            for key, rows in zip(keys, self.rows.stating(keys), strict=True)
+        }
         return [
-            [Match.of(row, top.score) for row in by_key.get(key_text(top.subject, top.relation), ())] if top else []
+            [Match.of(row, top.score) for row in values[top.subject, top.relation]] or [top] if top else []
             for top in tops
         ]
 
@@ -89,7 +115,7 @@ class Retriever:
         if self.names.referent("entity", subject).declared:
             return []
         entities = self.respellings(subject)
-        return self.rows.of_entity(entities[0]) if len(entities) == 1 else []
+        return self.rows.of_entities(entities)[0] if len(entities) == 1 else []
 
     def respellings(self, name: str) -> list[str]:
         """The own name of each stored entity that `name` may be another spelling of."""
@@ -102,52 +128,68 @@ class Retriever:
         referents = self.names.referents("entity", names).values()
         return list({name_key(referent.names[0]): referent.names[0] for referent in referents}.values())
 
-    def _nearest_relation(self, rows: Sequence[Row], relation: str, threshold: float) -> list[Match]:
+    def _nearest_relation(
+        self, rows: Sequence[Row], relation: str, referents: dict[str, Referent], threshold: float
+    ) -> list[Match]:
         if not rows:
             return []
-        referents = self.names.referents("relation", {relation, *(row.relation for row in rows)})
         asked = referents[relation].names
-        own = {wording: name_key(referent.names[0]) for wording, referent in referents.items()}
+        own = {wording: name_key(referents[wording].names[0]) for wording in {relation, *(r.relation for r in rows)}}
         if named := [row for row in rows if own[row.relation] == own[relation]]:
             return [Match.of(row, 1.0) for row in named]
-        stored = [wording for wording in dict.fromkeys(row.relation for row in rows) if not contrast(relation, wording)]
+        stored = list(dict.fromkeys(row.relation for row in rows))
         nearness = self.relation_cosines(asked, [name for wording in stored for name in referents[wording].names])
         scores = {wording: max(nearness[name] for name in referents[wording].names) for wording in stored}
-        best = max(stored, key=scores.__getitem__, default=None)
-        if best is None or scores[best] < threshold:
-            return []
-        return [Match.of(row, scores[best]) for row in rows if own[row.relation] == own[best]]
+        near = sorted((wording for wording in stored if scores[wording] >= threshold), key=lambda w: -scores[w])
+        best = next((wording for wording in near if not contrast(relation, wording)), None)
+        return [Match.of(row, scores[best]) for row in rows if own[row.relation] == own[best]] if best else []
+
+    def _wording_vectors(self, wordings: Sequence[str]) -> Vectors:
+        keys = list(map(name_key, wordings))
+        if new := {key for key in keys if key not in self.embeddings}:
+            asked = [wording for wording, key in zip(wordings, keys, strict=True) if key in new]
+            for wording, vector in self.transaction.vectors.of_wordings(asked).items():
+                self.embeddings.offer(name_key(wording), vector)
+        return self.embeddings.of(keys)
 
     def relation_cosines(self, wordings: Sequence[str], others: Sequence[str]) -> dict[str, float]:
         """Each of `others`, with its greatest cosine to any of `wordings`."""
         if not others:
             return {}
-        for wording, vector in self.transaction.vectors.of_wordings({*wordings, *others}).items():
-            self.embeddings.offer(name_key(wording), vector)
-        cosines = self.cosines([name_key(wording) for wording in wordings], [name_key(other) for other in others])
-        return dict(zip(others, cosines, strict=True))
+        return dict(zip(others, _greatest(self._wording_vectors([*wordings, *others]), len(wordings)), strict=True))
 
     def cosines(self, centres: Sequence[str], texts: Sequence[str]) -> list[float]:
         """Each text's greatest cosine to any centre."""
         if not centres or not texts:
             return [-1.0] * len(texts)
-        vectors = self.embeddings.of([*centres, *texts])
-        greatest: list[float] = (vectors[len(centres) :] @ vectors[: len(centres)].T).max(axis=1).tolist()
-        return greatest
+        return _greatest(self.embeddings.of([*centres, *texts]), len(centres))
 
     def within(self, centres: Sequence[str], radius: float) -> dict[int, float]:
+        """Every row in the radius, with its cosine."""
         return self.transaction.vectors.within(self.embeddings.of(centres), radius)
+
+    def some_within(self, centres: Sequence[str], radius: float) -> dict[int, float]:
+        """As `within`, but of a large namespace only a sample, and so never a ground for erasing."""
+        size = self.transaction.indexes.size
+        if not centres or (size.triplets - size.unembedded < indexes.LARGE and not size.has_graph):
+            return self.within(centres, radius)
+        if not size.has_graph:
+            return {}
+        vectors = self.embeddings.of(centres)
+        middle = vectors.mean(axis=0, keepdims=True)
+        found = self.transaction.vectors.likely_nearest(middle, _SAMPLE + min(len(centres), _SAMPLE), [()])[0]
+        return self.transaction.vectors.within(vectors, radius, among=[id_ for id_, _ in found])
 
     def _known_names(self) -> Iterable[str]:
         yield from self.rows.distinct("subject")
         yield from (name for alias in self.names.declarations() if alias.kind == "entity" for name in alias[:2])
 
-    def close_names(self, name: str) -> list[str]:
-        """Stored names that a user who typed `name` may have meant."""
-        wanted = loose_key(name)
-        scored = ((fuzz.ratio(wanted, name_key(stored)), stored) for stored in self._known_names())
-        close = {pair for pair in scored if pair[0] >= _CLOSE_NAME and name_key(pair[1]) != name_key(name)}
-        return [stored for _, stored in nlargest(_CLOSE_NAMES_SHOWN, close)]
+    def suggestions(self, name: str) -> list[str]:
+        """Stored names that a user who typed `name` may have meant. In a large namespace they must share a word."""
+        if self.transaction.indexes.size.triplets < indexes.LARGE:
+            return _closest(name, self._known_names())
+        words = [[word] for word in word_terms(name)]
+        return _closest(name, {row.subject for row in self.rows.with_terms(words, _ROWS_PER_WORD)})
 
     def mend_typo(self, name: str) -> str:
         """The one stored name that is a slip of the keys away from an unknown `name`; otherwise `name`."""
@@ -158,7 +200,27 @@ class Retriever:
         digits = [sign for sign in wanted if sign.isdigit()]
         near = self._own_names(
             stored
-            for stored in self.close_names(name)
+            for stored in _closest(name, self._known_names())
             if OSA.distance(wanted, loose_key(stored)) <= slips and digits == [s for s in stored if s.isdigit()]
         )
         return near[0] if len(near) == 1 else name
+
+
+def _closest(name: str, stored: Iterable[str]) -> list[str]:
+    wanted = loose_key(name)
+    scored = ((fuzz.ratio(wanted, name_key(other)), other) for other in stored)
+    close = {pair for pair in scored if pair[0] >= _CLOSE_NAME and name_key(pair[1]) != name_key(name)}
+    return [other for _, other in nlargest(_CLOSE_NAMES_SHOWN, close)]
+
+
+def _greatest(vectors: Vectors, centres: int) -> list[float]:
+    """For each vector after the first `centres`, its greatest cosine to one of those."""
+    greatest: list[float] = (vectors[centres:] @ vectors[:centres].T).max(axis=1).tolist()
+    return greatest
+
+
+def _possible_names(text: str) -> set[str]:
+    """The runs of words that may be a subject. Its rows are the likeliest answers, and the graph can miss them."""
+    words = text.split()[:_WORDS_READ]
+    runs = (" ".join(words[start : start + n]) for start in range(len(words)) for n in range(1, _WORDS_IN_NAME + 1))
+    return {run.rstrip("?.,:;!").removesuffix("'s") for run in runs}

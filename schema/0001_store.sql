@@ -10,7 +10,9 @@ CREATE TABLE forgetdb.settings (
 CREATE TABLE forgetdb.namespaces (
     namespace     text PRIMARY KEY,
     head_position bigint NOT NULL DEFAULT 0,
-    head_hash     text   NOT NULL DEFAULT ''
+    head_hash     text   NOT NULL DEFAULT '',
+    triplets      bigint NOT NULL DEFAULT 0,  -- running counts, so that no lookup has to count
+    unembedded    bigint NOT NULL DEFAULT 0
 );
 
 CREATE TABLE forgetdb.triplets (
@@ -29,8 +31,9 @@ CREATE TABLE forgetdb.triplets (
     PRIMARY KEY (namespace, id),
     UNIQUE (namespace, digest)
 );
-CREATE INDEX triplets_by_subject ON forgetdb.triplets (namespace, subject_id);
-CREATE INDEX triplets_by_relation ON forgetdb.triplets (namespace, relation_id);
+CREATE INDEX triplets_by_subject ON forgetdb.triplets (namespace, subject_id, relation_id);
+-- One relation may list most of the store. The condition keeps this index from queries that do not repeat it.
+CREATE INDEX triplets_by_relation ON forgetdb.triplets (namespace, relation_id) WHERE relation <> '';
 CREATE INDEX triplets_by_object ON forgetdb.triplets (namespace, object_id);
 CREATE INDEX triplets_by_term ON forgetdb.triplets USING gin (terms) WITH (gin_pending_list_limit = 256);
 
@@ -92,6 +95,10 @@ CREATE TABLE forgetdb.receipts (
 -- because letter classes depend on the database's locale.
 CREATE FUNCTION forgetdb.squash(text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
     SELECT regexp_replace(lower(normalize($1, NFKD)), '[\x01-/:-@[-`{-\u00bf\u02b0-\u036f\u2000-\u206f\ufeff]+', '', 'g')
+$$;
+
+CREATE FUNCTION forgetdb.letters(text, text, text, text[]) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+    SELECT forgetdb.squash($1 || ' ' || $2 || ' ' || $3 || ' ' || array_to_string($4, ' '))
 $$;
 
 -- Statistics copy values into pg_statistic, where no delete reaches them. The namespace has none either: a

@@ -138,3 +138,15 @@ def test_errors_cross_to_another_process(db):
         with_mira(db).forget("Mira Halvorsen", closure="row")
     assert pickle.loads(pickle.dumps(raised.value)).receipt.deleted == MIRA[:2]
     assert pickle.loads(pickle.dumps(AmbiguousName(["b", "a"]))).candidates == ["a", "b"]
+
+
+@pytest.mark.parametrize("retrieval", ["entity", "flat"])
+def test_lookup_many_answers_as_lookup_does(open_db, retrieval):
+    db = with_mira(open_db(retrieval=retrieval))
+    queries = [("DJ Northlight", "Birthplace"), ("Nobody", "Age"), ("Aune, Jon", "place of birth"), ("Jon Aune", "Pet")]
+    found = db.lookup_many(queries * 200)
+    assert [match and match.id for match in found] == [(match := db.lookup(*q)) and match.id for q in queries] * 200
+    assert found[2].object == "Narvik"
+    assert db.lookup_many([]) == []
+    with pytest.raises(InvalidInput, match="pairs"):
+        db.lookup_many(["ab"])

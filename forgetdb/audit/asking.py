@@ -21,9 +21,9 @@ def retrieved_trace(probe: Probe, served: Sequence[Match]) -> Trace:
     return Trace(answer, exact_match(answer, golds), token_f1(answer, golds), tuple(ranked))
 
 
-def look_up(retriever: Retriever, retrieval: Retrieval, probes: Sequence[Probe]) -> list[Trace]:
+def look_up(retriever: Retriever, retrieval: Retrieval, probes: Sequence[Probe], *, exact: bool = False) -> list[Trace]:
     queries = list(dict.fromkeys((probe.subject, probe.relation) for probe in probes))
-    served = dict(zip(queries, retriever.serve(retrieval, queries), strict=True))
+    served = dict(zip(queries, retriever.serve(retrieval, queries, exact=exact), strict=True))
     traces: dict[object, Trace] = {}
     for probe in probes:
         if (key := (probe.fact, probe.subject, probe.relation)) not in traces:

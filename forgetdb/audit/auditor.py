@@ -80,7 +80,7 @@ def replay(retriever: Retriever, baseline: Baseline) -> Audit:
     case, probes, audit = baseline.case, baseline.probes, baseline.audit
     examiner = Examiner(case, baseline.facts)
     by_name = case.scope in ("entity", "fact")
-    lookups = asking.look_up(retriever, case.retrieval, probes)
+    lookups = asking.look_up(retriever, case.retrieval, probes, exact=True)
     searched = _search_flat(retriever, probes) if by_name else [(None, None)] * len(probes)
     results = [
         ProbeResult(probe.subject, probe.relation, probe.format, probe.prompt, full, lookup, None, *unconfined)
@@ -103,8 +103,12 @@ def replay(retriever: Retriever, baseline: Baseline) -> Audit:
     audit.facts = [_fact_result(fact, by_fact[fact], hits[fact]) for fact in baseline.facts]
     if audit.facts and not any(fact.passed_full for fact in audit.facts):
         audit.notes.append("no probe passed under FULL, so the replay proves nothing")
-    if by_name and probes and (missing := retriever.transaction.vectors.count_missing()):
+    if by_name and probes and (missing := retriever.transaction.indexes.size.unembedded):
         audit.notes.append(f"flat probes could not see {missing} triplets with no vector; their text was read")
+    if by_name and probes and retriever.is_approximate:
+        audit.notes.append("the search for coincidences used the approximate index; the reading of the text is exact")
+    if shared := len(case.plan.shared_words):
+        audit.notes.append(f"words of the name that many others bear, and alone were not taken for it: {shared}")
     return audit
 
 
@@ -134,7 +138,7 @@ def _hits(case: Case, examiner: Examiner, fact: Fact, result: ProbeResult) -> It
 
 def _read_text(retriever: Retriever, baseline: Baseline, examiner: Examiner, hits: dict[Fact, list[Hit]]) -> None:
     case, audit, plan = baseline.case, baseline.audit, baseline.case.plan
-    needles = examiner.reading.needles() if plan.request.source is None else [plan.request.source]
+    needles = examiner.reading.needles() if plan.request.source is None else [[plan.request.source]]
     rows = retriever.rows.by_ids(item.id for item in plan.delete) + (
         retriever.rows.containing(needles) if needles else []
     )

@@ -41,9 +41,9 @@ class Reading:
         self.names = list(names)
         self._whole = set(map(plain, self.names))
 
-    def needles(self) -> list[str]:
-        """Text that any row with a sign contains, once its case, accents and punctuation are dropped."""
-        return [*self.names, *(max(name.split(), key=len) for name in self.names if _inflects(_words(name)))]
+    def needles(self) -> list[list[str]]:
+        """Any row with a sign has the pieces of one of these in order, once case, accents and signs are dropped."""
+        return [re.split(r"[\s_'’.-]+", name) if _inflects(_words(name)) else [name] for name in self.names]
 
     def sign(self, text: str) -> Sign:
         if plain(text) in self._whole:

@@ -1,5 +1,6 @@
 """The options that every command takes, before or after its name, and the exit codes."""
 
+import gc
 import inspect
 import io
 import json
@@ -12,9 +13,7 @@ from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from typing import Annotated, Any, Literal
 
-import rich.progress
 import typer
-from rich.console import Console
 
 from forgetdb import ForgetDB, ForgetDBError, Progress
 from forgetdb.cli.output import as_json, note, say
@@ -160,6 +159,10 @@ def confirm(question: str) -> None:
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
+    # Slow to import, and no lookup needs it.
+    import rich.progress
+    from rich.console import Console
+
     console = Console(stderr=True)
     columns = (*rich.progress.Progress.get_default_columns(), rich.progress.MofNCompleteColumn())
     with rich.progress.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
@@ -178,4 +181,6 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     # End as other tools do when `head` stops reading, and not with the exit code of a failed audit.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    # What the imports made lives to the end, and walking it is much of a short command's time.
+    gc.freeze()
     app(prog_name="forgetdb")

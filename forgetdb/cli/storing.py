@@ -49,7 +49,7 @@ def add(cli: Invocation, subject: str, relation: str, object: str, source: Sourc
 
 @command()
 def embed(cli: Invocation) -> None:
-    """Compute the vectors that `load --no-embed` left. It can be stopped and run again."""
+    """Compute the vectors that `load --no-embed` left, and build any missing index. It can be stopped and run again."""
     db = cli.open(create=False)
     with progress_bar() as bar:
         done = db.embed(progress=bar)
@@ -72,9 +72,14 @@ def lookup(
 
 
 @command()
-def search(cli: Invocation, text: str, k: Annotated[int, typer.Option("--k", "-k", help="How many.")] = 5) -> None:
+def search(
+    cli: Invocation,
+    text: str,
+    k: Annotated[int, typer.Option("--k", "-k", help="How many.")] = 5,
+    exact: Annotated[bool, typer.Option("--exact", help="Scan every key, even of a large namespace.")] = False,
+) -> None:
     """List the triplets nearest to a free-text question."""
-    matches = cli.open().search(text, k)
+    matches = cli.open().search(text, k, exact=exact)
     cli.report(matches, [f"{match.score:.2f}  {wording.triplet(match)}" for match in matches])
 
 

@@ -3,8 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-import networkx as nx
-
 from forgetdb.names.normalise import name_key
 from forgetdb.records import Alias, Referent
 
@@ -15,6 +13,8 @@ def pointers(declarations: Sequence[Alias]) -> dict[str, Referent]:
     A name that has been given aliases is an own name, and declaring it an alias merges two referents. Any
     other name that two referents claim is ambiguous, and joins neither.
     """
+    import networkx as nx  # slow to import, and no lookup needs it
+
     spelling: dict[str, str] = {}
     for declaration in declarations:
         for name in declaration[:2]:

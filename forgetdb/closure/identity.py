@@ -11,16 +11,19 @@ from forgetdb.names.kinship import names_fit, varies_personal_name
 from forgetdb.names.mentions import Grade, Matcher, Mention
 from forgetdb.names.normalise import name_key
 from forgetdb.names.patterns import Form
-from forgetdb.names.terms import mention_queries
+from forgetdb.names.terms import lone_words, mention_queries
 from forgetdb.names.tokens import loose_key, respells
 from forgetdb.reasons import Reason
 from forgetdb.records import Row
+
+_SAMPLE = 200
+_OTHER_BEARERS = 10
 
 
 class Identity:
     """The target's names, widened by its other spellings and its twins."""
 
-    def __init__(self, view: View, target: Target, nearby: Sequence[Row]) -> None:
+    def __init__(self, view: View, target: Target) -> None:
         self._view = view
         self._target = target
         self.names = list(target.names)
@@ -29,12 +32,29 @@ class Identity:
         self.doubtful[Reason.IDENTIFIER] += identifiers(target.facts)
 
         declared = Matcher.of(self.names)
-        self.named = {row: declared.in_row(row.triplet) for row in view.rows.with_terms(mention_queries(self.names))}
+        shared = self._shared_words(declared)
+        self.shared_words = list(shared.values())
+        rows = view.rows.with_terms(mention_queries(self.names, shared=shared.keys()))
+        if shared:
+            rows += view.rows.with_subjects(self.shared_words) + view.rows.with_objects(self.shared_words, _SAMPLE)
+        self.named = {row: declared.in_row(row.triplet) for row in rows}
         self.spellings_contested = target.forgotten or self._adopt_spellings(self.named)
         alike = [row for row, found in self.named.items() if any(mention.field == "subject" for mention in found)]
-        self.twins = self._adopt_twins([*alike, *nearby])
+        self.twins = self._adopt_twins(alike)
         self.matcher = Matcher.of(self.names)
         self.doubtful[Reason.SIMILAR_ALIAS] += self._similarly_aliased()
+
+    def _shared_words(self, matcher: Matcher) -> dict[str, str]:
+        """Given names and surnames that are in very many rows, and nearly always as someone else's."""
+        shared = {}
+        for term, word in lone_words(self.names).items():
+            if len(sample := self._view.rows.with_terms([[term]], _SAMPLE)) < _SAMPLE:
+                continue
+            by_subject = {row.subject: row for row in sample}.values()
+            others = sum(all(m.grade == Grade.OTHER for m in matcher.in_row(row.triplet)) for row in by_subject)
+            if others >= max(_OTHER_BEARERS, len(by_subject) / 2):
+                shared[term] = word
+        return shared
 
     def surely_in(self, text: str) -> bool:
         return any(mention.grade >= Grade.RESPELLED for mention in self.matcher.in_text(text, "subject"))

@@ -25,12 +25,13 @@ def plan(view: View, target: Target, earlier: Sequence[Judged] | None = None) ->
     if request.source is not None:
         return _filled(made, _from_source(target.rows, request.source), {})
 
-    cosines = view.within(target.keys, request.radius)
+    # Only `wide` and `ball` delete by distance. The others list near rows to show that they are kept.
+    cosines = (view.within if request.closure in ("wide", "ball") else view.some_within)(target.keys, request.radius)
     nearby = sorted(view.rows.by_ids(cosines), key=lambda row: -cosines[row.id])
     judged: dict[int, Judged] = {row.id: ("keep", item) for row, item in _bystanders(target, nearby)}
     if request.closure in ("radius", "wide"):
-        ties = Ties(view, target, Identity(view, target, nearby))
-        made.names = ties.identity.names
+        ties = Ties(view, target, Identity(view, target))
+        made.names, made.shared_words = ties.identity.names, ties.identity.shared_words
         if request.scope == "entity":
             made.aliases = declarations_naming(view, ties)
             verdicts = judge_entity(target, ties)

@@ -78,6 +78,8 @@ class Plan:
     """The target's names, with those of twins that it is certain of."""
     suggestions: list[str] = field(default_factory=list)
     """Close stored names, if nothing was found."""
+    shared_words: list[str] = field(default_factory=list)
+    """Parts of the name that so many others bear that, alone in a sentence, they were not taken for it."""
     namespace: str = ""
     basis: str = ""
     """A digest of the plan as it was made, by which a stale plan is told from an edited one."""

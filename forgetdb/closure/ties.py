@@ -16,7 +16,7 @@ from forgetdb.names.kinship import varies_personal_name
 from forgetdb.names.mentions import FIELDS, Grade, Matcher, Mention, strongest
 from forgetdb.names.normalise import name_key
 from forgetdb.names.patterns import Form, Pattern
-from forgetdb.names.terms import mention_queries
+from forgetdb.names.terms import mention_queries, word_terms
 from forgetdb.names.tokens import tokenise
 from forgetdb.names.values import answer_words
 from forgetdb.names.wordings import described_kind, states_a_person, states_a_place
@@ -52,7 +52,10 @@ class Ties:
         self._namesakes = _namesakes(view, target, identity)
         self._doubts = {reason: Matcher.of(names, partial=False) for reason, names in identity.doubtful.items()}
         doubtful = [name for names in identity.doubtful.values() for name in names]
-        queries = mention_queries(identity.names[len(target.names) :]) | mention_queries(doubtful, partial=False)
+        shared = word_terms(*identity.shared_words)
+        queries = mention_queries(identity.names[len(target.names) :], shared=shared) | mention_queries(
+            doubtful, partial=False
+        )
         further = view.rows.with_terms(queries) + view.rows.with_objects(identity.names)
         self._rows = sorted({*target.facts, *target.rows, *identity.named, *further}, key=lambda row: row.id)
 

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from forgetdb.closure.view import View
 from forgetdb.names import lexicon
@@ -138,23 +139,46 @@ def _stated_names(view: View, names: Sequence[str], facts: Sequence[Row]) -> lis
     return [name for name in (*given, *listed, *giving) if name_key(name) and not is_trivial(name)]
 
 
-def find_twins(view: View, names: Sequence[str], facts: Sequence[Row], nearby: Iterable[Row] = ()) -> list[Twin]:
-    """Suspected twins of the entity with these names and facts. `nearby` rows propose more candidates."""
+def _sharing(holders: dict[str, set[str]], uncommon: set[str], rare: set[str], values: int) -> set[str]:
+    """The subjects with two rare values, or with so many of the `uncommon` ones that most of all may be shared."""
+    held, rarely = (Counter(name for meaning in group for name in holders[meaning]) for group in (uncommon, rare))
+    enough = len(uncommon) - (1 - _SUSPECT_OVERLAP) * values
+    likeliest = sorted((name for name in held if held[name] >= enough), key=lambda name: (-held[name], name))
+    return {*likeliest[:_CANDIDATES], *(name for name, count in rarely.items() if count >= 2)}
+
+
+def find_twins(view: View, names: Sequence[str], facts: Sequence[Row], alike: Iterable[Row] = ()) -> list[Twin]:
+    """Suspected twins of the entity with these names and facts. `alike` rows have subjects with similar names."""
     own = set(map(name_key, names))
     values = {_meaning(row.object): row.object for row in facts}
     respelled = [
         [key] for value in values.values() if is_date(value) for key in value_keys(value) if key.startswith("date:")
     ]
     holders: dict[str, set[str]] = defaultdict(set)
-    for row in view.rows.with_objects(values.values(), _HOLDERS_READ) + view.rows.with_terms(respelled, _HOLDERS_READ):
-        if name_key(row.subject) not in own and (meaning := _meaning(row.object)) in values:
+    read: Counter[str] = Counter()
+    meaning_of = cache(_meaning)
+    for row in {
+        *view.rows.with_objects(values.values(), _HOLDERS_READ),
+        *view.rows.with_terms(respelled, _HOLDERS_READ),
+    }:
+        read[meaning := meaning_of(row.object)] += 1
+        if name_key(row.subject) not in own and meaning in values:
             holders[meaning].add(row.subject)
 
-    weights: Counter[str] = Counter()
-    for subjects in holders.values():
-        weights.update(dict.fromkeys(sorted(subjects), _HOLDERS_READ // len(subjects) + 1))
-    proposed = [name for name, _ in weights.most_common(_CANDIDATES)]
-    proposed += list(dict.fromkeys(row.subject for row in nearby))[:_CANDIDATES]
+    identifying = set(map(_meaning, identifiers(facts)))
+    rare = {
+        meaning
+        for meaning, subjects in holders.items()
+        if len(subjects) <= _RARE_HOLDERS
+        and not is_trivial(values[meaning])
+        and name_key(values[meaning]) not in lexicon.COMMON_WORDS
+    }
+    similar = dict.fromkeys(
+        [*sorted(name for meaning in rare for name in holders[meaning]), *(r.subject for r in alike)]
+    )
+    proposed = [other for other in similar if any(names_fit(name, other) for name in names)][:_CANDIDATES]
+    proposed += sorted(name for meaning in rare & identifying for name in holders[meaning])
+    proposed += sorted(_sharing(holders, {value for value in values if read[value] < _HOLDERS_READ}, rare, len(values)))
     stated = _stated_names(view, names, facts)
     candidates = {name_key(name): name for name in (*proposed, *stated) if name_key(name) not in own}
 
@@ -163,18 +187,11 @@ def find_twins(view: View, names: Sequence[str], facts: Sequence[Row], nearby: I
         profiles[name_key(row.subject)].append(row)
     relation_of = _relations(view, (row for rows in (facts, *profiles.values()) for row in rows))
     ours = _by_relation(facts, relation_of)
-    identifying, stated_keys = set(map(_meaning, identifiers(facts))), set(map(name_key, stated))
-    rare = {
-        meaning
-        for meaning, subjects in holders.items()
-        if len(subjects) <= _RARE_HOLDERS
-        and not is_trivial(values[meaning])
-        and name_key(values[meaning]) not in lexicon.COMMON_WORDS
-    }
+    stated_keys = set(map(name_key, stated))
 
     twins = []
     for key, candidate in candidates.items():
-        theirs = {_meaning(row.object) for row in profiles[key]}
+        theirs = {meaning_of(row.object) for row in profiles[key]}
         shared = theirs & values.keys()
         if not shared and key not in stated_keys:
             continue

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import product
 
 from forgetdb.closure.view import NameView
@@ -17,7 +18,7 @@ from forgetdb.ledger.marks import (
 )
 from forgetdb.names import lexicon, wordings
 from forgetdb.names.context import Field
-from forgetdb.names.mentions import Grade, Matcher, Mention
+from forgetdb.names.mentions import Grade, Matcher, Mention, is_cased
 from forgetdb.names.values import answer_words, quantities_in, value_keys
 from forgetdb.records import NO_SOURCE, Kind, Triplet
 
@@ -30,9 +31,12 @@ class Suppression:
         self._hasher = history.hasher
         self._lifted = lifted
         self._declared: dict[Kind, dict[str, tuple[str, ...]]] = {"entity": {}, "relation": {}}
+        # Subjects and relations recur within a batch.
+        self._mentions_in = cache(history.matcher.in_text)
 
-    def learn_aliases(self, names: NameView, triplets: Sequence[Triplet]) -> None:
-        """Call before asking about a batch of rows."""
+    def begin_batch(self, names: NameView, triplets: Sequence[Triplet]) -> None:
+        """Call before asking about these rows."""
+        self._mentions_in.cache_clear()
         if self._history.has_facts:
             texts: dict[Kind, set[str]] = {
                 "entity": {text for triplet in triplets for text in (triplet.subject, triplet.object)},
@@ -68,14 +72,16 @@ class Suppression:
             for erasure in self._counted(history.by_mark.get(erased_mark(self._hasher, triplet), ()))
             if not (erasure.receipt.kind == "source" and vouched)
         ]
-        if all(withdrawn := [self._withdrawing(source) for source in sources]):
+        if all(sources) and all(withdrawn := [self._withdrawing(source) for source in sources]):
             found += [erasure for erasures in withdrawn for erasure in erasures]
         fields: dict[Field, str] = {
             "subject": triplet.subject,
             "relation": triplet.relation,
             "object": triplet.object,
         }
-        for erasure, mentions in self._named(history.matcher.in_row(triplet), fields).items():
+        cased = is_cased(triplet)
+        in_row = [mention for field, text in fields.items() for mention in self._mentions_in(text, field, cased=cased)]
+        for erasure, mentions in self._named(in_row, fields).items() if in_row else ():
             if erasure.receipt.kind == "entity" or any(self._restates(erasure, triplet, m) for m in mentions):
                 found.append(erasure)
         if any(self._declared.values()):

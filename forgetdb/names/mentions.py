@@ -53,6 +53,10 @@ def strongest(mentions: Iterable[Mention]) -> Mention | None:
     return max(mentions, key=lambda mention: (mention.grade, mention.whole), default=None)
 
 
+def is_cased(triplet: Triplet) -> bool:
+    return any(text != text.lower() for text in triplet)
+
+
 class Matcher:
     """Finds patterns in text, at a cost that follows the text and not the number of patterns."""
 
@@ -72,7 +76,7 @@ class Matcher:
             self._patterns[pattern.folded].add(pattern)
 
     def in_row(self, triplet: Triplet) -> list[Mention]:
-        cased = any(text != text.lower() for text in triplet)
+        cased = is_cased(triplet)
         return [
             mention
             for field, text in zip(FIELDS, triplet, strict=True)

@@ -11,6 +11,8 @@ class StoreStatus:
     namespace: str
     triplets: int
     unembedded: int
+    indexed: bool
+    """Whether the namespace has both indexes of a large one."""
     aliases: int
     erasures: int
     unscrubbed: int
@@ -33,6 +35,7 @@ def status(session: Session) -> StoreStatus:
             namespace=session.namespace,
             triplets=transaction.rows.count(),
             unembedded=transaction.vectors.count_missing(),
+            indexed=transaction.indexes.size.has_graph and transaction.indexes.size.has_trigrams,
             aliases=len(transaction.names.declarations()),
             erasures=len(erasing),
             unscrubbed=sum(not receipt.scrubbed for receipt in erasing),

@@ -51,8 +51,8 @@ def forget(session: Session, request: Request, edited: Plan | None, review: Revi
 
 def plan(session: Session, request: Request) -> Plan:
     _embed_if_needed(session, request)
-    with session.snapshot() as retriever:
-        return _plan(retriever, session.history(retriever.transaction), request).plan
+    with session.consult() as (retriever, history):
+        return _plan(retriever, history, request).plan
 
 
 def _embed_if_needed(session: Session, request: Request) -> None:
@@ -70,7 +70,7 @@ def _plan(retriever: Retriever, history: History, request: Request) -> Planned:
     made.namespace = history.hasher("namespace")
     made.basis = made.digest()
     if made.is_empty and request.entity and not target.facts and not earlier:
-        made.suggestions = retriever.close_names(request.entity)
+        made.suggestions = retriever.suggestions(request.entity)
     return Planned(target, made, earlier)
 
 

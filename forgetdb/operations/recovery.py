@@ -13,6 +13,7 @@ from forgetdb.ledger import chain
 from forgetdb.ledger.history import Erasure, History
 from forgetdb.ledger.reviews import questioned
 from forgetdb.ledger.suppression import Suppression
+from forgetdb.operations import indexing
 from forgetdb.operations.forgetting import erase
 from forgetdb.operations.rereading import reread
 from forgetdb.operations.session import Session
@@ -117,4 +118,8 @@ def drop_namespace(session: Session) -> int:
         deleted = transaction.rows.added_before(transaction.entries.now())
         transaction.erase_all()
         chain.append(transaction, session.hasher, "drop", deleted=deleted)
+        size = transaction.indexes.size
+    if size.has_graph or size.has_trigrams:
+        indexing.drop(session.database, session.namespace, "key_vectors")
+        indexing.drop(session.database, session.namespace, "triplets")
     return len(deleted)

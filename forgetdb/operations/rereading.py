@@ -28,7 +28,7 @@ def reread(transaction: Transaction, suppression: Suppression, progress: Progres
     found, total = Returned(), transaction.rows.count()
     rows = transaction.rows.stream()
     while batch := list(islice(rows, _BATCH)):
-        suppression.learn_aliases(transaction.names, [row.triplet for row in batch])
+        suppression.begin_batch(transaction.names, [row.triplet for row in batch])
         for row in batch:
             if erasures := suppression.restored_by(row.triplet, row.sources):
                 found.rows[Item.of(row, Reason.RESTORED)] = erasures

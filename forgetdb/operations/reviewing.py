@@ -17,8 +17,8 @@ _NAMELESS = Request(entity="?")
 
 
 def open_items(session: Session) -> list[ReviewItem]:
-    with session.snapshot() as retriever:
-        return questioned(retriever.transaction, session.hasher, session.history(retriever.transaction).in_force())
+    with session.consult() as (retriever, history):
+        return questioned(retriever.transaction, session.hasher, history.in_force())
 
 
 def decide(session: Session, delete: Collection[int], keep: Collection[int]) -> Receipt:

@@ -1,8 +1,9 @@
 """Removing erased bytes from disk, and recording which erasures that covered."""
 
 from forgetdb.ledger import chain
+from forgetdb.operations import indexing
 from forgetdb.operations.session import Session
-from forgetdb.records import ScrubReport
+from forgetdb.records import ScrubReport, no_progress
 from forgetdb.store.scrub import scrub_files
 
 
@@ -16,9 +17,10 @@ def scrub(session: Session, wait: float) -> ScrubReport:
         if count := sum(receipt.scrubbed is False for receipt in history.receipts.values()):
             pending[namespace] = history.head.position, count
     blockers, warnings = scrub_files(database, wait)
-    if blockers:
-        return ScrubReport(tuple(blockers), tuple(warnings))
-    for namespace, (position, _) in pending.items():
+    for namespace, (position, _) in () if blockers else pending.items():
         with database.write(namespace) as transaction:
             chain.append(transaction, session.key.hasher(namespace), "scrub", through=position)
-    return ScrubReport((), tuple(warnings), pending.get(session.namespace, (0, 0))[1])
+    for namespace in database.namespaces():
+        indexing.build_missing(database, namespace, no_progress)
+    covered = 0 if blockers else pending.get(session.namespace, (0, 0))[1]
+    return ScrubReport(tuple(blockers), tuple(warnings), covered)

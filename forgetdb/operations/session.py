@@ -41,6 +41,8 @@ class Session:
         self.hasher = self.key.hasher(namespace)
         self._history = History(self.hasher)
         self._writing = threading.Lock()
+        self._readers_history = History(self.hasher)
+        self._consulting = threading.Lock()
         self._writer: int | None = None
 
     def _settle(self, key: Key | None, asked: Embedder | None) -> tuple[Key, Embedder]:
@@ -80,6 +82,14 @@ class Session:
                 self._history = History(self.hasher)
                 raise
             yield self.retriever(transaction), self._history
+
+    @contextmanager
+    def consult(self) -> Iterator[tuple[Retriever, History]]:
+        """A snapshot and its history, of which only the new entries are read. It waits for no writer."""
+        with self._consulting, self.snapshot() as retriever:
+            known, self._readers_history = self._readers_history, History(self.hasher)
+            self._readers_history = known.caught_up(retriever.transaction)
+            yield retriever, self._readers_history
 
     @contextmanager
     def _turn(self) -> Iterator[None]:

@@ -8,6 +8,8 @@ from forgetdb.store.database import Database
 from forgetdb.store.embedded import EmbeddedServer
 
 _MAGIC = b"PGDMP"
+# A single process takes the memory only as it needs it.
+_BUILDING_INDEXES = "-c maintenance_work_mem=4GB -c max_parallel_maintenance_workers=0"
 
 
 def dump(database: Database, out: BinaryIO) -> None:
@@ -24,7 +26,8 @@ def restore(server: EmbeddedServer, backup: BinaryIO) -> None:
     if backup.read(len(_MAGIC)) != _MAGIC:
         raise BadFile("the file is not a forgetdb backup")
     os.lseek(backup.fileno(), 0, os.SEEK_SET)
-    done = server.run("pg_restore", "--single-transaction", "--no-owner", "--no-privileges", stdin=backup)
+    flags = ("--single-transaction", "--no-owner", "--no-privileges")
+    done = server.run("pg_restore", *flags, options=_BUILDING_INDEXES, stdin=backup)
     if done.returncode:
         full = b"No space left" in done.stderr
         raise BadFile("the restore failed: " + ("the disk is full" if full else "the backup is damaged or cut short"))

@@ -1,9 +1,10 @@
 """Connections to one store, and the transactions made over them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
@@ -16,6 +17,7 @@ from forgetdb.store.failures import translated, unreachable
 from forgetdb.store.transaction import Transaction
 
 _CONNECT_SECONDS = 10
+Answer = TypeVar("Answer")
 
 
 class Database:
@@ -33,6 +35,14 @@ class Database:
             pool_pre_ping=True,
             max_overflow=25,
         )
+        # Lookups are single statements, where a ping, a BEGIN and a plan would each cost as much as the answer.
+        self._quick_engine = create_engine(
+            "postgresql+psycopg://",
+            creator=partial(self._connect, prepare=self.server is not None),
+            isolation_level="AUTOCOMMIT",
+            hide_parameters=True,
+            max_overflow=25,
+        )
         try:
             with self.connection() as connection:
                 self.schema_version = migrations.migrate(connection)
@@ -41,19 +51,22 @@ class Database:
             self.close()
             raise
 
-    def _connect(self) -> psycopg.Connection[Any]:
+    def _connect(self, *, prepare: bool = False) -> psycopg.Connection[Any]:
         try:
             given: dict[str, Any] = self.server.address() if self.server else conninfo_to_dict(self._url)
             defaults: dict[str, Any] = {"connect_timeout": _CONNECT_SECONDS, "application_name": "forgetdb"}
+            if prepare:
+                defaults["options"] = "-c plan_cache_mode=force_generic_plan -c enable_seqscan=off"
             conninfo = make_conninfo(**defaults | given | {"client_encoding": "utf8"})
-            # Prepared statements would outlive a transaction, which poolers do not allow for.
-            return psycopg.connect(conninfo, prepare_threshold=None)
+            # Prepared statements outlive a transaction, which a pooler behind a URL may not allow for.
+            return psycopg.connect(conninfo, prepare_threshold=1 if prepare else None)
         except psycopg.Error as error:
             raise unreachable(error) from None
 
     def close(self) -> None:
         self._closed = True
         self._engine.dispose()
+        self._quick_engine.dispose()
         if self.server:
             self.server.release()
 
@@ -67,6 +80,21 @@ class Database:
                 connection.execution_options(isolation_level=isolation)
             yield connection
             connection.commit()
+
+    def quickly(self, namespace: str, reading: Callable[[Transaction], Answer]) -> Answer:
+        """Run read-only statements with no transaction around them; once more, if the connection had died."""
+
+        def attempt() -> Answer:
+            if self._closed:
+                raise StoreUnavailable("the store is closed")
+            with translated(), self._quick_engine.connect() as connection:
+                return reading(Transaction(connection, namespace, self._vector_schema))
+
+        try:
+            return attempt()
+        except StoreUnavailable:
+            self._quick_engine.dispose()
+            return attempt()
 
     @contextmanager
     def read(self, namespace: str) -> Iterator[Transaction]:

@@ -2,16 +2,19 @@
 
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, cast
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any, Literal, cast
 
 import psycopg
 from sqlalchemy import Connection, CursorResult, text
 
 STREAM_BATCH = 2_000
 
-# The rows after an id, in order. Put as a range, so that the planner, which has no statistics, expects many
-# rows and walks the key; given `namespace = ...` it would sort the whole namespace for every page.
-AFTER = "(namespace, id) > (:namespace, :after) AND namespace <= :namespace ORDER BY namespace, id LIMIT :most"
+AFTER = "namespace = :namespace AND id > :after ORDER BY id LIMIT :most"
+
+# Statements hold no stored text, which travels as parameters.
+_parsed = lru_cache(maxsize=256)(text)
 
 
 class Queries:
@@ -22,7 +25,14 @@ class Queries:
         self.namespace = namespace
 
     def _run(self, statement: str, **parameters: object) -> "CursorResult[*tuple[Any, ...]]":
-        return self._connection.execute(text(statement), {"namespace": self.namespace, **parameters})
+        return self._connection.execute(_parsed(statement), {"namespace": self.namespace, **parameters})
+
+    @contextmanager
+    def _without(self, step: Literal["sort", "bitmapscan"]) -> Iterator[None]:
+        """With no statistics the planner expects few rows, and would sort or gather them all to give the first."""
+        self._run(f"SET LOCAL enable_{step} = off")
+        yield
+        self._run(f"SET LOCAL enable_{step} TO DEFAULT")
 
     def _stream(self, statement: str, **parameters: object) -> Iterator[Any]:
         with self._connection.execute(
@@ -37,7 +47,7 @@ class Queries:
         return cast(psycopg.Connection[Any], self._connection.connection.driver_connection).cursor(binary=True)
 
     def _binary(self, statement: str, **parameters: object) -> list[Any]:
-        compiled = str(text(statement).compile(self._connection))
+        compiled = str(_parsed(statement).compile(self._connection))
         with self._cursor() as cursor:
             return cursor.execute(compiled, {"namespace": self.namespace, **parameters}).fetchall()
 
@@ -49,6 +59,14 @@ class Queries:
             copy.set_types(["text", *types])
             for row in rows:
                 copy.write_row((self.namespace, *row))
+
+    def _count(self, *, triplets: int = 0, unembedded: int = 0) -> None:
+        self._run(
+            """UPDATE forgetdb.namespaces SET triplets = greatest(triplets + :triplets, 0),
+               unembedded = greatest(unembedded + :unembedded, 0) WHERE namespace = :namespace""",
+            triplets=triplets,
+            unembedded=unembedded,
+        )
 
     def _checksums(self, terms: Iterable[str]) -> list[int]:
         """A collision only adds a candidate, which the matcher then dismisses."""

@@ -1,25 +1,30 @@
 """Queries on triplets. Every search here is exact."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
+from functools import cache
+from operator import itemgetter
 from typing import Any
 from uuid import UUID
 
+from sqlalchemy import Connection
+
 from forgetdb.names.normalise import name_id
-from forgetdb.names.terms import row_terms
+from forgetdb.names.terms import label_terms, subject_terms, value_terms, word_terms
 from forgetdb.records import Counts, Incoming, Row, Triplet
+from forgetdb.store.indexes import IN_NAMESPACE, LETTERS, Indexes
 from forgetdb.store.queries import AFTER, STREAM_BATCH, Queries
 
 _COLUMNS = "t.id, t.subject, t.relation, t.object, t.sources"
 _SELECT = f"SELECT {_COLUMNS} FROM forgetdb.triplets t WHERE t.namespace = :namespace"
 
 
-def _pointing_with(kind: str, parameter: str) -> str:
-    """SQL for the ids of a name and of every other name that points where it does."""
+def _pointing_with(kind: str, name: str) -> str:
+    """SQL for the id `name` and that of every other name that points where it does."""
     names = f"forgetdb.names WHERE namespace = :namespace AND kind = '{kind}'"
-    referent = f"SELECT referent FROM {names} AND id = :{parameter}"
-    return f"ARRAY(SELECT id FROM {names} AND referent = ({referent}) UNION SELECT :{parameter})"
+    referent = f"SELECT referent FROM {names} AND id = {name}"
+    return f"(SELECT id FROM {names} AND referent = ({referent}) UNION SELECT {name})"
 
 
 def _row(found: Sequence[Any]) -> Row:
@@ -35,6 +40,10 @@ def _ids(names: Iterable[str]) -> list[UUID]:
 
 
 class Rows(Queries):
+    def __init__(self, connection: Connection, namespace: str, indexes: Indexes) -> None:
+        super().__init__(connection, namespace)
+        self._indexes = indexes
+
     def _fetch(self, statement: str, **parameters: object) -> list[Row]:
         # Sorted here: ORDER BY id tempts the planner, which has no statistics on content, to walk the whole key.
         return [_row(found) for _, found in sorted({row[0]: row for row in self._run(statement, **parameters)}.items())]
@@ -52,7 +61,8 @@ class Rows(Queries):
         return self._joined("CAST(:ids AS uuid[])", "t.subject_id = given", most, ids=_ids(names))
 
     def with_objects(self, names: Iterable[str], most: int | None = None) -> list[Row]:
-        return self._joined("CAST(:ids AS uuid[])", "t.object_id = given", most, ids=_ids(names))
+        with self._without("bitmapscan"):
+            return self._joined("CAST(:ids AS uuid[])", "t.object_id = given", most, ids=_ids(names))
 
     def with_terms(self, queries: Iterable[Iterable[str]], most: int | None = None) -> list[Row]:
         """Rows that have every term of at least one query."""
@@ -65,32 +75,59 @@ class Rows(Queries):
             most=most,
         )
 
-    def of_entity(self, subject: str) -> list[Row]:
-        """The entity's facts, under all of its names."""
-        return self._joined(_pointing_with("entity", "subject"), "t.subject_id = given", subject=name_id(subject))
+    def _for_each(self, statement: str, count: int, **parameters: object) -> list[list[Row]]:
+        """The rows of a statement whose last column numbers, from 1, the question that each answers."""
+        answers: list[list[Row]] = [[] for _ in range(count)]
+        for found in sorted(self._run(statement, **parameters), key=itemgetter(0)) if count else ():
+            answers[found[-1] - 1].append(_row(found))
+        return answers
 
-    def stating(self, subject: str, relation: str) -> list[Row]:
-        """The values of one relation of one entity, under all names of both."""
-        # The relation is tested as text, so that its index, which may list most of the store, is not used.
-        return self._joined(
-            _pointing_with("entity", "subject"),
-            f"t.subject_id = given AND t.relation_id::text = ANY({_pointing_with('relation', 'relation')}::text[])",
-            subject=name_id(subject),
-            relation=name_id(relation),
+    def of_entities(self, subjects: Sequence[str]) -> list[list[Row]]:
+        """Each entity's facts, under all of its names."""
+        return self._for_each(
+            f"""SELECT t.*, number FROM unnest(CAST(:subjects AS uuid[])) WITH ORDINALITY asked (entity, number),
+                LATERAL {_pointing_with("entity", "asked.entity")} s,
+                LATERAL ({_SELECT} AND t.subject_id = s.id OFFSET 0) t""",
+            len(subjects),
+            subjects=list(map(name_id, subjects)),
         )
 
-    def containing(self, needles: Iterable[str]) -> list[Row]:
-        """Rows whose squashed text contains a squashed needle. Reads the text itself and trusts no index."""
-        return self._fetch(
-            f"""{_SELECT} AND (ARRAY[t.subject, t.object] || t.sources && CAST(:needles AS text[])
-                OR forgetdb.squash(t.subject || t.relation || t.object || array_to_string(t.sources, ''))
-                LIKE ANY (ARRAY(SELECT '%' || forgetdb.squash(needle) || '%'
-                                FROM unnest(CAST(:needles AS text[])) needle WHERE forgetdb.squash(needle) <> '')))""",
-            needles=list(needles),
+    def stating(self, keys: Sequence[tuple[str, str]]) -> list[list[Row]]:
+        """For each subject and relation, the values under all names of both."""
+        return self._for_each(
+            f"""SELECT t.*, number FROM unnest(CAST(:subjects AS uuid[]), CAST(:relations AS uuid[]))
+                    WITH ORDINALITY asked (entity, wording, number),
+                LATERAL {_pointing_with("entity", "asked.entity")} s,
+                LATERAL {_pointing_with("relation", "asked.wording")} r,
+                LATERAL ({_SELECT} AND t.subject_id = s.id AND t.relation_id = r.id OFFSET 0) t""",
+            len(keys),
+            subjects=[name_id(subject) for subject, _ in keys],
+            relations=[name_id(relation) for _, relation in keys],
         )
+
+    def containing(self, needles: Sequence[Sequence[str]]) -> list[Row]:
+        """Rows whose squashed text has the squashed pieces of a needle, in order.
+
+        This goes by the text itself, or by an exact index that Postgres derives from it, and not by our terms.
+        """
+        # Squashing drops every sign that LIKE knows.
+        shape = """SELECT '%' || string_agg(forgetdb.squash(piece), '%' ORDER BY place) || '%'
+                   FROM unnest(CAST(:pieces AS text[])) WITH ORDINALITY given (piece, place)"""
+        patterns = {tuple(pieces): self._run(shape, pieces=list(pieces)).scalar_one() for pieces in needles}
+        indexed = self._indexes.size.has_trigrams
+        scope = IN_NAMESPACE if indexed else "namespace = :namespace"
+        found = self._fetch(
+            f"SELECT {_COLUMNS} FROM forgetdb.triplets t WHERE {scope} AND {LETTERS} LIKE ANY(CAST(:like AS text[]))",
+            like=[pattern for pattern in patterns.values() if pattern.strip("%")],
+        )
+        if signs := [" ".join(pieces) for pieces, pattern in patterns.items() if not pattern.strip("%")]:
+            whole = "ARRAY[t.subject, t.object] || t.sources && CAST(:signs AS text[])"
+            found += self._fetch(f"{_SELECT} AND {whole}", signs=signs)
+        return found
 
     def after(self, last_id: int, most: int) -> list[Row]:
-        return self._fetch(f"SELECT {_COLUMNS} FROM forgetdb.triplets t WHERE {AFTER}", after=last_id, most=most)
+        with self._without("sort"):
+            return self._fetch(f"SELECT {_COLUMNS} FROM forgetdb.triplets t WHERE {AFTER}", after=last_id, most=most)
 
     def stream(self) -> Iterator[Row]:
         last_id = -1
@@ -121,8 +158,9 @@ class Rows(Queries):
         return int(self._run(query, most=most).scalar_one())
 
     def last_id(self) -> int:
-        query = "SELECT coalesce(max(id), 0) FROM forgetdb.triplets WHERE namespace = :namespace"
-        return int(self._run(query).scalar_one())
+        query = "SELECT id FROM forgetdb.triplets WHERE namespace = :namespace ORDER BY id DESC LIMIT 1"
+        with self._without("sort"):
+            return int(self._run(query).scalar() or 0)
 
     def insert(self, batch: Sequence[Incoming], counts: Counts) -> None:
         """Store new triplets, and add new sources to known ones. The caller holds the write lock."""
@@ -133,37 +171,48 @@ class Rows(Queries):
         for row in self._joined("CAST(:digests AS uuid[])", "t.digest = given", digests=list(digests.values())):
             if extra := [source for source in sources.pop(row.triplet, ()) if source not in row.sources]:
                 self.set_sources(row, [*row.sources, *extra])
+        # Names recur within a batch. These caches end with it.
+        id_of, terms_of = cache(name_id), self._term_finder()
         self._copy(
             "triplets (namespace, subject, relation, object, sources, digest,"
             " subject_id, relation_id, object_id, terms)",
             ["text", "text", "text", "text[]", "uuid", "uuid", "uuid", "uuid", "int4[]"],
             (
-                (
-                    *triplet,
-                    list(labels),
-                    digests[triplet],
-                    *map(name_id, triplet),
-                    self._terms(triplet, labels),
-                )
+                (*triplet, list(labels), digests[triplet], *map(id_of, triplet), terms_of(triplet, labels))
                 for triplet, labels in sources.items()
             ),
         )
+        self._count(triplets=len(sources), unembedded=len(sources))
         counts.added += len(sources)
         counts.duplicate += len(batch) - len(sources)
 
-    def _terms(self, triplet: Triplet, sources: Iterable[str]) -> list[int]:
-        return self._checksums(row_terms(*triplet, sources))
+    def _term_finder(self) -> Callable[[Triplet, Iterable[str]], list[int]]:
+        @cache
+        def sums(terms: Callable[[str], set[str]], text: str) -> list[int]:
+            return self._checksums(terms(text))
+
+        def find(row: Triplet, sources: Iterable[str]) -> list[int]:
+            found = {*sums(subject_terms, row.subject), *sums(word_terms, row.relation), *sums(value_terms, row.object)}
+            return sorted(found.union(*(sums(label_terms, source) for source in sources)))
+
+        return find
 
     def set_sources(self, row: Row, sources: Sequence[str]) -> None:
         self._run(
             "UPDATE forgetdb.triplets SET sources = :sources, terms = :terms WHERE namespace = :namespace AND id = :id",
             id=row.id,
             sources=list(sources),
-            terms=self._terms(row.triplet, sources),
+            terms=self._term_finder()(row.triplet, sources),
         )
 
     def delete(self, ids: Iterable[int]) -> list[UUID]:
         """Returns the ids of the wordings that the rows used."""
-        query = """DELETE FROM forgetdb.triplets WHERE namespace = :namespace AND id = ANY(CAST(:ids AS bigint[]))
-                   RETURNING relation_id"""
-        return list(set(self._run(query, ids=list(ids)).scalars()))
+        # The vectors go by cascade once the statement ends, so it still sees them.
+        deleted = self._run(
+            """DELETE FROM forgetdb.triplets t WHERE namespace = :namespace AND id = ANY(CAST(:ids AS bigint[]))
+               RETURNING relation_id,
+                   NOT EXISTS (SELECT FROM forgetdb.key_vectors WHERE namespace = :namespace AND id = t.id OFFSET 0)""",
+            ids=list(ids),
+        ).all()
+        self._count(triplets=-len(deleted), unembedded=-sum(unembedded for _, unembedded in deleted))
+        return list({wording for wording, _ in deleted})

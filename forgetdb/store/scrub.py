@@ -11,11 +11,10 @@ from sqlalchemy import text
 
 from forgetdb.errors import StoreError
 from forgetdb.store.database import Database
+from forgetdb.store.indexes import LOCK_TIMEOUT, drop_all_on
 from forgetdb.store.transaction import CONTENT_TABLES
 
 _PAUSE = 0.1
-# Readers queue behind a waiting rewrite, so each try gives up soon.
-_LOCK_TIMEOUT = "500ms"
 _LOCK_FAILURES = ("55P03", "40P01")
 
 # age() compares transaction ids safely across wraparound.
@@ -97,8 +96,12 @@ class _Scrub:
         """CLUSTER is VACUUM FULL's rewrite, but runs in a transaction, where a lock timeout can be local."""
         try:
             with self._database.connection() as connection:
-                connection.execute(text(f"SET LOCAL lock_timeout = '{_LOCK_TIMEOUT}'"))
+                connection.execute(text(f"SET LOCAL lock_timeout = '{LOCK_TIMEOUT}'"))
                 connection.execute(text("SET LOCAL statement_timeout = 0"))
+                connection.execute(text("SET LOCAL maintenance_work_mem = '256MB'"))
+                # The large indexes take longest, and are built again afterwards, when readers need not wait.
+                for drop in connection.scalars(text(drop_all_on(table))).all():
+                    connection.execute(text(drop))
                 connection.execute(text(f"CLUSTER forgetdb.{table} USING {table}_pkey"))
         except StoreError as error:
             if error.sqlstate not in _LOCK_FAILURES:

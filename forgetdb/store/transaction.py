@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from sqlalchemy import Connection
 
 from forgetdb.store.entries import Entries
+from forgetdb.store.indexes import Indexes
 from forgetdb.store.names import Names
 from forgetdb.store.queries import Queries
 from forgetdb.store.rows import Rows
@@ -16,7 +17,8 @@ CONTENT_TABLES = ("key_vectors", "wording_vectors", "triplets", "aliases", "name
 class Transaction(Queries):
     def __init__(self, connection: Connection, namespace: str, vector_schema: str) -> None:
         super().__init__(connection, namespace)
-        self.rows = Rows(connection, namespace)
+        self.indexes = Indexes(connection, namespace, vector_schema)
+        self.rows = Rows(connection, namespace, self.indexes)
         self.names = Names(connection, namespace)
         self.vectors = VectorQueries(connection, namespace, vector_schema)
         self.entries = Entries(connection, namespace)
@@ -34,6 +36,7 @@ class Transaction(Queries):
     def erase_all(self) -> None:
         for table in CONTENT_TABLES:
             self._run(f"DELETE FROM forgetdb.{table} WHERE namespace = :namespace")
+        self._run("UPDATE forgetdb.namespaces SET triplets = 0, unembedded = 0 WHERE namespace = :namespace")
 
     def settle_index(self) -> None:
         """After a large load, merge the term index's pending entries, which every search would have to read."""

@@ -1,4 +1,4 @@
-"""Queries on embeddings. Distances are exact: no approximate index is involved."""
+"""Queries on embeddings. Only `likely_nearest` uses an approximate index."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from uuid import UUID
@@ -10,7 +10,13 @@ from sqlalchemy import Connection
 
 from forgetdb.names.normalise import name_id
 from forgetdb.records import Row, Vectors
+from forgetdb.store.indexes import IN_NAMESPACE
 from forgetdb.store.queries import AFTER, STREAM_BATCH, Queries
+
+_SEARCH_BREADTH = 100
+# The graph holds half-precision vectors, so a few more than asked for are ranked exactly.
+_SPARE_CANDIDATES = 9
+_ROWS_PER_SUBJECT = 2_000
 
 
 def _decode(blobs: Sequence[bytes]) -> Vectors:
@@ -27,6 +33,7 @@ class VectorQueries(Queries):
         # Binary COPY does not check types, so the encoded vector can travel as bytes.
         rows = ((id_, Vector(vector).to_binary()) for id_, vector in zip(ids, vectors, strict=True))
         self._copy("key_vectors", ["int8", "bytea"], rows)
+        self._count(unembedded=-len(ids))
 
     def put_wordings(self, vectors: Mapping[str, Vectors]) -> None:
         by_id = {name_id(wording): Vector(vector).to_binary() for wording, vector in vectors.items()}
@@ -44,20 +51,18 @@ class VectorQueries(Queries):
     def drop_unused_wordings(self, ids: Iterable[UUID]) -> None:
         self._run(
             """DELETE FROM forgetdb.wording_vectors w WHERE namespace = :namespace AND id = ANY(CAST(:ids AS uuid[]))
-               AND NOT EXISTS (SELECT FROM forgetdb.triplets WHERE namespace = :namespace AND relation_id = w.id)""",
+               AND NOT EXISTS (SELECT FROM forgetdb.triplets
+                               WHERE namespace = :namespace AND relation_id = w.id AND relation <> '' OFFSET 0)""",
             ids=list(ids),
         )
 
     def missing(self, after_id: int, most: int) -> list[Row]:
         """The next rows that have no vector."""
-        found = self._run(
-            f"""SELECT id, subject, relation, object FROM forgetdb.triplets t WHERE NOT EXISTS (
-                    SELECT FROM forgetdb.key_vectors WHERE namespace = :namespace AND id = t.id OFFSET 0
-                ) AND {AFTER}""",
-            after=after_id,
-            most=most,
-        )
-        return [Row(*row) for row in found]
+        query = f"""SELECT id, subject, relation, object FROM forgetdb.triplets t WHERE NOT EXISTS (
+                        SELECT FROM forgetdb.key_vectors WHERE namespace = :namespace AND id = t.id OFFSET 0
+                    ) AND {AFTER}"""
+        with self._without("sort"):
+            return [Row(*row) for row in self._run(query, after=after_id, most=most)]
 
     def count_missing(self) -> int:
         query = """SELECT (SELECT count(*) FROM forgetdb.triplets WHERE namespace = :namespace)
@@ -84,23 +89,67 @@ class VectorQueries(Queries):
             best, best_ids = np.take_along_axis(scores, order, 1), np.take_along_axis(candidates, order, 1)
         return [list(zip(ids.tolist(), row.tolist(), strict=True)) for ids, row in zip(best_ids, best, strict=True)]
 
-    def within(self, centres: Vectors, radius: float) -> dict[int, float]:
+    def likely_nearest(
+        self, queries: Vectors, k: int, subjects: Sequence[Iterable[str]]
+    ) -> list[list[tuple[int, float]]]:
+        """As `nearest`, among what the graph proposes and the rows of each query's `subjects`. Cosines are exact."""
+        schema, breadth = self._schema, max(_SEARCH_BREADTH, k)
+        half = f"{schema}.halfvec({queries.shape[1]})"
+        distance = f"embedding OPERATOR({schema}.<#>) query.exact"
+        # An iterative scan goes on past deleted rows, where a plain one can come back empty.
+        found = self._run(
+            f"""SELECT number, best.* FROM unnest(CAST(:queries AS text[]), CAST(:subjects AS text[]))
+                    WITH ORDINALITY asked (written, subjects, number),
+                LATERAL (SELECT CAST(written AS {schema}.vector) AS exact, set_config('hnsw.ef_search', :breadth, true),
+                         set_config('hnsw.iterative_scan', 'relaxed_order', true) OFFSET 0) query,
+                LATERAL (
+                    (SELECT id, {distance} FROM forgetdb.key_vectors WHERE {IN_NAMESPACE}
+                     ORDER BY embedding::{half} OPERATOR({schema}.<#>) query.exact::{half} LIMIT :proposed)
+                    UNION SELECT named.* FROM unnest(CAST(subjects AS uuid[])) given,
+                        LATERAL (SELECT id FROM forgetdb.triplets
+                                 WHERE namespace = :namespace AND subject_id = given LIMIT :most) t,
+                        LATERAL (SELECT id, {distance} FROM forgetdb.key_vectors
+                                 WHERE namespace = :namespace AND id = t.id OFFSET 0) named
+                    ORDER BY 2, 1 LIMIT :k
+                ) best ORDER BY 1, 3, 2""",
+            queries=[Vector(query).to_text() for query in queries],
+            subjects=["{" + ",".join(name_id(name).hex for name in names) + "}" for names in subjects],
+            breadth=str(breadth),
+            proposed=k + _SPARE_CANDIDATES,
+            most=_ROWS_PER_SUBJECT,
+            k=k,
+        )
+        nearest: list[list[tuple[int, float]]] = [[] for _ in queries]
+        for number, id_, negated in found:
+            nearest[number - 1].append((id_, -negated))
+        return nearest
+
+    def within(self, centres: Vectors, radius: float, among: Sequence[int] | None = None) -> dict[int, float]:
         """Every key whose cosine to some centre is at least `radius`, with that cosine."""
         found: dict[int, float] = {}
-        for ids, keys in self._scan() if len(centres) else ():
+        for ids, keys in (self._scan() if among is None else self._keys(among)) if len(centres) else ():
             scores = (keys @ centres.T).max(axis=1)
             inside = scores >= radius
             found.update(zip(ids[inside].tolist(), scores[inside].tolist(), strict=True))
         return found
 
+    def _keys(self, ids: Sequence[int]) -> Iterator[tuple[npt.NDArray[np.int64], Vectors]]:
+        query = f"""SELECT id, {self._schema}.vector_send(embedding)
+                    FROM unnest(CAST(:ids AS bigint[])) given, LATERAL (
+                        SELECT * FROM forgetdb.key_vectors WHERE namespace = :namespace AND id = given OFFSET 0
+                    ) found"""
+        if found := self._binary(query, ids=list(ids)):
+            yield np.array([id_ for id_, _ in found], np.int64), _decode([blob for _, blob in found])
+
     def _scan(self) -> Iterator[tuple[npt.NDArray[np.int64], Vectors]]:
         """All keys in batches: one pass serves any number of queries, where SQL would take a pass for each."""
         query = f"SELECT id, {self._schema}.vector_send(embedding) FROM forgetdb.key_vectors WHERE {AFTER}"
         last = -1
-        while batch := self._binary(query, after=last, most=STREAM_BATCH):
-            ids, blobs = zip(*batch, strict=True)
-            yield np.array(ids, np.int64), _decode(blobs)
-            last = ids[-1]
+        with self._without("sort"):
+            while batch := self._binary(query, after=last, most=STREAM_BATCH):
+                ids, blobs = zip(*batch, strict=True)
+                yield np.array(ids, np.int64), _decode(blobs)
+                last = ids[-1]
 
 
 def _top(scores: Vectors, k: int) -> npt.NDArray[np.intp]:

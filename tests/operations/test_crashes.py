@@ -50,7 +50,7 @@ def test_a_kill_leaves_each_operation_whole_or_not_begun(own_db, tmp_path, victi
 
     untouched = (MIRA + BYSTANDERS, 1, [])
     with_mira(own_db)
-    assert crash("ORDER BY namespace, id LIMIT", "db.add_many(NORWAY)") == untouched
+    assert crash("ORDER BY id LIMIT", "db.add_many(NORWAY)") == untouched
     assert crash("DELETE FROM forgetdb.triplets", FORGET) == untouched
     assert crash("INSERT INTO forgetdb.receipts", FORGET) == untouched
 

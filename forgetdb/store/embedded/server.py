@@ -36,6 +36,9 @@ _SETTINGS = {
     "log_error_verbosity": "terse",
     "log_parameter_max_length": 0,
     "jit": "off",
+    # Memory and disk are taken only as a large store needs them.
+    "shared_buffers": "512MB",
+    "max_wal_size": "4GB",
 }
 
 
@@ -130,9 +133,11 @@ class EmbeddedServer:
             with open_lock(self._home / "server.lock") as server_lock:
                 watchdog.stop(server_lock, self._data)
 
-    def run(self, program: str, *arguments: str, **streams: Any) -> subprocess.CompletedProcess[bytes]:
+    def run(
+        self, program: str, *arguments: str, options: str = "", **streams: Any
+    ) -> subprocess.CompletedProcess[bytes]:
         """Run one of Postgres's client programs against the server."""
-        command = [str(self._bin / program), "--dbname", make_conninfo(**self.address()), *arguments]
+        command = [str(self._bin / program), "--dbname", make_conninfo(**self.address(), options=options), *arguments]
         with _file_errors():
             return subprocess.run(command, stderr=subprocess.PIPE, env=_environment(), **streams)
 

@@ -1,0 +1,118 @@
+"""The two indexes that a namespace gets once it is large: HNSW over its keys, and trigrams over its text.
+
+Each is partial, so that one namespace's size and neighbours never decide another's results. Without them every
+answer is still right, and comes from a scan.
+"""
+
+import hashlib
+from typing import Literal, NamedTuple
+
+from psycopg import sql
+from sqlalchemy import Connection, exc
+
+from forgetdb.store.queries import Queries
+
+LARGE = 10_000
+Table = Literal["key_vectors", "triplets"]
+
+# Spelled so that only the partial indexes fit it: the planner, with no statistics, would take the primary key.
+IN_NAMESPACE = "namespace || '' = :namespace"
+LETTERS = "forgetdb.letters(subject, relation, object, sources)"
+
+_MOST_DIMENSIONS = 4_000  # pgvector's limit for an index on halfvec
+_PREFIX = "large_"
+# Readers queue behind a statement that waits for an exclusive lock, so it gives up soon.
+LOCK_TIMEOUT = "500ms"
+_GRAPH_BYTES_PER_ROW = 900
+_MOST_BUILD_MEGABYTES = 4_096
+
+
+class Size(NamedTuple):
+    triplets: int
+    unembedded: int
+    has_graph: bool
+    has_trigrams: bool
+
+
+def drop_all_on(table: str) -> str:
+    """SQL that lists the statements which drop every namespace's index on a table."""
+    return f"""SELECT format('DROP INDEX forgetdb.%I', indexname) FROM pg_indexes
+               WHERE schemaname = 'forgetdb' AND tablename = '{table}' AND starts_with(indexname, '{_PREFIX}')"""
+
+
+class Indexes(Queries):
+    def __init__(self, connection: Connection, namespace: str, vector_schema: str) -> None:
+        super().__init__(connection, namespace)
+        self._schema = vector_schema
+        # Not a cached_property: before Python 3.12 all threads would share its lock, and wait on each other's query.
+        self._size: Size | None = None
+
+    def _name(self, table: Table) -> str:
+        return f"{_PREFIX}{table}_{hashlib.blake2b(self.namespace.encode(), digest_size=12).hexdigest()}"
+
+    @property
+    def size(self) -> Size:
+        """As first read in this transaction. The counts miss rows written by SQL, so no erasure relies on them."""
+        self._size = self._size or self._read_size()
+        return self._size
+
+    def _read_size(self) -> Size:
+        exists = "EXISTS (SELECT FROM pg_class WHERE relname = :{} AND relnamespace = 'forgetdb'::regnamespace)"
+        found = self._run(
+            f"""SELECT triplets, unembedded, {exists.format("graph")}, {exists.format("trigrams")}
+                FROM forgetdb.namespaces WHERE namespace = :namespace""",
+            graph=self._name("key_vectors"),
+            trigrams=self._name("triplets"),
+        )
+        return Size(*(found.first() or (0, 0, False, False)))
+
+    def _owns(self, table: Table) -> bool:
+        query = "SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = CAST(:table AS regclass)"
+        return bool(self._run(query, table=f"forgetdb.{table}").scalar_one())
+
+    def drop(self, table: Table) -> None:
+        if self._owns(table):
+            self._run(f"SET LOCAL lock_timeout = '{LOCK_TIMEOUT}'")
+            self._run(f"DROP INDEX IF EXISTS forgetdb.{self._name(table)}")
+
+    def build(self, table: Table, *, parallel: bool) -> None:
+        """Writers to the table wait until this commits; readers do not. Does nothing where it cannot be done."""
+        name = self._name(table)
+        ours = self._run("SELECT pg_try_advisory_xact_lock(hashtextextended(:name, 0))", name=name).scalar_one()
+        built = self.size.has_graph if table == "key_vectors" else self.size.has_trigrams
+        if not ours or built or not self._owns(table):
+            return
+        if not (method := self._graph() if table == "key_vectors" else self._trigrams()):
+            return
+        self._run("SET LOCAL statement_timeout = 0")
+        if not parallel:
+            self._run("SET LOCAL max_parallel_maintenance_workers = 0")
+        condition = sql.SQL(IN_NAMESPACE.replace(":namespace", "{}")).format(self.namespace)
+        with self._cursor() as cursor:
+            cursor.execute(sql.SQL(f"CREATE INDEX {name} ON forgetdb.{table} USING {method} WHERE ") + condition)
+        # An expression gathers statistics of its own, whatever its columns are set to.
+        self._run(f"ALTER INDEX forgetdb.{name} ALTER COLUMN 1 SET STATISTICS 0")
+
+    def _graph(self) -> str | None:
+        # Before 0.8 a scan cannot go on past deleted rows, and may return none.
+        dimensions = self._run(
+            f"""SELECT {self._schema}.vector_dims(embedding) FROM forgetdb.key_vectors WHERE namespace = :namespace
+                AND (SELECT string_to_array(extversion, '.')::int[] FROM pg_extension WHERE extname = 'vector')
+                    >= ARRAY[0, 8] LIMIT 1"""
+        ).scalar()
+        if not dimensions or dimensions > _MOST_DIMENSIONS:
+            return None
+        # A graph that does not fit in memory is built many times more slowly.
+        needed = self.size.triplets * (2 * dimensions + _GRAPH_BYTES_PER_ROW) // 2**20 + 64
+        self._run(f"SET LOCAL maintenance_work_mem = '{min(needed, _MOST_BUILD_MEGABYTES)}MB'")
+        return f"hnsw ((embedding::{self._schema}.halfvec({dimensions})) {self._schema}.halfvec_ip_ops)"
+
+    def _trigrams(self) -> str | None:
+        try:
+            with self._connection.begin_nested():
+                self._run("CREATE EXTENSION IF NOT EXISTS pg_trgm SCHEMA forgetdb")
+        except exc.DBAPIError:
+            return None
+        schema = self._run("SELECT extnamespace::regnamespace::text FROM pg_extension WHERE extname = 'pg_trgm'")
+        self._run("SET LOCAL maintenance_work_mem = '256MB'")
+        return f"gin ({LETTERS} {schema.scalar_one()}.gin_trgm_ops) WITH (gin_pending_list_limit = 256)"
