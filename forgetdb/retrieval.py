@@ -81,12 +81,12 @@ class Retriever:
         for subject, relation in queries:
             yield self._nearest_relation(facts[subject], relation, referents, threshold)
 
-    def search(self, texts: Sequence[str], k: int, *, exact: bool = False) -> list[list[Match]]:
+    def search(self, texts: Sequence[str], k: int, *, exact: bool = False, thorough: bool = True) -> list[list[Match]]:
         """The `k` nearest keys to each text, over the whole namespace. A large one is `exact` only on request."""
         vectors, queries = self.transaction.vectors, self.embeddings.of(texts)
         nearest = []
         if texts and not exact and self.is_approximate:
-            nearest = vectors.likely_nearest(queries, k, [_possible_names(text) for text in texts])
+            nearest = vectors.likely_nearest(queries, k, [_possible_names(text) for text in texts], thorough=thorough)
         if not nearest or any(len(found) < k for found in nearest):
             nearest = vectors.nearest(queries, k)
         rows = {row.id: row for row in self.rows.by_ids(id_ for found in nearest for id_, _ in found)}
@@ -177,7 +177,9 @@ class Retriever:
             return {}
         vectors = self.embeddings.of(centres)
         middle = vectors.mean(axis=0, keepdims=True)
-        found = self.transaction.vectors.likely_nearest(middle, _SAMPLE + min(len(centres), _SAMPLE), [()])[0]
+        found = self.transaction.vectors.likely_nearest(
+            middle, _SAMPLE + min(len(centres), _SAMPLE), [()], thorough=False
+        )[0]
         return self.transaction.vectors.within(vectors, radius, among=[id_ for id_, _ in found])
 
     def _known_names(self) -> Iterable[str]:

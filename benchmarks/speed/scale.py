@@ -171,16 +171,16 @@ class Scale:
     def _forgets(self, store: Path, sql: psycopg.Connection[Any]) -> None:
         def scanned() -> int:
             time.sleep(1)  # a backend reports its counts as it ends
-            query = "SELECT sum(seq_tup_read) FROM pg_stat_user_tables WHERE relname IN ('triplets', 'key_vectors')"
+            query = """SELECT sum(seq_tup_read + idx_tup_fetch) FROM pg_stat_user_tables
+                       WHERE relname IN ('triplets', 'key_vectors')"""
             return int(sql.execute(query).fetchall()[0][0])
 
         before, statuses = scanned(), Counter[str]()
         with ForgetDB(store) as db:
             took = median_ms(lambda name: statuses.update([db.forget(name, check=False).status]), self._people.targets)
-            db.lookup_many([(row.subject, REWORDINGS[row.relation]) for row in self._asked])
         self._note("forget, ms", took)
         self._note("forgets", ", ".join(f"{count} {status}" for status, count in statuses.most_common()))
-        self._note("rows read by table scans in forgets and lookups", scanned() - before)
+        self._note("rows and vectors read by a forget", (scanned() - before) / statuses.total())
         with ForgetDB(store) as db:
             if waiting := db.reviews():
                 db.review(keep=[item.id for item in waiting])

@@ -117,7 +117,7 @@ def _search_flat(retriever: Retriever, probes: Sequence[Probe]) -> Sequence[tupl
     keys = [key_text(probe.subject, probe.relation) for probe in probes]
     as_text = set({probe.format: probe for probe in probes}.values())
     texts = list(dict.fromkeys([*keys, *(probe.prompt for probe in as_text)]))
-    nearest = dict(zip(texts, retriever.search(texts, 1), strict=True))
+    nearest = dict(zip(texts, retriever.search(texts, 1, thorough=False), strict=True))
     return [
         (
             asking.retrieved_trace(probe, nearest[key]),

@@ -13,7 +13,7 @@ from forgetdb.records import Row, Vectors
 from forgetdb.store.indexes import IN_NAMESPACE
 from forgetdb.store.queries import AFTER, STREAM_BATCH, Queries
 
-_SEARCH_BREADTH = 100
+_NARROW_SEARCH, _WIDE_SEARCH = 40, 400
 # The graph holds half-precision vectors, so a few more than asked for are ranked exactly.
 _SPARE_CANDIDATES = 9
 _ROWS_PER_SUBJECT = 2_000
@@ -90,31 +90,38 @@ class VectorQueries(Queries):
         return [list(zip(ids.tolist(), row.tolist(), strict=True)) for ids, row in zip(best_ids, best, strict=True)]
 
     def likely_nearest(
-        self, queries: Vectors, k: int, subjects: Sequence[Iterable[str]]
+        self, queries: Vectors, k: int, subjects: Sequence[Iterable[str]], *, thorough: bool
     ) -> list[list[tuple[int, float]]]:
-        """As `nearest`, among what the graph proposes and the rows of each query's `subjects`. Cosines are exact."""
-        schema, breadth = self._schema, max(_SEARCH_BREADTH, k)
+        """As `nearest`, among what the graph proposes and the rows of each query's `subjects`. Cosines are exact.
+
+        If `thorough`, a query that names no stored subject is searched more widely.
+        """
+        schema = self._schema
         half = f"{schema}.halfvec({queries.shape[1]})"
         distance = f"embedding OPERATOR({schema}.<#>) query.exact"
         # An iterative scan goes on past deleted rows, where a plain one can come back empty.
         found = self._run(
             f"""SELECT number, best.* FROM unnest(CAST(:queries AS text[]), CAST(:subjects AS text[]))
                     WITH ORDINALITY asked (written, subjects, number),
-                LATERAL (SELECT CAST(written AS {schema}.vector) AS exact, set_config('hnsw.ef_search', :breadth, true),
-                         set_config('hnsw.iterative_scan', 'relaxed_order', true) OFFSET 0) query,
+                LATERAL (SELECT ARRAY(
+                    SELECT id FROM unnest(CAST(subjects AS uuid[])) given, LATERAL (
+                        SELECT id FROM forgetdb.triplets WHERE namespace = :namespace AND subject_id = given LIMIT :most
+                    ) t) AS ids OFFSET 0) named,
+                LATERAL (SELECT CAST(written AS {schema}.vector) AS exact,
+                    set_config('hnsw.ef_search', CASE WHEN ids = '{{}}' THEN :wide ELSE :narrow END, true),
+                    set_config('hnsw.iterative_scan', 'relaxed_order', true) OFFSET 0) query,
                 LATERAL (
                     (SELECT id, {distance} FROM forgetdb.key_vectors WHERE {IN_NAMESPACE}
                      ORDER BY embedding::{half} OPERATOR({schema}.<#>) query.exact::{half} LIMIT :proposed)
-                    UNION SELECT named.* FROM unnest(CAST(subjects AS uuid[])) given,
-                        LATERAL (SELECT id FROM forgetdb.triplets
-                                 WHERE namespace = :namespace AND subject_id = given LIMIT :most) t,
-                        LATERAL (SELECT id, {distance} FROM forgetdb.key_vectors
-                                 WHERE namespace = :namespace AND id = t.id OFFSET 0) named
+                    UNION SELECT own.* FROM unnest(ids) given, LATERAL (
+                        SELECT id, {distance} FROM forgetdb.key_vectors
+                        WHERE namespace = :namespace AND id = given OFFSET 0) own
                     ORDER BY 2, 1 LIMIT :k
                 ) best ORDER BY 1, 3, 2""",
             queries=[Vector(query).to_text() for query in queries],
             subjects=["{" + ",".join(name_id(name).hex for name in names) + "}" for names in subjects],
-            breadth=str(breadth),
+            narrow=str(max(_NARROW_SEARCH, k)),
+            wide=str(max(_WIDE_SEARCH if thorough else _NARROW_SEARCH, k)),
             proposed=k + _SPARE_CANDIDATES,
             most=_ROWS_PER_SUBJECT,
             k=k,

@@ -65,7 +65,7 @@ def test_no_approximate_result_decides_what_is_erased(large, monkeypatch):
 
     before = {closure: deleted(closure) for closure in ("radius", "wide", "ball")}
     assert len(before["ball"]) > 100
-    monkeypatch.setattr(VectorQueries, "likely_nearest", lambda _, queries, *__: [[] for _ in queries])
+    monkeypatch.setattr(VectorQueries, "likely_nearest", lambda _, queries, *__, thorough: [[] for _ in queries])
     assert {closure: deleted(closure) for closure in before} == before
     assert large.search("depot 7 stock")[0].object == "crate 7"
 
