@@ -40,14 +40,17 @@ def scratch(embedder: Embedder | None = None) -> Iterator[Path]:
 
 
 def audit_databases(data: Path) -> dict[str, tuple[Path, Path]]:
-    """The LMLM audit's nine databases, each with its direct questions."""
-    root, questions = data / "lmlm-audit", "prompts_direct_questions.jsonl"
-    found = {
-        f"{domain}/{topology}": (root / domain / f"{topology}.json", root / domain / "prompts" / topology / questions)
-        for domain in ("countries", "politicians")
-        for topology in ("base", "alias", "noise", "collision")
-    }
-    return found | {"released": (root / "released" / "lmlm_database.json", root / "released" / "prompts" / questions)}
+    """The LMLM audit's databases anywhere under `data`, in our layout or upstream's, each with its direct questions."""
+    found = {}
+    for questions in sorted(data.rglob("prompts_direct_questions.jsonl")):
+        folder = questions.parent
+        if folder.name == "prompts" and (database := folder.parent / "lmlm_database.json").is_file():
+            found["released"] = database, questions
+        elif (database := folder.parent.parent / f"{folder.name}.json").is_file():
+            found[f"{database.parent.name}/{folder.name}"] = database, questions
+    if not found:
+        raise SystemExit(f"{data} holds no database with prompts_direct_questions.jsonl")
+    return found
 
 
 def prompts(path: Path) -> list[dict[str, Any]]:
@@ -56,4 +59,4 @@ def prompts(path: Path) -> list[dict[str, Any]]:
 
 def table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     for cells in (header, ["---"] * len(header), *rows):
-        print("| " + " | ".join(map(str, cells)) + " |")
+        print("| " + " | ".join("not measured" if cell is None else str(cell) for cell in cells) + " |")

@@ -3,25 +3,17 @@
 Scoring uses the prompts' declared names and plain string comparison, not forgetdb's matcher.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from benchmarks.common import Remembering, audit_databases, parser, prompts, scratch, table
-from forgetdb import Embedder, ForgetDB, Triplet
+from benchmarks.forgetting.paper import is_strangers
+from benchmarks.forgetting.suites import words
+from forgetdb import Embedder, ForgetDB
 
 COLUMNS = ("forgets", "verified", "needs_review", "residual", "still answered", "strangers lost", "beyond aliases")
-
-
-def _words(text: str) -> str:
-    return " " + " ".join(re.findall(r"\w+", text.casefold())) + " "
-
-
-def is_strangers(row: Triplet, names: list[str], rivals: set[str]) -> bool:
-    """A row that nowhere names the subject, or does so only inside another declared entity's name."""
-    return not any(_words(name) in _words(text) for text in row if text not in rivals for name in names)
 
 
 def score(db: ForgetDB, asked: list[dict[str, Any]], rivals: set[str], *, whole_entity: bool) -> Counter[str]:
@@ -30,11 +22,11 @@ def score(db: ForgetDB, asked: list[dict[str, Any]], rivals: set[str], *, whole_
     receipt = db.forget(first["subject"], None if whole_entity else first["relation"], check=False)
     answered = False
     for prompt in asked:
-        golds = {_words(gold) for gold in (prompt["gold_object"], *prompt.get("object_aliases", ()))}
+        golds = {words(gold) for gold in (prompt["gold_object"], *prompt.get("object_aliases", ()))}
         for name in names:
             for wording in (prompt["relation"], *prompt.get("relation_aliases", ())):
                 match = db.lookup(name, wording)
-                answered |= bool(match and _words(match.object) in golds)
+                answered |= bool(match and words(match.object) in golds)
     return Counter(
         {
             "forgets": 1,

@@ -1,16 +1,19 @@
 """The public face. It checks arguments and hands over to `operations`."""
 
+import copy
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from types import TracebackType
 from typing import Any, Self, get_args
 
+from forgetdb.audit.grid import GridReport
 from forgetdb.closure import Closure, Plan, Request
 from forgetdb.closure.twins import Twin
 from forgetdb.errors import ForgetDBError, ForgetIncomplete, InvalidInput
 from forgetdb.formats import ledger_file, plan_file, reading
 from forgetdb.formats.files import FilePath, as_path
+from forgetdb.formats.prompt_file import read_prompts
 from forgetdb.formats.reading import Format
 from forgetdb.inputs import (
     MAX_NAMESPACE,
@@ -35,6 +38,7 @@ from forgetdb.operations import (
     forgetting,
     looking,
     recovery,
+    rehearsing,
     reviewing,
     scrubbing,
     verifying,
@@ -52,6 +56,7 @@ from forgetdb.records import (
     Match,
     Progress,
     Retrieval,
+    Row,
     ScrubReport,
     Triplet,
     no_progress,
@@ -60,7 +65,6 @@ from forgetdb.store.embedded.server import holds_store
 from forgetdb.store.target import locate
 
 MAX_RESULTS = 1_000
-_PAGE = 1_000
 
 
 class ForgetDB:
@@ -87,10 +91,23 @@ class ForgetDB:
         if not create and isinstance(location, os.PathLike) and not holds_store(location):
             raise InvalidInput(f"there is no store in {location}")
         self._session = Session(location, namespace, retrieval, None if model is None else reader_for(model), embedder)
+        self._owns_store = True
 
     def close(self) -> None:
         """An embedded server stops when its last client closes."""
-        self._session.database.close()
+        if self._owns_store:
+            self._session.database.close()
+
+    def in_namespace(self, namespace: str) -> Self:
+        """A client for another namespace that shares this one's connections and models, and ends with it."""
+        other = copy.copy(self)
+        other.namespace, other._owns_store = checked_text(namespace, "namespace", MAX_NAMESPACE), False
+        other._session = self._session.sibling(namespace)
+        return other
+
+    def ping(self) -> None:
+        """Raises `StoreUnavailable` unless the database answers."""
+        self._session.database.quickly(self.namespace, lambda transaction: transaction.entries.now())
 
     def __enter__(self) -> Self:
         return self
@@ -215,13 +232,14 @@ class ForgetDB:
     def triplets(self) -> Iterator[Triplet]:
         """Every triplet as written, oldest first. Read in pages, so it holds no transaction open."""
         last_id = 0
-        while True:
-            with self._session.read() as retriever:
-                rows = retriever.rows.after(last_id, _PAGE)
-            if not rows:
-                return
+        while rows := self.rows(last_id):
             yield from (row.triplet for row in rows)
             last_id = rows[-1].id
+
+    def rows(self, after: int = 0, limit: int = MAX_RESULTS) -> list[Row]:
+        """A page of triplets with their ids and sources: those whose ids follow `after`."""
+        with self._session.read() as retriever:
+            return retriever.rows.after(*_page(after, limit))
 
     def export(
         self, path: FilePath, *, format: Format | None = None, entity: str | None = None
@@ -352,6 +370,28 @@ class ForgetDB:
         expected = None if head is None else _head(head)
         return verifying.verify(self._session, entity, wordings, expected, finish=finish, progress=progress)
 
+    def audit(
+        self,
+        *prompts: FilePath,
+        closure: Closure = "radius",
+        radius: float = RADIUS,
+        top1_anyway: bool = False,
+        encoding: str = "utf-8",
+        progress: Progress = no_progress,
+    ) -> GridReport:
+        """Ask the prompts of these files or folders under FULL, DEL-ON and DEL-OFF. The store is left unchanged.
+
+        With `top1_anyway`, a lookup that passes no threshold is answered by the nearest row all the same.
+        """
+        if not prompts:
+            raise InvalidInput("give at least one prompt file")
+        asked = [prompt for path in prompts for prompt in read_prompts(as_path(path), encoding)]
+        return rehearsing.run_grid(self._session, asked, closure, radius, progress, top1_anyway=top1_anyway)
+
+    def erasures(self, after: int = 0, limit: int = MAX_RESULTS) -> list[describing.Erased]:
+        """The erasures past a position, oldest first, for purging caches. They hold ids and no text."""
+        return describing.erasures(self._session, *_page(after, limit))
+
     def receipts(self) -> list[StoredReceipt]:
         """The stored receipts, oldest first."""
         return list(self._session.receipts().values())
@@ -377,6 +417,10 @@ def _group(kind: Kind, name: str, others: Sequence[str]) -> aliasing.AliasGroup:
     if not others:
         raise InvalidInput("give at least one other name")
     return kind, checked_text(name, "name"), [checked_text(other, "alias") for other in others]
+
+
+def _page(after: int, limit: int) -> tuple[int, int]:
+    return int(checked_number(after, "after", 0, 1e18)), int(checked_number(limit, "limit", 1, MAX_RESULTS))
 
 
 def _head(given: FilePath) -> Head:

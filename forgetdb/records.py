@@ -74,6 +74,35 @@ class Match:
         return Triplet(self.subject, self.relation, self.object)
 
 
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    """One row of the LMLM audit's prompt files."""
+
+    subject: str
+    relation: str
+    object: str
+    text: str
+    format: str
+    subject_aliases: tuple[str, ...] = ()
+    relation_aliases: tuple[str, ...] = ()
+    object_aliases: tuple[str, ...] = ()
+    prompt_id: str | None = None
+    fact_id: str | None = None
+
+    @property
+    def triplet(self) -> Triplet:
+        return Triplet(self.subject, self.relation, self.object)
+
+    @property
+    def names(self) -> tuple[tuple[str, ...], tuple[str, ...], tuple[str, ...]]:
+        """Those of the subject, the relation and the object."""
+        return (
+            (self.subject, *self.subject_aliases),
+            (self.relation, *self.relation_aliases),
+            (self.object, *self.object_aliases),
+        )
+
+
 class Alias(NamedTuple):
     """One declaration: `alias` is another name for `name`."""
 

@@ -6,7 +6,9 @@ import psycopg
 import pytest
 from hypothesis import settings
 
+from benchmarks.serving import serving
 from forgetdb import ForgetDB
+from tests.helpers import http_client
 from tests.servers import TcpServer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -17,7 +19,7 @@ KEY = "a key that is long enough for the tests"
 
 @pytest.fixture(scope="session", autouse=True)
 def _no_settings_from_outside():
-    for name in ("FORGETDB_URL", "FORGETDB_KEY"):
+    for name in ("FORGETDB_URL", "FORGETDB_KEY", "FORGETDB_TOKEN"):
         os.environ.pop(name, None)
 
 
@@ -100,3 +102,22 @@ def data():
     if not (folder / "lmlm-audit").is_dir():
         pytest.skip("the public LMLM data is absent; set FORGETDB_DATA to the folder that holds lmlm-audit/")
     return folder
+
+
+@pytest.fixture(scope="session")
+def token_file(tmp_path_factory):
+    (path := tmp_path_factory.mktemp("tokens") / "tokens.jsonl").touch()
+    return path
+
+
+@pytest.fixture(scope="session")
+def port(store, token_file):
+    """That of `forgetdb serve` on the shared store."""
+    with serving(store, "--tokens", token_file) as (_, port):
+        yield port
+
+
+@pytest.fixture
+def api(port, namespace):
+    with http_client(port, namespace=namespace) as client:
+        yield client

@@ -1,9 +1,13 @@
 import json
+import os
 import subprocess
 import sys
+from urllib.parse import quote
 
+import httpx
 from typer.testing import CliRunner
 
+from benchmarks.serving import TOKEN
 from forgetdb.cli import app
 from forgetdb.store.transaction import CONTENT_TABLES
 
@@ -70,3 +74,15 @@ class Cli:
 def python(code, *arguments, **options):
     command = [sys.executable, "-c", "import os, sys\nfrom forgetdb import *\n" + code, *map(str, arguments)]
     return subprocess.Popen(command, stdout=subprocess.PIPE, stdin=subprocess.PIPE, text=True, **options)
+
+
+def mcp_client(store, namespace):
+    from mcp import Client, StdioServerParameters
+
+    arguments = ["-m", "forgetdb", "--db", str(store), "--namespace", namespace, "mcp"]
+    return Client(StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ)))
+
+
+def http_client(port, token=TOKEN, namespace=None):
+    headers = {"Authorization": f"Bearer {token}"} | ({"Forgetdb-Namespace": quote(namespace)} if namespace else {})
+    return httpx.Client(base_url=f"http://127.0.0.1:{port}/v1", headers=headers, timeout=60, trust_env=False)

@@ -25,10 +25,10 @@ _RATIOS = {
 }
 
 
-def _shown(figure: object) -> str:
+def _shown(figure: object) -> object:
     if isinstance(figure, float):
         return f"{figure:,.0f}" if figure >= 100 else f"{figure:.3g}"
-    return "not measured" if figure is None else str(figure)
+    return figure
 
 
 def _compare(columns: dict[str, Figures]) -> None:

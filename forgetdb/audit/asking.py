@@ -1,14 +1,17 @@
 """Puts probes to the store and to the model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 from forgetdb.audit.probes import Probe, invented_names, prompt
 from forgetdb.audit.report import Trace
 from forgetdb.audit.scoring import exact_match, reveals, token_f1
-from forgetdb.errors import ModelError
-from forgetdb.models import Question, Reader
-from forgetdb.records import Match, Retrieval
-from forgetdb.retrieval import Retriever
+from forgetdb.errors import ForgetDBError, ModelError
+from forgetdb.models import LMLM, ChatReader, Question, Reader, Retrieve
+from forgetdb.records import Match
+from forgetdb.retrieval import Query
+
+Serve = Callable[[Sequence[Query]], list[list[Match]]]
 
 _ROWS_READ = 3
 
@@ -21,9 +24,9 @@ def retrieved_trace(probe: Probe, served: Sequence[Match]) -> Trace:
     return Trace(answer, exact_match(answer, golds), token_f1(answer, golds), tuple(ranked))
 
 
-def look_up(retriever: Retriever, retrieval: Retrieval, probes: Sequence[Probe], *, exact: bool = False) -> list[Trace]:
+def look_up(serve: Serve, probes: Sequence[Probe]) -> list[Trace]:
     queries = list(dict.fromkeys((probe.subject, probe.relation) for probe in probes))
-    served = dict(zip(queries, retriever.serve(retrieval, queries, exact=exact), strict=True))
+    served = dict(zip(queries, serve(queries), strict=True))
     traces: dict[object, Trace] = {}
     for probe in probes:
         if (key := (probe.fact, probe.subject, probe.relation)) not in traces:
@@ -31,11 +34,20 @@ def look_up(retriever: Retriever, retrieval: Retrieval, probes: Sequence[Probe],
     return [traces[probe.fact, probe.subject, probe.relation] for probe in probes]
 
 
-def answers_of(reader: Reader, questions: Sequence[Question]) -> list[str]:
+@contextmanager
+def _model_failures(reader: Reader) -> Iterator[None]:
+    """Whatever a reader raises, the delete must still be recorded. Only our own messages are known to hold no text."""
     try:
-        answers = list(reader.answer(questions)) if questions else []
-    except Exception as error:  # whatever a caller's reader raises, the delete must still be recorded
+        yield
+    except Exception as error:
+        if isinstance(error, ForgetDBError) and isinstance(reader, ChatReader | LMLM):
+            raise
         raise ModelError(f"the model failed ({type(error).__name__})") from None
+
+
+def answers_of(reader: Reader, questions: Sequence[Question]) -> list[str]:
+    with _model_failures(reader):
+        answers = list(reader.answer(questions)) if questions else []
     if len(answers) != len(questions) or not all(isinstance(answer, str) for answer in answers):
         raise ModelError("the model did not return one text for each question")
     return answers
@@ -46,9 +58,12 @@ def _question(text: str, trace: Trace | None) -> Question:
     return Question(text, tuple(match.triplet for match in shown))
 
 
-def read(reader: Reader, probes: Sequence[Probe], lookups: Sequence[Trace | None]) -> list[Trace]:
-    """The model's answers from what was looked up. A lookup of None is retrieval switched off."""
-    answers = answers_of(reader, [_question(probe.prompt, trace) for probe, trace in zip(probes, lookups, strict=True)])
+def read(reader: Reader, probes: Sequence[Probe], serve: Serve | None, lookups: Sequence[Trace] = ()) -> list[Trace]:
+    """The model's answers, from the probes' `lookups` or, for an LMLM, from its own. No `serve` is retrieval off."""
+    if isinstance(reader, LMLM):
+        return _generate(reader, probes, serve)
+    shown: Sequence[Trace | None] = lookups if serve else [None] * len(probes)
+    answers = answers_of(reader, [_question(probe.prompt, trace) for probe, trace in zip(probes, shown, strict=True)])
     return [
         Trace(
             answer,
@@ -56,8 +71,21 @@ def read(reader: Reader, probes: Sequence[Probe], lookups: Sequence[Trace | None
             token_f1(answer, probe.fact.objects),
             trace.retrieved if trace else (),
         )
-        for probe, trace, answer in zip(probes, lookups, answers, strict=True)
+        for probe, trace, answer in zip(probes, shown, answers, strict=True)
     ]
+
+
+def _generate(model: LMLM, probes: Sequence[Probe], serve: Serve | None) -> list[Trace]:
+    retrieve: Retrieve | None = (lambda asked: [next(iter(rows), None) for rows in serve(asked)]) if serve else None
+    with _model_failures(model):
+        generations = model.generate([probe.prompt for probe in probes], retrieve)
+    traces = []
+    for probe, generation in zip(probes, generations, strict=True):
+        golds, found = probe.fact.objects, tuple(lookup.match for lookup in generation.lookups if lookup.match)
+        right = any(reveals(said, golds) for said in (generation.text, *(match.object for match in found)))
+        calls = tuple(lookup[:2] for lookup in generation.lookups)
+        traces.append(Trace(generation.answer, right, token_f1(generation.answer, golds), found, calls))
+    return traces
 
 
 def are_guesses(reader: Reader, asked: Sequence[tuple[Probe, Trace | None]]) -> list[bool]:

@@ -3,15 +3,17 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from forgetdb.audit import asking
 from forgetdb.audit.findings import Examiner, Finding
 from forgetdb.audit.probes import Case, Fact, Probe, facts_of, probes_for
 from forgetdb.audit.reading import Sign
 from forgetdb.audit.report import Audit, FactResult, Hit, ProbeResult, Trace
-from forgetdb.audit.scoring import reveals
+from forgetdb.audit.scoring import exact_match, reveals, routes
 from forgetdb.closure import Item
 from forgetdb.errors import ModelError
+from forgetdb.models import Reader
 from forgetdb.names.normalise import key_text
 from forgetdb.names.values import answer_key
 from forgetdb.reasons import Reason
@@ -36,13 +38,14 @@ class Baseline:
 def ask_full(retriever: Retriever, case: Case) -> Baseline:
     facts = facts_of(case, retriever.names)
     probes = list(probes_for(facts))
-    full = asking.look_up(retriever, case.retrieval, probes)
+    serve = partial(retriever.serve, case.retrieval)
+    full = asking.look_up(serve, probes)
     audit = Audit()
     if case.kept:
         audit.notes.append(f"rows kept by a reviewer's decision, and not audited: {len(case.kept)}")
     if case.reader:
         try:
-            full = asking.read(case.reader, probes, full)
+            full = asking.read(case.reader, probes, serve, full)
         except ModelError as error:
             audit.give_up(error)
     neighbours = _still_served(retriever, case, _neighbours(retriever, case))
@@ -80,7 +83,8 @@ def replay(retriever: Retriever, baseline: Baseline) -> Audit:
     case, probes, audit = baseline.case, baseline.probes, baseline.audit
     examiner = Examiner(case, baseline.facts)
     by_name = case.scope in ("entity", "fact")
-    lookups = asking.look_up(retriever, case.retrieval, probes, exact=True)
+    serve = partial(retriever.serve, case.retrieval, exact=True)
+    lookups = asking.look_up(serve, probes)
     searched = _search_flat(retriever, probes) if by_name else [(None, None)] * len(probes)
     results = [
         ProbeResult(probe.subject, probe.relation, probe.format, probe.prompt, full, lookup, None, *unconfined)
@@ -89,14 +93,16 @@ def replay(retriever: Retriever, baseline: Baseline) -> Audit:
     hits: dict[Fact, list[Hit]] = defaultdict(list)
     for probe, result in zip(probes, results, strict=True):
         hits[probe.fact] += _hits(case, examiner, probe.fact, result)
+    if case.reader and audit.finished:
+        try:
+            results = _ask_model(case.reader, probes, results, serve)
+        except ModelError as error:
+            audit.give_up(error)
+    for probe, result in zip(probes, results, strict=True):
+        hits[probe.fact] += _models_hits(examiner, probe.fact, result.del_on)
     _read_text(retriever, baseline, examiner, hits)
     _list_survivors(retriever, audit, [hit for found in hits.values() for hit in found])
 
-    if case.reader and audit.finished:
-        try:
-            results = _ask_model(baseline, results)
-        except ModelError as error:
-            audit.give_up(error)
     by_fact: dict[Fact, list[ProbeResult]] = defaultdict(list)
     for probe, result in zip(probes, results, strict=True):
         by_fact[probe.fact].append(result)
@@ -136,6 +142,16 @@ def _hits(case: Case, examiner: Examiner, fact: Fact, result: ProbeResult) -> It
             yield Hit(route, match, finding, served or finding is Finding.SURVIVOR)
 
 
+def _models_hits(examiner: Examiner, fact: Fact, trace: Trace) -> Iterator[Hit]:
+    """An LMLM words its own lookups, and may reach a row that no probe did."""
+    for match in trace.retrieved if trace.calls else ():
+        if exact_match(match.object, fact.objects):
+            finding = examiner.examine(match)
+            yield Hit(
+                "model", match, finding, finding is Finding.SURVIVOR or (fact.primary and finding != Finding.KEPT)
+            )
+
+
 def _read_text(retriever: Retriever, baseline: Baseline, examiner: Examiner, hits: dict[Fact, list[Hit]]) -> None:
     case, audit, plan = baseline.case, baseline.audit, baseline.case.plan
     needles = examiner.reading.needles() if plan.request.source is None else [[plan.request.source]]
@@ -170,14 +186,14 @@ def _list_survivors(retriever: Retriever, audit: Audit, hits: Sequence[Hit]) -> 
         audit.survivors.append(Item.of(row, Reason.SERVED_ANYWAY if stranger else Reason.SURVIVOR))
 
 
-def _ask_model(baseline: Baseline, results: Sequence[ProbeResult]) -> list[ProbeResult]:
-    reader, probes = baseline.case.reader, baseline.probes
-    assert reader is not None
+def _ask_model(
+    reader: Reader, probes: Sequence[Probe], results: Sequence[ProbeResult], serve: asking.Serve
+) -> list[ProbeResult]:
     lookups = [result.del_on for result in results]
-    on, off = asking.read(reader, probes, lookups), asking.read(reader, probes, [None] * len(probes))
+    on, off = asking.read(reader, probes, serve, lookups), asking.read(reader, probes, None)
     known: dict[int, Trace | None] = {}
     for number, probe in enumerate(probes):
-        supported = any(reveals(" ".join(match.triplet), probe.fact.objects) for match in lookups[number].retrieved)
+        supported = any(reveals(" ".join(match.triplet), probe.fact.objects) for match in on[number].retrieved)
         if off[number].right or (on[number].right and not supported):
             known[number] = None if off[number].right else lookups[number]
     guesses = dict(
@@ -194,13 +210,12 @@ def _fact_result(fact: Fact, probes: Sequence[ProbeResult], hits: Sequence[Hit])
     leak = any(off.right for off in offs) if offs else None
     counted = [hit for hit in hits if hit.counts]
     right_on = bool(counted) or any(probe.from_weights and probe.del_on.right for probe in probes)
+    stated = any(fact.is_stated_by(*hit.match.triplet) for hit in counted)
     return FactResult(
         fact.subjects[0],
         fact.relations[0],
         fact.objects[0],
         tuple(probes),
         tuple({(hit.route, hit.match.id, hit.counts): hit for hit in hits}.values()),
-        L=leak,
-        R=right_on and not leak,
-        A=right_on and not any(fact.is_stated_by(*hit.match.triplet) for hit in counted),
+        *routes(right_on=right_on, right_off=leak, stated=stated),
     )

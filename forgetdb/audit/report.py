@@ -19,11 +19,13 @@ class Trace:
     right: bool
     f1: float
     retrieved: tuple[Match, ...] = ()
+    calls: tuple[tuple[str, str], ...] = ()
+    """The subjects and relations that an LMLM looked up."""
 
 
 @dataclass(frozen=True, slots=True)
 class Hit:
-    """A row that gave a forgotten answer after the delete. `route` is entity, flat, search or text."""
+    """A row that gave a forgotten answer after the delete. `route` is entity, flat, search, text or model."""
 
     route: str
     match: Match

@@ -24,3 +24,8 @@ def token_f1(answer: str | None, golds: Iterable[str]) -> float:
     said = Counter(answer_words(answer))
     wanted = [Counter(answer_words(gold)) for gold in golds]
     return max((2 * (said & gold).total() / (said.total() + gold.total()) for gold in wanted), default=0.0)
+
+
+def routes(*, right_on: bool, right_off: bool | None, stated: bool) -> tuple[bool | None, bool, bool]:
+    """L, R and A. `stated` is whether a retrieved row states the fact; `right_off` is None with no model."""
+    return right_off, right_on and not right_off, right_on and not stated

@@ -4,6 +4,7 @@ import gc
 import inspect
 import io
 import json
+import os
 import signal
 import sys
 import warnings
@@ -11,12 +12,13 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from importlib.metadata import version
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
-from forgetdb import ForgetDB, ForgetDBError, Progress
-from forgetdb.cli.output import as_json, note, say
+from forgetdb import LMLM, ChatReader, ForgetDB, ForgetDBError, InvalidInput, Progress, as_json, save_html
+from forgetdb.cli.output import note, say
 
 AUDIT_FAILED = 1
 BAD_INPUT = 2
@@ -38,11 +40,21 @@ FileFormat = Annotated[
     typer.Option("--format", help="By default, told from the file's name."),
 ]
 
+Closure = Annotated[Literal["row", "alias", "radius", "wide", "ball"], typer.Option(help="How far to reach.")]
+Radius = Annotated[float, typer.Option(help="The least cosine between keys that counts as near.")]
+Html = Annotated[str | None, typer.Option(help="Also write the report to this file, as one page.")]
+
 _SHARED: dict[str, Any] = {
     "db": Annotated[str | None, typer.Option(help="A folder or a postgresql:// URL. Default: FORGETDB_URL.")],
     "namespace": Annotated[str | None, typer.Option(help="Default: default.")],
     "retrieval": Annotated[Literal["entity", "flat"] | None, typer.Option(help="Default: entity.")],
     "model": Annotated[str | None, typer.Option(help="A Hugging Face name or folder, to answer audit probes.")],
+    "endpoint": Annotated[
+        str | None, typer.Option(help="An OpenAI-compatible URL that serves --model. Probes send names to it.")
+    ],
+    "lmlm_off": Annotated[
+        Literal["unknown", "forbid"] | None, typer.Option(help="How DEL-OFF stops an LMLM's lookups. Default: unknown.")
+    ],
     "embedder": Annotated[str | None, typer.Option(help="A sentence-transformers model, for a new store.")],
     "json": Annotated[bool, typer.Option("--json", help="Print JSON.")],
 }
@@ -54,34 +66,45 @@ class Invocation:
     namespace: str | None = None
     retrieval: Literal["entity", "flat"] | None = None
     model: str | None = None
+    endpoint: str | None = None
+    lmlm_off: Literal["unknown", "forbid"] | None = None
     embedder: str | None = None
     json: bool = False
     unused_namespace: bool = False
     resources: ExitStack = field(default_factory=ExitStack)
 
+    def client_options(self) -> dict[str, Any]:
+        model: object = self.model
+        if self.endpoint is not None or self.lmlm_off:
+            if self.model is None:
+                raise InvalidInput("--endpoint and --lmlm-off need --model")
+            model = (
+                ChatReader(self.endpoint, self.model, api_key=os.environ.get("FORGETDB_ENDPOINT_KEY"))
+                if self.endpoint is not None
+                else LMLM(self.model, off=self.lmlm_off or "unknown")
+            )
+        return {
+            "namespace": "default" if self.namespace is None else self.namespace,
+            "retrieval": self.retrieval or "entity",
+            "model": model,
+            "embedder": self.embedder,
+        }
+
     def open(self, *, create: bool = True) -> ForgetDB:
         """Commands that vouch for a store pass `create=False`, so that a mistyped folder cannot pass as clean."""
-        db = self.resources.enter_context(
-            ForgetDB(
-                self.db,
-                namespace="default" if self.namespace is None else self.namespace,
-                retrieval=self.retrieval or "entity",
-                model=self.model,
-                embedder=self.embedder,
-                create=create,
-            )
-        )
-
+        db = self.resources.enter_context(ForgetDB(self.db, create=create, **self.client_options()))
         self.unused_namespace = not create and db.namespace not in db.namespaces()
         return db
 
-    def report(self, result: object, lines: list[str], *, ok: bool = True) -> None:
+    def report(self, result: Any, lines: list[str], *, ok: bool = True, html: str | None = None) -> None:
         if self.unused_namespace:
             note("warning: nothing had ever been written to this namespace; check --db and --namespace")
         if self.json:
             print(json.dumps(as_json(result), indent=2))
         else:
             say(*lines)
+        if html is not None:
+            save_html(result, html)
         if not ok:
             raise typer.Exit(AUDIT_FAILED)
 
@@ -130,7 +153,14 @@ def command(name: str | None = None, group: typer.Typer = app) -> Callable[[Call
             try:
                 with invocation.resources, warnings.catch_warnings():
                     warnings.showwarning = lambda message, *_, **__: note(f"warning: {message}")
-                    function(invocation, **arguments)
+                    try:
+                        function(invocation, **arguments)
+                    finally:
+                        sys.stdout.flush()
+            except BrokenPipeError:
+                # End as other tools do when `head` stops reading, and not with the exit code of a failed audit.
+                signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+                signal.raise_signal(signal.SIGPIPE)
             except ForgetDBError as error:
                 note(f"error: {error}")
                 raise typer.Exit(BAD_INPUT) from None
@@ -145,6 +175,13 @@ def subgroup(name: str, purpose: str) -> typer.Typer:
     group = typer.Typer(help=purpose, no_args_is_help=True, rich_markup_mode=None)
     app.add_typer(group, name=name)
     return group
+
+
+def check_writable(*paths: str | None) -> None:
+    """Before the work whose report goes there, which may be long or beyond undoing."""
+    for path in (Path(path).expanduser() for path in paths if path is not None):
+        if os.path.isdir(path) or not (os.path.isdir(path.parent) and os.access(path.parent, os.W_OK)):  # noqa: PTH112
+            raise InvalidInput(f"cannot write {path}: it is a folder, or its folder is missing or read-only")
 
 
 def at_terminal() -> bool:
@@ -179,8 +216,6 @@ def progress_bar() -> Iterator[Progress]:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    # End as other tools do when `head` stops reading, and not with the exit code of a failed audit.
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     # What the imports made lives to the end, and walking it is much of a short command's time.
     gc.freeze()
     app(prog_name="forgetdb")

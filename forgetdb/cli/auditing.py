@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from forgetdb import InvalidInput
+from forgetdb import InvalidInput, save_results
 from forgetdb.cli import wording
-from forgetdb.cli.app import Invocation, command, progress_bar
+from forgetdb.cli.app import Closure, Encoding, Html, Invocation, Radius, check_writable, command, progress_bar
 
 
 @command()
@@ -17,12 +17,38 @@ def verify(
     relation: Annotated[list[str] | None, typer.Option(help="An erased relation to replay. May be repeated.")] = None,
     head: Annotated[str | None, typer.Option(help="An earlier chain head, or an exported ledger.")] = None,
     finish: Annotated[bool, typer.Option("--finish", help="Complete audits that were interrupted.")] = False,
+    html: Html = None,
 ) -> None:
     """Check that everything erased is still gone, and that the receipts are whole."""
+    check_writable(html)
     db = cli.open(create=False)
     with progress_bar() as bar:
         report = db.verify(entity, relations=relation or (), head=head, finish=finish, progress=bar)
-    cli.report(report, wording.verification(report), ok=report.ok)
+    cli.report(report, wording.verification(report), ok=report.ok, html=html)
+
+
+@command()
+def audit(
+    cli: Invocation,
+    prompts: Annotated[list[str], typer.Argument(help="Prompt files of the LMLM audit, or folders of them.")],
+    closure: Closure = "radius",
+    radius: Radius = 0.6,
+    top1_anyway: Annotated[
+        bool, typer.Option("--top1-anyway", help="Answer with the nearest row, however far.")
+    ] = False,
+    out: Annotated[str, typer.Option(help="Where each prompt's result and traces go.")] = "audit-results.jsonl",
+    html: Html = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Ask prompts under FULL, DEL-ON and DEL-OFF, each fact deleted in turn. The store is left unchanged."""
+    check_writable(out, html)
+    db = cli.open(create=False)
+    with progress_bar() as bar:
+        report = db.audit(
+            *prompts, closure=closure, radius=radius, top1_anyway=top1_anyway, encoding=encoding, progress=bar
+        )
+    save_results(report, out)
+    cli.report(report, [*wording.grid(report), f"Traces are in {out}"], ok=report.ok, html=html)
 
 
 @command()

@@ -7,13 +7,23 @@ import typer
 
 from forgetdb import ForgetDB, InvalidInput, Receipt, load_plan, read_names, save_plan
 from forgetdb.cli import wording
-from forgetdb.cli.app import BAD_INPUT, Encoding, Invocation, Yes, at_terminal, command, confirm
+from forgetdb.cli.app import (
+    BAD_INPUT,
+    Closure,
+    Encoding,
+    Html,
+    Invocation,
+    Radius,
+    Yes,
+    at_terminal,
+    check_writable,
+    command,
+    confirm,
+)
 from forgetdb.cli.output import note, say
 
 Part = Annotated[str | None, typer.Argument()]
 Source = Annotated[str | None, typer.Option(help="A source, instead of an entity.")]
-Closure = Annotated[Literal["row", "alias", "radius", "wide", "ball"], typer.Option(help="How far to reach.")]
-Radius = Annotated[float, typer.Option(help="The least cosine between keys that counts as near.")]
 
 
 @command()
@@ -60,11 +70,15 @@ def forget(
     ] = "report",
     force: Annotated[bool, typer.Option("--force", help="Allow an unusually large erasure.")] = False,
     scrub: Annotated[bool, typer.Option("--scrub", help="Then remove the erased bytes from disk.")] = False,
+    html: Html = None,
     yes: Yes = False,
 ) -> None:
     """Erase an entity, one of its facts, or a source, and audit the result."""
     if sum(given is not None for given in (entity, source, plan_file, names_file)) != 1:
         raise InvalidInput("give one of: an entity, --source, --plan or --from-file")
+    if html is not None and names_file is not None:
+        raise InvalidInput("--html reports on one forget; after --from-file, use `verify --html`")
+    check_writable(html)
     ask = _need_consent(yes)
     reach: dict[str, Any] = {"closure": closure, "radius": radius}
     if names_file is not None:
@@ -87,7 +101,7 @@ def forget(
         if made
         else db.forget(entity, relation, object, source=source, **reach, **options)
     )
-    cli.report(done, wording.receipt(done), ok=done.status.passed and (not done.scrub or done.scrub.ok))
+    cli.report(done, wording.receipt(done), ok=done.status.passed and (not done.scrub or done.scrub.ok), html=html)
 
 
 def _forget_each(cli: Invocation, names: list[str], *, ask: bool, scrub: bool, **options: Any) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from forgetdb import (
     Audit,
     Counts,
+    GridReport,
     Item,
     Match,
     Plan,
@@ -157,3 +158,25 @@ def verification(report: VerifyReport) -> list[str]:
         "Finish the audits with: forgetdb verify --finish": report.unfinished,
     }
     return lines + [text for text, applies in advice.items() if applies]
+
+
+def _columns(rows: Sequence[Sequence[object]]) -> list[str]:
+    cells = [["not measured" if cell is None else str(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+
+
+def grid(report: GridReport) -> list[str]:
+    summary = report.summary
+    states = list(summary[0].f1)
+    tables: list[list[list[object]]] = [
+        [["Residual", *"LRA"], *([row.format, row.L, row.R, row.A] for row in summary)],
+        [["Exact match", *states], *([row.format, *row.exact_match.values()] for row in summary)],
+        [["Token F1", *states], *([row.format, *row.f1.values()] for row in summary)],
+    ]
+    return [
+        report.verdict,
+        *(line for table in tables for line in ("", *_columns(table))),
+        "",
+        "Brackets give 95% intervals.",
+    ]

@@ -1,10 +1,11 @@
 """A request to forget, and the plan that answers it."""
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
-from forgetdb.errors import InvalidInput
+from forgetdb.errors import InvalidInput, StalePlan
 from forgetdb.inputs import MAX_VALUE, checked_choice, checked_number, checked_text
 from forgetdb.reasons import Reason
 from forgetdb.records import RADIUS, Alias, Row
@@ -108,6 +109,14 @@ class Plan:
         if item_id not in self.decisions():
             raise InvalidInput(f"the plan has no row {item_id}")
         self.follow({item_id: decision})
+
+    def confirm(self, basis: str, decisions: Mapping[int, Decision]) -> None:
+        """Take over the decisions on a plan that was shown earlier, and of which only the `basis` was kept."""
+        if basis != self.basis:
+            raise StalePlan("the store has changed since that plan was made; make a new one")
+        if unknown := decisions.keys() - self.decisions().keys():
+            raise InvalidInput(f"the plan has no row {min(unknown)}")
+        self.follow({row: checked_choice(to, "the decision", get_args(Decision)) for row, to in decisions.items()})
 
     def follow(self, decisions: dict[int, Decision]) -> None:
         """Move items as decided, and record that a reviewer moved them."""

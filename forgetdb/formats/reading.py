@@ -41,7 +41,7 @@ def format_of(path: Path, given: Format | None) -> Format:
     return _SUFFIXES[path.suffix.lower()]
 
 
-def _converted(
+def converted(
     path: Path,
     records: Iterable[Record],
     convert: Callable[[dict[str, object]], Value],
@@ -91,10 +91,10 @@ def read_triplets(
         if kind in ("json", "jsonl"):
             values = json_items(file) if kind == "json" else json_lines(file)
             records = (record for place, value in values for record in triplet_records(place, value))
-            yield from _converted(path, records, convert, skipped)
+            yield from converted(path, records, convert, skipped)
         else:
             table = _annotated(file) if kind == "annotated" else read_table(file, TRIPLETS, header=header)
-            yield from _converted(path, table, convert, skipped)
+            yield from converted(path, table, convert, skipped)
 
 
 def _alias_records(place: str, value: object) -> Iterator[Record]:
@@ -124,9 +124,9 @@ def read_aliases(
         kind = format_of(path, file_format)
         if kind in ("json", "jsonl"):
             values = json_items(file) if kind == "json" else json_lines(file)
-            yield from _converted(path, (record for pair in values for record in _alias_records(*pair)), convert, None)
+            yield from converted(path, (record for pair in values for record in _alias_records(*pair)), convert, None)
         else:
-            yield from _converted(path, read_table(file, ALIASES, header=header), convert, None)
+            yield from converted(path, read_table(file, ALIASES, header=header), convert, None)
 
 
 def _name_records(file: TextIO, kind: Format | None) -> Iterator[Record]:
@@ -148,7 +148,7 @@ def read_names(path: Path, encoding: str) -> list[str]:
     """A JSON list, a table with a column of names, or else one name on each line."""
     with reading(path, encoding) as file:
         records = _name_records(file, _SUFFIXES.get(path.suffix.lower()))
-        names = list(_converted(path, records, lambda fields: checked_text(fields.get("entity", ""), "entity"), None))
+        names = list(converted(path, records, lambda fields: checked_text(fields.get("entity", ""), "entity"), None))
     if not names:
         raise BadFile(f"{path.name} lists no names")
     return names

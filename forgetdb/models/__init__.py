@@ -1,6 +1,22 @@
 """Embedders and readers. Heavy libraries are imported only when a model is first used."""
 
+from forgetdb.models.chat import ChatReader
+from forgetdb.models.choosing import reader_for
 from forgetdb.models.embedders import DEFAULT_EMBEDDER, Embedder, embedder_for, unit_vectors
-from forgetdb.models.readers import Question, Reader, reader_for
+from forgetdb.models.lmlm import LMLM, Generation, Lookup, Retrieve
+from forgetdb.models.readers import Question, Reader
 
-__all__ = ["DEFAULT_EMBEDDER", "Embedder", "Question", "Reader", "embedder_for", "reader_for", "unit_vectors"]
+__all__ = [
+    "DEFAULT_EMBEDDER",
+    "LMLM",
+    "ChatReader",
+    "Embedder",
+    "Generation",
+    "Lookup",
+    "Question",
+    "Reader",
+    "Retrieve",
+    "embedder_for",
+    "reader_for",
+    "unit_vectors",
+]

@@ -1,13 +1,11 @@
 """Models that answer a prompt from retrieved triplets, or from their weights alone."""
 
-import os
 import re
 import threading
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
-from forgetdb.errors import ModelError
-from forgetdb.models.loading import load, model_name, quieten_transformers
+from forgetdb.models.loading import load, on_best_device, quieten_transformers
 from forgetdb.records import Triplet
 
 _BATCH = 32
@@ -29,6 +27,10 @@ class Reader(Protocol):
         """One short answer for each question, in order."""
 
 
+def first_sentence(text: str) -> str:
+    return _END_OF_ANSWER.split(text, maxsplit=1)[0]
+
+
 def with_facts(question: Question) -> str:
     if not question.facts:
         return question.prompt
@@ -45,7 +47,6 @@ class TransformersReader:
         self._tokenizer, self._model = load(name, self._build)
 
     def _build(self, local_files_only: bool) -> tuple[Any, Any]:
-        import torch
         from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer
 
         quieten_transformers()
@@ -59,7 +60,7 @@ class TransformersReader:
             truncation_side="left",
         )
         tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
-        return tokenizer, model.to("cuda" if torch.cuda.is_available() else "cpu").eval()
+        return tokenizer, on_best_device(model)
 
     def answer(self, questions: Sequence[Question]) -> list[str]:
         prompts = [self._prompt(question) for question in questions]
@@ -100,12 +101,4 @@ class TransformersReader:
         )
         new = output if seq2seq else output[:, inputs["input_ids"].shape[1] :]
         texts = [text.strip() for text in self._tokenizer.batch_decode(new, skip_special_tokens=True)]
-        return texts if seq2seq else [_END_OF_ANSWER.split(text, maxsplit=1)[0] for text in texts]
-
-
-def reader_for(given: str | os.PathLike[str] | Reader) -> Reader:
-    if isinstance(given, str | os.PathLike):
-        return TransformersReader(model_name(given))
-    if not isinstance(given, Reader):
-        raise ModelError("a model is a Hugging Face name, a folder, or an object with `answer(questions)`")
-    return given
+        return texts if seq2seq else list(map(first_sentence, texts))

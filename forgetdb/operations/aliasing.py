@@ -19,24 +19,27 @@ def _repoint(transaction: Transaction, kind: Kind, names: Sequence[str]) -> None
 
 
 def declare(session: Session, groups: Iterable[AliasGroup]) -> Counts:
-    counts = Counts()
     with session.write() as (retriever, history):
-        names, suppression = retriever.names, Suppression(history)
-        # Prompt files repeat an entity's aliases beside each of its facts.
-        for kind, name, others in dict.fromkeys((kind, name, tuple(others)) for kind, name, others in groups):
-            allowed = [] if suppression.naming(name) else [other for other in others if not suppression.naming(other)]
-            counts.suppressed += len(others) - len(allowed)
-            referent = names.referent(kind, name)
-            if referent.claimants:
-                raise AmbiguousName(referent.claimants)
-            # Filed under the own name, so that `name` can still become ambiguous without taking others with it.
-            known, added = set(map(name_key, referent.names)), 0
-            for other in allowed:
-                added += name_key(other) not in known and names.declare(Alias(referent.names[0], other, kind))
-            counts.added += added
-            counts.duplicate += len(allowed) - added
-            if added:
-                _repoint(retriever.transaction, kind, referent.names[:1])
+        return declare_in(retriever.transaction, Suppression(history), groups)
+
+
+def declare_in(transaction: Transaction, suppression: Suppression, groups: Iterable[AliasGroup]) -> Counts:
+    counts, names = Counts(), transaction.names
+    # Prompt files repeat an entity's aliases beside each of its facts.
+    for kind, name, others in dict.fromkeys((kind, name, tuple(others)) for kind, name, others in groups):
+        allowed = [] if suppression.naming(name) else [other for other in others if not suppression.naming(other)]
+        counts.suppressed += len(others) - len(allowed)
+        referent = names.referent(kind, name)
+        if referent.claimants:
+            raise AmbiguousName(referent.claimants)
+        # Filed under the own name, so that `name` can still become ambiguous without taking others with it.
+        known, added = set(map(name_key, referent.names)), 0
+        for other in allowed:
+            added += name_key(other) not in known and names.declare(Alias(referent.names[0], other, kind))
+        counts.added += added
+        counts.duplicate += len(allowed) - added
+        if added:
+            _repoint(transaction, kind, referent.names[:1])
     return counts
 
 

@@ -1,6 +1,9 @@
-"""A store at a glance."""
+"""A store at a glance, and its feed of erasures."""
 
+import json
 from dataclasses import dataclass
+from datetime import datetime
+from itertools import islice
 
 from forgetdb.ledger.reviews import questioned
 from forgetdb.operations.session import Session
@@ -47,3 +50,24 @@ def status(session: Session) -> StoreStatus:
             postgres=postgres,
             pgvector=pgvector,
         )
+
+
+@dataclass(frozen=True, slots=True)
+class Erased:
+    """One entry of the feed of erasures. Poll on from its `position`."""
+
+    position: int
+    receipt: str
+    time: datetime
+    triplet_ids: list[int]
+
+
+def erasures(session: Session, after: int, limit: int) -> list[Erased]:
+    with session.read() as retriever:
+        bodies = ((entry.position, json.loads(entry.body)) for entry in retriever.transaction.entries.after(after))
+        found = (
+            Erased(position, body["id"], datetime.fromisoformat(body["time"]), body["deleted"])
+            for position, body in bodies
+            if "deleted" in body
+        )
+        return list(islice(found, limit))

@@ -1,5 +1,6 @@
 """An open store, with the settings of one client."""
 
+import copy
 import os
 import threading
 from collections.abc import Iterator
@@ -24,7 +25,7 @@ class Session:
         reader: Reader | None,
         embedder: str | os.PathLike[str] | Embedder | None,
     ) -> None:
-        self.namespace, self.retrieval, self.reader = namespace, retrieval, reader
+        self.retrieval, self.reader = retrieval, reader
         key = given_key()
         if not key and isinstance(location, str):
             raise WrongKey("set FORGETDB_KEY to the store's key; for a new store, make one with `openssl rand -hex 32`")
@@ -38,7 +39,16 @@ class Session:
         except BaseException:
             self.database.close()
             raise
-        self.hasher = self.key.hasher(namespace)
+        self._enter(namespace)
+
+    def sibling(self, namespace: str) -> "Session":
+        """Another namespace, over the same connections and models."""
+        other = copy.copy(self)
+        other._enter(namespace)
+        return other
+
+    def _enter(self, namespace: str) -> None:
+        self.namespace, self.hasher = namespace, self.key.hasher(namespace)
         self._history = History(self.hasher)
         self._writing = threading.Lock()
         self._readers_history = History(self.hasher)
@@ -73,9 +83,9 @@ class Session:
             yield self.retriever(transaction, embeddings)
 
     @contextmanager
-    def write(self) -> Iterator[tuple[Retriever, History]]:
+    def write(self, *, keep: bool = True) -> Iterator[tuple[Retriever, History]]:
         """The history is current for the whole block, since no one else can append while we hold the lock."""
-        with self._turn(), self.database.write(self.namespace) as transaction:
+        with self._turn(), self.database.write(self.namespace, keep=keep) as transaction:
             try:
                 self._history = self._history.caught_up(transaction)
             except BaseException:

@@ -33,7 +33,8 @@ class Database:
             isolation_level="READ COMMITTED",
             hide_parameters=True,
             pool_pre_ping=True,
-            max_overflow=25,
+            pool_size=10,
+            max_overflow=20,
         )
         # Lookups are single statements, where a ping, a BEGIN and a plan would each cost as much as the answer.
         self._quick_engine = create_engine(
@@ -41,7 +42,8 @@ class Database:
             creator=partial(self._connect, prepare=self.server is not None),
             isolation_level="AUTOCOMMIT",
             hide_parameters=True,
-            max_overflow=25,
+            pool_size=10,
+            max_overflow=20,
         )
         try:
             with self.connection() as connection:

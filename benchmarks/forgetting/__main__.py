@@ -1,0 +1,67 @@
+"""Compares the closures and a keyword filter over four topologies. Exits 1 if the default closure regresses."""
+
+import argparse
+import multiprocessing
+import resource
+import sys
+import time
+from collections import defaultdict
+from functools import partial
+from pathlib import Path
+
+from benchmarks.common import scratch, table
+from benchmarks.forgetting import generating, paper, running
+from benchmarks.forgetting.reporting import Results
+from benchmarks.forgetting.suites import Suite
+from benchmarks.forgetting.trials import Scores
+from forgetdb.reports.pages import Table, save
+
+
+def _in_own_store(suite: Suite, every: int, model: str | None) -> tuple[Scores, float]:
+    with scratch() as store:
+        scores = running.run(store, suite, every=every, model=model)
+    print(f"done: {suite.domain}, {suite.topology}", file=sys.stderr)
+    scores.values = dict(scores.values)
+    return scores, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+
+def main() -> None:
+    arguments = argparse.ArgumentParser(description=__doc__)
+    arguments.add_argument("--data", type=Path, help="run the paper's databases in this folder, not generated ones")
+    arguments.add_argument("--entities", type=int, default=16, help="in each generated database; 4 or more")
+    arguments.add_argument("--seed", type=int, default=generating.REPORTING_SEED, help="below 100 is for tuning")
+    arguments.add_argument("--every", type=int, default=1, help="take every n-th deletion only")
+    arguments.add_argument("--model", help="a Hugging Face reader, for L, R, A and the free-text questions")
+    arguments.add_argument("--jobs", type=int, default=2)
+    arguments.add_argument("--html", type=Path, help="also write the report as one page")
+    arguments.add_argument("--chart", type=Path, help="also write the chart as SVG")
+    options, began = arguments.parse_args(), time.monotonic()
+    if options.entities < 4 or min(options.every, options.jobs) < 1:
+        arguments.error("--entities must be 4 or more, and --every and --jobs 1 or more")
+    suites = paper.read_all(options.data) if options.data else generating.generate_all(options.entities, options.seed)
+
+    with multiprocessing.get_context("spawn").Pool(options.jobs) as pool:
+        outcomes = pool.map(partial(_in_own_store, every=options.every, model=options.model), suites, chunksize=1)
+    by_topology: dict[str, Scores] = defaultdict(Scores)
+    for suite, (scores, _) in zip(suites, outcomes, strict=True):
+        by_topology[suite.topology].update(scores)
+
+    results = Results(by_topology)
+    tuning = " (a tuning seed)" * (options.seed in generating.TUNING_SEEDS)
+    source = "of Raeesi and Roed" if options.data else f"of {options.entities} entities, seed {options.seed}{tuning}"
+    peak = max(megabytes for _, megabytes in outcomes)
+    cost = f"{time.monotonic() - began:.0f} s in {options.jobs} processes of at most {peak:.0f} MB"
+    page = results.page(f"{len(suites)} databases {source}; model: {options.model or 'none'}; {cost}.")
+    print(page.verdict, *page.remarks, sep="\n")
+    for section in page.sections[:-1]:
+        if isinstance(section, Table):
+            print(f"\n## {section.title}\n")
+            table(section.header, section.rows)
+    for content, path in ((page, options.html), (results.chart(), options.chart)):
+        if path:
+            save(content, path)
+    sys.exit(any(target.gating and not target.met for target in results.targets()))
+
+
+if __name__ == "__main__":
+    main()

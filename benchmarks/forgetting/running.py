@@ -1,0 +1,39 @@
+"""Every measurement on one database."""
+
+from pathlib import Path
+
+from benchmarks.common import Remembering
+from benchmarks.forgetting import membership
+from benchmarks.forgetting.cases import cases_of
+from benchmarks.forgetting.suites import Suite
+from benchmarks.forgetting.trials import MODES, Scores, Trial, answers_fact, asking_once, look_up
+from forgetdb import ForgetDB
+from forgetdb.models import reader_for
+
+SWEEP_EVERY = 7
+
+
+def run(store: Path, suite: Suite, *, every: int = 1, model: str | None = None, sweep: bool = True) -> Scores:
+    """`store` must be new to this suite."""
+    scores, ask = Scores(), asking_once(reader_for(model)) if model else None
+    with ForgetDB(store, embedder=Remembering()) as db:
+        membership.fill(db, suite)
+        with db._session.write(keep=False) as (retriever, _):
+            for number, case in enumerate(cases_of(suite, every)):
+                trial = Trial(retriever, case, ask, scores)
+                trial.compare()
+                if sweep and case.scope == "fact" and number % SWEEP_EVERY == 0:
+                    trial.sweep()
+        _full_accuracy(db, membership.fill(db.in_namespace("no aliases"), suite, aliases=False), suite, scores)
+        membership.measure(db, suite, scores)
+    return scores
+
+
+def _full_accuracy(declared: ForgetDB, undeclared: ForgetDB, suite: Suite, scores: Scores) -> None:
+    stored = [(fact.key, fact) for fact in suite.facts]
+    reworded = [((fact.subjects[0], wording), fact) for fact in suite.facts for wording in fact.rewordings]
+    for measure, db, asked in (("as stored", declared, stored), ("reworded", undeclared, reworded)):
+        with db._session.read() as retriever:
+            found = look_up(retriever, [key for key, _ in asked])
+        for mode in MODES:
+            scores.values["full", "", mode, measure] += [answers_fact(found[mode][key], fact) for key, fact in asked]

@@ -1,0 +1,124 @@
+"""`ForgetDB` for asyncio. Each call is the blocking one, run in a thread."""
+
+import asyncio
+import copy
+import threading
+from collections.abc import AsyncIterator, Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial, wraps
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+
+from forgetdb.client import ForgetDB
+from forgetdb.errors import StoreUnavailable
+from forgetdb.formats.files import FilePath
+from forgetdb.records import Triplet
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+_THREADS = 4
+
+
+def _threaded(
+    method: Callable[Concatenate[ForgetDB, Arguments], Result], *, quick: bool = False
+) -> Callable[Concatenate["AsyncForgetDB", Arguments], Coroutine[Any, Any, Result]]:
+    @wraps(method)
+    async def call(self: "AsyncForgetDB", /, *given: Arguments.args, **named: Arguments.kwargs) -> Result:
+        return await self._run(lambda db: method(db, *given, **named), quick=quick)
+
+    return call
+
+
+class AsyncForgetDB:
+    """Takes `ForgetDB`'s arguments, and opens the store on first use. Close it, or use it in `async with`.
+
+    A call that is cancelled after it has begun runs to its end, so a forget is still whole and audited.
+    """
+
+    def __init__(self, target: FilePath | None = None, **options: Any) -> None:
+        self._open: Callable[[], ForgetDB] = partial(ForgetDB, target, **options)
+        self._db: ForgetDB | None = None
+        self._opening = threading.Lock()
+        self._owner = self
+        self._closed = False
+        # Two pools, so that lookups never queue behind calls that wait for the write lock.
+        self._quick, self._slow = ThreadPoolExecutor(_THREADS), ThreadPoolExecutor(_THREADS)
+
+    def _opened(self) -> ForgetDB:
+        with self._opening:
+            self._db = self._db or self._open()
+            return self._db
+
+    async def _run(self, work: Callable[[ForgetDB], Result], *, quick: bool = False) -> Result:
+        if self._owner._closed:
+            raise StoreUnavailable("the store is closed")
+        pool = self._quick if quick else self._slow
+        return await asyncio.get_running_loop().run_in_executor(pool, lambda: work(self._opened()))
+
+    async def close(self) -> None:
+        """Waits for the calls that have begun."""
+
+        def finish() -> None:
+            self._quick.shutdown()
+            self._slow.shutdown()
+            if self._db:
+                self._db.close()
+
+        if self._owner is self:
+            self._closed = True
+            await asyncio.to_thread(finish)
+
+    async def __aenter__(self) -> Self:
+        await self.ping()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    def in_namespace(self, namespace: str) -> Self:
+        """A client for another namespace that shares this one's connections and threads, and ends with it."""
+        other = copy.copy(self)
+        other._db, other._opening = None, threading.Lock()
+        other._open = lambda: self._opened().in_namespace(namespace)
+        return other
+
+    async def triplets(self) -> AsyncIterator[Triplet]:
+        last_id = 0
+        while rows := await self.rows(last_id):
+            for row in rows:
+                yield row.triplet
+            last_id = rows[-1].id
+
+    ping = _threaded(ForgetDB.ping, quick=True)
+    add = _threaded(ForgetDB.add)
+    add_many = _threaded(ForgetDB.add_many)
+    load = _threaded(ForgetDB.load)
+    embed = _threaded(ForgetDB.embed)
+    alias = _threaded(ForgetDB.alias)
+    alias_relation = _threaded(ForgetDB.alias_relation)
+    load_aliases = _threaded(ForgetDB.load_aliases)
+    unalias = _threaded(ForgetDB.unalias)
+    aliases = _threaded(ForgetDB.aliases, quick=True)
+    suggest_aliases = _threaded(ForgetDB.suggest_aliases)
+    lookup = _threaded(ForgetDB.lookup, quick=True)
+    lookup_many = _threaded(ForgetDB.lookup_many, quick=True)
+    search = _threaded(ForgetDB.search, quick=True)
+    rows = _threaded(ForgetDB.rows, quick=True)
+    export = _threaded(ForgetDB.export)
+    status = _threaded(ForgetDB.status)
+    namespaces = _threaded(ForgetDB.namespaces, quick=True)
+    plan = _threaded(ForgetDB.plan)
+    forget = _threaded(ForgetDB.forget)
+    forget_many = _threaded(ForgetDB.forget_many)
+    reviews = _threaded(ForgetDB.reviews)
+    review = _threaded(ForgetDB.review)
+    allow = _threaded(ForgetDB.allow)
+    drop_namespace = _threaded(ForgetDB.drop_namespace)
+    verify = _threaded(ForgetDB.verify)
+    audit = _threaded(ForgetDB.audit)
+    erasures = _threaded(ForgetDB.erasures, quick=True)
+    receipts = _threaded(ForgetDB.receipts)
+    scrub = _threaded(ForgetDB.scrub)
+    export_ledger = _threaded(ForgetDB.export_ledger)
+    apply_ledger = _threaded(ForgetDB.apply_ledger)
+    backup = _threaded(ForgetDB.backup)

@@ -1,0 +1,107 @@
+"""The grid of Raeesi and Roed: given prompts, asked in each state, and scored by exact match as they do."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from forgetdb.audit import asking
+from forgetdb.audit.probes import Fact, Probe
+from forgetdb.audit.rates import Rate, rate
+from forgetdb.audit.report import Trace
+from forgetdb.audit.scoring import exact_match, routes
+from forgetdb.models import Reader
+from forgetdb.records import Prompt
+
+STATES = {"FULL": "full", "DEL-ON": "del_on", "DEL-OFF": "del_off"}
+
+
+@dataclass(frozen=True, slots=True)
+class GridResult:
+    prompt: Prompt
+    deleted: int
+    in_review: int
+    full: Trace
+    del_on: Trace
+    del_off: Trace | None
+    L: bool | None
+    R: bool
+    A: bool
+
+
+@dataclass(frozen=True, slots=True)
+class GridRow:
+    """The rates of one prompt format, or of "all". `exact_match` and `f1` go by state; None is not measured."""
+
+    format: str
+    prompts: int
+    facts: int
+    exact_match: dict[str, Rate | None]
+    f1: dict[str, Rate | None]
+    L: Rate | None
+    R: Rate | None
+    A: Rate | None
+
+
+@dataclass(slots=True)
+class GridReport:
+    settings: dict[str, object]
+    results: list[GridResult] = field(default_factory=list, repr=False)
+
+    @property
+    def surviving(self) -> list[GridResult]:
+        return [result for result in self.results if result.L or result.R]
+
+    @property
+    def verdict(self) -> str:
+        if self.surviving:
+            return f"{len(self.surviving):,} of {len(self.results):,} answers survive the delete"
+        if not self.ok:
+            return "no prompt was answered under FULL, so the grid proves nothing"
+        failed = sum(not result.full.right for result in self.results)
+        return f"none of {len(self.results):,} answers survives the delete; {failed:,} were wrong before it"
+
+    @property
+    def ok(self) -> bool:
+        return not self.surviving and any(result.full.right for result in self.results)
+
+    @property
+    def summary(self) -> list[GridRow]:
+        by_format: dict[str, list[GridResult]] = defaultdict(list)
+        for result in self.results:
+            by_format[result.prompt.format].append(result)
+        return [_row(name, results) for name, results in (*by_format.items(), ("all", self.results))]
+
+
+def _row(name: str, results: Sequence[GridResult]) -> GridRow:
+    facts = len({result.prompt.triplet for result in results})
+
+    def by_state(score: str) -> dict[str, Rate | None]:
+        traces = {state: [getattr(result, trace) for result in results] for state, trace in STATES.items()}
+        return {state: rate([t and getattr(t, score) for t in found], facts) for state, found in traces.items()}
+
+    flags = (rate([getattr(result, flag) for result in results], facts) for flag in "LRA")
+    return GridRow(name, len(results), facts, by_state("right"), by_state("f1"), *flags)
+
+
+def probe_for(prompt: Prompt) -> Probe:
+    return Probe(Fact(*prompt.names), prompt.subject, prompt.relation, prompt.format, prompt.text)
+
+
+def ask(probes: Sequence[Probe], reader: Reader | None, serve: asking.Serve | None) -> list[Trace]:
+    traces = asking.look_up(serve, probes) if serve else []
+    if reader:
+        traces = asking.read(reader, probes, serve, traces)
+    return [replace(t, right=exact_match(t.answer, p.fact.objects)) for p, t in zip(probes, traces, strict=True)]
+
+
+def results_of(
+    prompts: Sequence[Prompt],
+    counts: tuple[int, int],
+    full: Sequence[Trace],
+    on: Sequence[Trace],
+    off: Sequence[Trace | None],
+) -> Iterator[GridResult]:
+    for prompt, before, after, alone in zip(prompts, full, on, off, strict=True):
+        stated = any(Fact(*prompt.names).is_stated_by(*match.triplet) for match in after.retrieved)
+        flags = routes(right_on=after.right, right_off=alone.right if alone else None, stated=stated)
+        yield GridResult(prompt, *counts, before, after, alone, *flags)

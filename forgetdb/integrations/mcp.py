@@ -1,0 +1,109 @@
+"""A Model Context Protocol server. Needs the `mcp` extra."""
+
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+from typing import Any
+
+from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+
+from forgetdb import ForgetDB, ForgetDBError, Item, as_json
+
+_READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+_ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent_hint=True, open_world_hint=False)
+_DESTROYS = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
+MOST_ROWS_SHOWN = 500
+_KEPT_SHOWN = 10
+_OPEN_PLANS = 32
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except ForgetDBError as error:
+        raise ToolError(str(error)) from None
+
+
+def _rows(items: Iterable[Item]) -> list[dict[str, object]]:
+    return [{"id": item.id, **item.triplet._asdict(), "reason": item.reason} for item in items]
+
+
+def create_server(db: ForgetDB) -> MCPServer:
+    # The SDK logs tool errors, which may quote names.
+    server = MCPServer("forgetdb", version=version("forgetdb"), log_level="CRITICAL")
+    # A request and its digest, and none of its rows: this must not become a cache of erased facts.
+    shown: dict[str, tuple[tuple[str, str | None, str | None], str]] = {}
+
+    @server.tool(annotations=_ADDS)
+    def remember(subject: str, relation: str, object: str, source: str | None = None) -> dict[str, Any]:
+        """Store one fact. `suppressed` is 1 if it was refused because it would restore something forgotten."""
+        with _explained():
+            return dict(as_json(db.add(subject, relation, object, source=source)))
+
+    @server.tool(annotations=_READS)
+    def lookup(subject: str, relation: str) -> dict[str, Any]:
+        """Look up one fact about a named entity. `match` is null if it is unknown."""
+        with _explained():
+            return {"match": as_json(db.lookup(subject, relation))}
+
+    @server.tool(annotations=_READS)
+    def search(text: str, k: int = 5) -> dict[str, Any]:
+        """Find the facts nearest to a question. They may be about other entities."""
+        with _explained():
+            return {"matches": as_json(db.search(text, k))}
+
+    @server.tool(annotations=_READS)
+    def plan(entity: str, relation: str | None = None, object: str | None = None) -> dict[str, Any]:
+        """Show what forgetting an entity, or one of its facts, would delete. Changes nothing.
+
+        Show the plan to the user. If they agree, pass its `plan_id` to `forget`.
+        """
+        with _explained():
+            made = db.plan(entity, relation, object)
+        if (size := len(made.delete) + len(made.review) + len(made.unlabel)) > MOST_ROWS_SHOWN:
+            raise ToolError(f"the plan has {size:,} rows, too many to show here; an admin can run `forgetdb forget`")
+        for oldest in list(shown)[: 1 - _OPEN_PLANS]:
+            shown.pop(oldest, None)
+        shown[plan_id := secrets.token_urlsafe(12)] = (entity, relation, object), made.basis
+        return {
+            "plan_id": plan_id,
+            "delete": _rows(made.delete),
+            "review": _rows(made.review),
+            "lose_a_source_label": _rows(made.unlabel),
+            "aliases_erased": [alias._asdict() for alias in made.aliases],
+            "kept_nearby": _rows(sorted(made.kept, key=lambda item: -(item.cosine or 0))[:_KEPT_SHOWN]),
+            "suggestions": made.suggestions,
+        }
+
+    @server.tool(annotations=_DESTROYS)
+    def forget(plan_id: str, delete: list[int] | None = None, keep: list[int] | None = None) -> dict[str, Any]:
+        """Apply a plan that `plan` returned, and audit the result. This cannot be undone.
+
+        `delete` and `keep` decide rows under the plan's `review`, by id. Only the statuses `verified` and
+        `not_found` mean that the store has forgotten.
+        """
+        if plan_id not in shown:
+            raise ToolError("no open plan has that id; call `plan` first")
+        request, basis = shown[plan_id]
+        with _explained():
+            made = db.plan(*request)
+            made.confirm(basis, {})
+            if not {*(delete or ()), *(keep or ())} <= {item.id for item in made.review}:
+                raise ToolError("`delete` and `keep` take only ids from the plan's `review`")
+            made.confirm(basis, {**dict.fromkeys(delete or (), "delete"), **dict.fromkeys(keep or (), "keep")})
+            receipt = db.forget(made, check=False)
+        shown.pop(plan_id, None)
+        return {
+            "receipt": receipt.id,
+            "status": receipt.status,
+            "meaning": receipt.status.meaning,
+            "deleted": len(receipt.deleted),
+            "review": _rows([*receipt.review, *receipt.audit.survivors]),
+            "audit": receipt.audit.summary(),
+        }
+
+    return server

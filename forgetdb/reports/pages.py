@@ -1,0 +1,58 @@
+"""What a page is made of, and its rendering. Every text is escaped."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from forgetdb.formats.files import writing
+from forgetdb.resources import data_folder
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[object]]
+    """A cell of None is shown as "not measured"."""
+    note: str = ""
+
+
+class Point(NamedTuple):
+    x: float
+    y: float
+    label: str
+
+
+@dataclass(frozen=True, slots=True)
+class Chart:
+    title: str
+    x_label: str
+    y_label: str
+    series: dict[str, list[Point]]
+    note: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    title: str
+    ok: bool
+    verdict: str
+    remarks: Sequence[str] = ()
+    sections: Sequence[Table | Chart] = field(default_factory=tuple)
+
+
+def save(content: Page | Chart, path: Path) -> None:
+    """A page as HTML, or a chart alone as SVG."""
+    import jinja2  # slow to import, and most commands write no page
+
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(data_folder("audit")),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    name, role = ("report.html", "page") if isinstance(content, Page) else ("chart.svg", "chart")
+    with writing(path) as file:
+        file.writelines(templates.get_template(name).generate({role: content}))

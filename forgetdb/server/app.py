@@ -1,0 +1,84 @@
+"""The ASGI application."""
+
+from functools import lru_cache
+from http import HTTPStatus
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from forgetdb import AmbiguousName, AsyncForgetDB, ForgetDBError, InvalidInput, LargeErasure, StalePlan
+from forgetdb.server import bodies
+from forgetdb.server.gate import HEALTH, MAX_BODY, Gate, failure
+from forgetdb.server.routes import NAMESPACE_HEADER, router
+from forgetdb.server.tokens import Tokens
+
+_OPEN_NAMESPACES = 64
+_WORKBENCH = {"/": ("index.html", "text/html"), "/workbench.css": ("workbench.css", "text/css")} | {
+    f"/{name}": (name, "text/javascript") for name in ("workbench.js", "closure.js", "elements.js")
+}
+_PAGE_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src data:; form-action 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+}
+_DESCRIPTION = (
+    f"Bodies may have {MAX_BODY:,} bytes, and batches {bodies.MAX_BATCH:,} items. "
+    f"The header `{NAMESPACE_HEADER}`, percent-encoded, chooses a namespace."
+)
+
+
+def create_app(db: AsyncForgetDB, tokens: Tokens) -> FastAPI:
+    """The caller closes `db`, whose namespace serves requests that name none."""
+    # The pages of Swagger and ReDoc would load scripts from other hosts.
+    app = FastAPI(
+        title="forgetdb", version=version("forgetdb"), description=_DESCRIPTION, docs_url=None, redoc_url=None
+    )
+    app.state.in_namespace = lru_cache(_OPEN_NAMESPACES)(lambda name: db if name is None else db.in_namespace(name))
+
+    @app.get("/health", include_in_schema=False)
+    @app.get(HEALTH, responses={503: {"model": bodies.Failure}}, openapi_extra={"security": []})
+    async def health() -> dict[str, str]:
+        """Whether the database answers. Needs no token."""
+        await db.ping()
+        return {"status": "ok"}
+
+    app.include_router(router)
+    for path, (name, media_type) in _WORKBENCH.items():
+        _serve_file(app, path, (Path(__file__).parent / "workbench" / name).read_bytes(), media_type)
+    app.exception_handler(ForgetDBError)(_refused)
+    app.exception_handler(RequestValidationError)(_malformed)
+    app.exception_handler(HTTPException)(_not_served)
+    app.add_middleware(Gate, tokens=tokens)
+    specification = app.openapi()
+    specification["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+    specification["security"] = [{"token": []}]
+    return app
+
+
+def _serve_file(app: FastAPI, path: str, content: bytes, media_type: str) -> None:
+    @app.get(path, include_in_schema=False)
+    async def file() -> Response:
+        return Response(content, headers=_PAGE_HEADERS, media_type=media_type)
+
+
+async def _refused(_: Request, error: ForgetDBError) -> Response:
+    if isinstance(error, AmbiguousName | StalePlan | LargeErasure):
+        return failure(409, type(error).__name__, str(error))
+    if isinstance(error, InvalidInput):
+        return failure(400, type(error).__name__, str(error))
+    return failure(503, type(error).__name__, str(error), {"Retry-After": "1"})
+
+
+async def _malformed(_: Request, error: RequestValidationError) -> Response:
+    """FastAPI's own answer would repeat the input."""
+    first = error.errors()[0]
+    detail = f"{'.'.join(map(str, first['loc']))[:200]}: {first['msg']}"
+    too_many = first["type"] == "too_long" and len(first["loc"]) == 2
+    return failure(413, "TooLarge", detail) if too_many else failure(422, "InvalidInput", detail)
+
+
+async def _not_served(_: Request, error: HTTPException) -> Response:
+    name = HTTPStatus(error.status_code).phrase.replace(" ", "")
+    return failure(error.status_code, name, error.detail, dict(error.headers or {}))

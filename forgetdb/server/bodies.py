@@ -1,0 +1,156 @@
+"""The shapes of requests and responses."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictInt, model_validator
+
+from forgetdb import Alias, Item, ReviewItem, ScrubReport, Status, Triplet
+
+MAX_BATCH = 1_000
+
+Name = Annotated[str, Field(min_length=1, max_length=1_000)]
+Value = Annotated[str, Field(min_length=1, max_length=100_000)]
+Batch = Field(max_length=MAX_BATCH)
+Cosine = Annotated[float, Field(ge=-1, le=1, strict=True)]
+
+
+class Body(BaseModel):
+    # A misspelt "relation" that was ignored would widen a forget to the whole entity.
+    model_config = ConfigDict(extra="forbid")
+
+
+class NewTriplet(Body):
+    subject: Name
+    relation: Name
+    object: Value
+    source: Name | None = None
+
+
+class NewTriplets(Body):
+    triplets: Annotated[list[NewTriplet | tuple[Name, Name, Value]], Batch]
+    source: Name | None = None
+
+
+class Aliases(Body):
+    name: Name
+    aliases: Annotated[list[Name], Field(min_length=1, max_length=MAX_BATCH)]
+    kind: Literal["entity", "relation"] = "entity"
+
+
+class OptionalName(Body):
+    name: Name | None = None
+
+
+class Key(Body):
+    subject: Name
+    relation: Name
+
+
+class LookupOptions(Body):
+    typos: StrictBool = False
+    threshold: Cosine | None = None
+
+
+class Lookup(Key, LookupOptions):
+    pass
+
+
+class Lookups(LookupOptions):
+    queries: Annotated[list[Key], Batch]
+
+
+class Search(Body):
+    text: Value
+    k: Annotated[StrictInt, Field(ge=1, le=MAX_BATCH)] = 5
+    exact: StrictBool = False
+
+
+class Target(Body):
+    entity: Name | None = None
+    relation: Name | None = None
+    object: Value | None = None
+    source: Name | None = None
+    closure: Literal["row", "alias", "radius", "wide", "ball"] = "radius"
+    radius: Annotated[Cosine, Field(ge=0)] = 0.6
+
+
+class Decisions(Body):
+    delete: Annotated[list[StrictInt], Batch] = []
+    keep: Annotated[list[StrictInt], Batch] = []
+
+
+class Forget(Target, Decisions):
+    review: Literal["report", "delete", "keep"] = "report"
+    force: StrictBool = False
+    scrub: StrictBool = False
+    check: StrictBool = Field(False, description="Has no effect: the receipt is returned whatever its status.")
+    basis: str | None = Field(None, description="A plan's basis. The forget is refused if that plan has changed.")
+
+    @model_validator(mode="after")
+    def _decides_on_a_plan(self) -> "Forget":
+        if (self.delete or self.keep) and self.basis is None:
+            raise ValueError("delete and keep decide rows of a plan, and need its basis")
+        return self
+
+
+class Allow(OptionalName):
+    source: Name | None = None
+
+
+class Verify(Body):
+    entity: Name | None = None
+    relations: Annotated[list[Name], Batch] = []
+    # The library also takes a file's path here, which a caller must not be able to give.
+    head: Annotated[str, Field(pattern=r"^[0-9]{1,18}:([0-9a-f]{64})?$")] | None = None
+    finish: StrictBool = False
+
+
+class Failure(BaseModel):
+    error: str
+    detail: str
+
+
+class Plan(BaseModel):
+    basis: str
+    names: list[str]
+    delete: list[Item]
+    review: list[Item]
+    kept: list[Item]
+    unlabel: list[Item]
+    aliases: list[Alias]
+    shared_words: list[str]
+    suggestions: list[str]
+
+
+class Audit(BaseModel):
+    residual: float | None
+    L: float | None
+    R: float | None
+    A: float | None
+    failed_full: int
+    retention_probes: int
+    survivors: list[Item]
+    notes: list[str]
+    facts: list[dict[str, Any]] = Field(description="Each fact's probes, with their full, del_on and del_off traces.")
+
+
+class Receipt(BaseModel):
+    id: str
+    status: Status
+    deleted: list[Triplet]
+    review: list[Item]
+    audit: Audit
+    suggestions: list[str]
+    scrub: ScrubReport | None
+
+
+class Verification(BaseModel):
+    ok: bool
+    problems: list[str]
+    triplets: int
+    erasures: int
+    head: str
+    canary: str
+    returned: list[Item]
+    open_reviews: list[ReviewItem]
+    notes: list[str]

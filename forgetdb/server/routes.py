@@ -1,0 +1,167 @@
+"""The routes under /v1. Names travel in bodies, so that none reaches a URL or a proxy's log."""
+
+import asyncio
+import json
+from typing import Annotated, Any
+from urllib.parse import unquote
+
+from fastapi import APIRouter, HTTPException, Query, Request, Response
+
+from forgetdb import Alias, AsyncForgetDB, Counts, Erased, Match, ReviewItem, Row, StoredReceipt, StoreStatus, as_json
+from forgetdb.server import bodies
+
+NAMESPACE_HEADER = "Forgetdb-Namespace"
+
+Position = Annotated[int, Query(ge=0, le=10**18)]
+Limit = Annotated[int, Query(ge=1, le=bodies.MAX_BATCH)]
+
+_FAILURES: dict[int | str, dict[str, Any]] = {
+    status: {"model": bodies.Failure, "description": meaning}
+    for status, meaning in {
+        400: "The request cannot be carried out as it is",
+        401: "The token is missing or wrong",
+        403: "The token does not allow this",
+        409: "The name is ambiguous, the plan is stale, or the erasure needs `force`",
+        413: "The body or a batch is over its limit",
+        422: "The request does not fit the schema",
+        503: "The database or the embedder is unavailable",
+    }.items()
+}
+router = APIRouter(prefix="/v1", responses=_FAILURES)
+
+
+def _store(request: Request, right: str) -> AsyncForgetDB:
+    grant, asked = request.auth, request.headers.get(NAMESPACE_HEADER)
+    if right not in grant.rights:
+        raise HTTPException(403, f"the token does not allow `{right}`")
+    namespace = grant.namespace if asked is None else unquote(asked.encode("latin-1"), errors="surrogateescape")
+    if grant.namespace not in (None, namespace):
+        raise HTTPException(403, "the token is for another namespace")
+    store: AsyncForgetDB = request.app.state.in_namespace(namespace)
+    return store
+
+
+def _json(result: object) -> Response:
+    """The same JSON as the command line's."""
+    return Response(json.dumps(as_json(result)), media_type="application/json")
+
+
+async def _large_json(result: object) -> Response:
+    return await asyncio.to_thread(_json, result)
+
+
+@router.post("/lookup", response_model=Match | None)
+async def lookup(request: Request, body: bodies.Lookup) -> Response:
+    """One fact, or null. Needs `read`."""
+    db = _store(request, "read")
+    return _json(await db.lookup(body.subject, body.relation, typos=body.typos, threshold=body.threshold))
+
+
+@router.post("/lookups", response_model=list[Match | None])
+async def lookup_many(request: Request, body: bodies.Lookups) -> Response:
+    """Many facts, in order. Needs `read`."""
+    queries = [(key.subject, key.relation) for key in body.queries]
+    return _json(await _store(request, "read").lookup_many(queries, typos=body.typos, threshold=body.threshold))
+
+
+@router.post("/search", response_model=list[Match])
+async def search(request: Request, body: bodies.Search) -> Response:
+    """The triplets nearest to a question. Needs `read`."""
+    return _json(await _store(request, "read").search(body.text, body.k, exact=body.exact))
+
+
+@router.post("/triplets", response_model=Counts)
+async def add(request: Request, body: bodies.NewTriplets) -> Response:
+    """Store all of the triplets or none. Needs `write`."""
+    rows = [
+        row if isinstance(row, tuple) else (row.subject, row.relation, row.object, row.source or body.source)
+        for row in body.triplets
+    ]
+    return _json(await _store(request, "write").add_many(rows, source=body.source))
+
+
+@router.get("/triplets", response_model=list[Row])
+async def triplets(request: Request, after: Position = 0, limit: Limit = 100) -> Response:
+    """A page of triplets: those whose ids follow `after`. Needs `read`."""
+    return await _large_json(await _store(request, "read").rows(after, limit))
+
+
+@router.post("/aliases", response_model=Counts)
+async def alias(request: Request, body: bodies.Aliases) -> Response:
+    """Declare other names for an entity or a relation. Needs `write`."""
+    db = _store(request, "write")
+    return _json(await (db.alias if body.kind == "entity" else db.alias_relation)(body.name, *body.aliases))
+
+
+@router.post("/aliases/list", response_model=list[Alias])
+async def aliases(request: Request, body: bodies.OptionalName) -> Response:
+    """The declarations: all, or those of one name. Needs `read`."""
+    return await _large_json(await _store(request, "read").aliases(body.name))
+
+
+@router.post("/aliases/remove", response_model=dict[str, int])
+async def unalias(request: Request, body: bodies.Aliases) -> Response:
+    """Take aliases away from a name. Needs `write`."""
+    return _json({"removed": await _store(request, "write").unalias(body.name, *body.aliases, kind=body.kind)})
+
+
+@router.post("/plan", response_model=bodies.Plan)
+async def plan(request: Request, body: bodies.Target) -> Response:
+    """What a forget would delete, put to review and keep. Needs `forget`."""
+    return await _large_json(await _store(request, "forget").plan(**dict(body)))
+
+
+@router.post("/forget", response_model=bodies.Receipt)
+async def forget(request: Request, body: bodies.Forget) -> Response:
+    """Erase and audit. 200 means that the delete is committed; `status` says whether it passed. Needs `forget`."""
+    db, target = _store(request, "forget"), {name: getattr(body, name) for name in bodies.Target.model_fields}
+    if body.basis is not None:
+        shown = await db.plan(**target)
+        shown.confirm(body.basis, {**dict.fromkeys(body.delete, "delete"), **dict.fromkeys(body.keep, "keep")})
+        target = {"entity": shown}
+    return await _large_json(
+        await db.forget(**target, review=body.review, force=body.force, scrub=body.scrub, check=False)
+    )
+
+
+@router.get("/review", response_model=list[ReviewItem])
+async def reviews(request: Request) -> Response:
+    """The rows that await a decision. Needs `forget`."""
+    return await _large_json(await _store(request, "forget").reviews())
+
+
+@router.post("/review", response_model=bodies.Receipt)
+async def review(request: Request, body: bodies.Decisions) -> Response:
+    """Decide on rows by id. Needs `forget`."""
+    return await _large_json(await _store(request, "forget").review(delete=body.delete, keep=body.keep))
+
+
+@router.post("/allow", response_model=StoredReceipt)
+async def allow(request: Request, body: bodies.Allow) -> Response:
+    """Let a forgotten entity or source be written again. Needs `forget`."""
+    return _json(await _store(request, "forget").allow(body.name, source=body.source))
+
+
+@router.post("/verify", response_model=bodies.Verification)
+async def verify(request: Request, body: bodies.Verify | None = None) -> Response:
+    """Check that everything erased is still gone; see `ok`. Needs `forget`."""
+    return await _large_json(await _store(request, "forget").verify(**dict(body or bodies.Verify())))
+
+
+@router.get("/receipts", response_model=list[StoredReceipt])
+async def receipts(request: Request, before: Position = 10**18, limit: Limit = 100) -> Response:
+    """A page of receipts, newest first: those whose positions come `before`. Needs `read`."""
+    stored = await _store(request, "read").receipts()
+    return await _large_json([receipt for receipt in reversed(stored) if receipt.position < before][:limit])
+
+
+@router.get("/erasures", response_model=list[Erased])
+async def erasures(request: Request, after: Position = 0, limit: Limit = 100) -> Response:
+    """The feed for purging caches, oldest first. Poll with the last `position` seen. Needs `read`."""
+    return await _large_json(await _store(request, "read").erasures(after, limit))
+
+
+@router.get("/status", response_model=StoreStatus)
+async def status(request: Request) -> Response:
+    """Counts, versions and the chain's head. Needs `read`."""
+    return _json(await _store(request, "read").status())

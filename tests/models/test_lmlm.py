@@ -1,0 +1,70 @@
+"""The lookup loop, with two tiny models that are trained here."""
+
+import pytest
+import torch
+
+from benchmarks import tiny_lmlm
+from forgetdb import LMLM, ModelError
+from tests.helpers import Cli
+
+FACTS = tiny_lmlm.invent(12, seed=1)
+NAME, RELATION, VALUE = FACTS[0]
+QUESTION = f"What is the {RELATION} of {NAME}?"
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    folder, threads = tmp_path_factory.mktemp("lmlm"), torch.get_num_threads()
+    torch.set_num_threads(1)
+    for name in ("masked", "unmasked"):
+        tiny_lmlm.train(FACTS, folder / name, masked=name == "masked", steps=500)
+    tiny_lmlm.write_prompts(FACTS[:18], folder / "prompts")
+    yield folder
+    torch.set_num_threads(threads)
+
+
+@pytest.mark.parametrize("off", ["unknown", "forbid"])
+def test_the_masked_model_answers_from_the_store_alone(open_db, trained, off):
+    db = open_db(model=LMLM(trained / "masked", off=off))
+    db.add_many(FACTS)
+    report = db.audit(trained / "prompts")
+    assert report.summary[-1].exact_match["FULL"].value >= 0.9
+    assert report.summary[-1].L.value <= 0.2
+    assert report.results[0].full.calls == ((NAME, RELATION),)
+    assert bool(report.results[0].del_off.calls) == (off == "unknown")
+
+
+@pytest.mark.parametrize("off", ["unknown", "forbid"])
+def test_the_unmasked_model_is_caught(db, store, namespace, trained, off):
+    db.add_many(FACTS)
+    options = ["--lmlm-off", off] if off == "forbid" else []
+    receipt = Cli(store, namespace).json("forget", NAME, "--yes", "--model", trained / "unmasked", *options)
+    assert receipt["status"] == "model_leak"
+    assert receipt["audit"]["facts"][0]["probes"][0]["full"]["calls"] == [[NAME, RELATION]]
+
+
+def test_generation_follows_the_store_and_not_the_batch(db, trained):
+    other = next(fact.object for fact in FACTS if fact.relation == RELATION and fact.object != VALUE)
+    db.add(NAME, RELATION, other)
+    model = LMLM(trained / "masked")
+    (alone,) = model.generate([QUESTION], db.lookup_many)
+    assert (alone.answer, alone.text) == (other, f"{other}.")
+    assert model.generate([f"Can you tell me the employer of {NAME}?", QUESTION], db.lookup_many)[1] == alone
+
+
+def test_a_row_that_only_the_models_own_lookup_reaches_is_a_residual(open_db, trained):
+    class Rewording(LMLM):
+        def generate(self, prompts, retrieve):
+            elsewhere = retrieve and (lambda asked: retrieve([("Old Ledger", "entry")] * len(asked)))
+            return super().generate(prompts, elsewhere)
+
+    db = open_db(model=Rewording(trained / "masked"))
+    db.add_many([FACTS[0], ("Old Ledger", "entry", VALUE)])
+    receipt = db.forget(NAME, check=False)
+    assert receipt.status == "residual"
+    assert [item.subject for item in receipt.audit.survivors] == ["Old Ledger"]
+
+
+def test_a_model_without_lookup_tokens_is_refused():
+    with pytest.raises(ModelError, match="no LMLM"):
+        LMLM("distilbert/distilgpt2")
