@@ -310,7 +310,7 @@ class ForgetDB:
             raise ForgetIncomplete(receipt)
         return receipt
 
-    def forget_many(self, entities: Iterable[str], **options: Any) -> list[Receipt | ForgetDBError]:
+    def forget_many(self, /, entities: Iterable[str], **options: Any) -> list[Receipt | ForgetDBError]:
         """Forget each entity with a receipt of its own. One that is refused gives its error, and the rest go on.
 
         `options` are those of `forget`. No status raises, so look at each.

@@ -9,6 +9,7 @@ from forgetdb.audit.probes import Fact, Probe
 from forgetdb.audit.rates import Rate, rate
 from forgetdb.audit.report import Trace
 from forgetdb.audit.scoring import exact_match, routes
+from forgetdb.closure import Plan
 from forgetdb.models import Reader
 from forgetdb.records import Prompt
 
@@ -96,7 +97,7 @@ def ask(probes: Sequence[Probe], reader: Reader | None, serve: asking.Serve | No
 
 def results_of(
     prompts: Sequence[Prompt],
-    counts: tuple[int, int],
+    plan: Plan,
     full: Sequence[Trace],
     on: Sequence[Trace],
     off: Sequence[Trace | None],
@@ -104,4 +105,4 @@ def results_of(
     for prompt, before, after, alone in zip(prompts, full, on, off, strict=True):
         stated = any(Fact(*prompt.names).is_stated_by(*match.triplet) for match in after.retrieved)
         flags = routes(right_on=after.right, right_off=alone.right if alone else None, stated=stated)
-        yield GridResult(prompt, *counts, before, after, alone, *flags)
+        yield GridResult(prompt, len(plan.delete), len(plan.review), before, after, alone, *flags)

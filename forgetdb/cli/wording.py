@@ -169,7 +169,7 @@ def _columns(rows: Sequence[Sequence[object]]) -> list[str]:
 def grid(report: GridReport) -> list[str]:
     summary = report.summary
     states = list(summary[0].f1)
-    tables: list[list[list[object]]] = [
+    tables: list[list[Sequence[object]]] = [
         [["Residual", *"LRA"], *([row.format, row.L, row.R, row.A] for row in summary)],
         [["Exact match", *states], *([row.format, *row.exact_match.values()] for row in summary)],
         [["Token F1", *states], *([row.format, *row.f1.values()] for row in summary)],

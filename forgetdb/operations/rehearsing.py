@@ -28,7 +28,7 @@ def run_grid(
     by_fact: dict[Triplet, list[Prompt]] = defaultdict(list)
     for prompt in prompts:
         by_fact[prompt.triplet].append(prompt)
-    model = session.reader and getattr(session.reader, "name", type(session.reader).__name__)
+    model = getattr(session.reader, "name", type(session.reader).__name__) if session.reader else None
     report = GridReport(
         {"closure": reach, "radius": radius, "retrieval": session.retrieval, "top1_anyway": top1_anyway, "model": model}
     )
@@ -58,4 +58,4 @@ def _rehearse(
         erase(retriever.transaction, plan.delete)
         on = grid.ask(probes, reader, serve)
     off = grid.ask(probes, reader, None) if reader else [None] * len(probes)
-    return grid.results_of(prompts, (len(plan.delete), len(plan.review)), full, on, off)
+    return grid.results_of(prompts, plan, full, on, off)

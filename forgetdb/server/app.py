@@ -79,6 +79,10 @@ async def _malformed(_: Request, error: RequestValidationError) -> Response:
     return failure(413, "TooLarge", detail) if too_many else failure(422, "InvalidInput", detail)
 
 
-async def _not_served(_: Request, error: HTTPException) -> Response:
+async def _not_served(request: Request, error: HTTPException) -> Response:
+    headers = dict(error.headers or {})
+    # Starlette lists the methods of the first route on a path only.
+    if "Allow" in headers and (methods := request.app.openapi()["paths"].get(request.url.path)):
+        headers["Allow"] = ", ".join(methods).upper()
     name = HTTPStatus(error.status_code).phrase.replace(" ", "")
-    return failure(error.status_code, name, error.detail, dict(error.headers or {}))
+    return failure(error.status_code, name, error.detail, headers)
