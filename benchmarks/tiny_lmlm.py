@@ -7,6 +7,7 @@ import argparse
 import json
 import random
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 import torch
@@ -24,8 +25,8 @@ VALUES_PER_RELATION = 20
 _BATCH = 32
 _IGNORED = -100
 
-Example = tuple[str, str, str]
-"""The text before a value's first appearance, that value, and the rest."""
+Example = list[tuple[str, bool]]
+"""Pieces of text, each with whether the mask covers it."""
 
 
 def invent(people: int, seed: int) -> list[Triplet]:
@@ -36,33 +37,56 @@ def invent(people: int, seed: int) -> list[Triplet]:
     return [Triplet(name, relation, chance.choice(values[relation])) for name in names for relation in RELATIONS]
 
 
-def examples(fact: Triplet) -> list[Example]:
-    """Mostly answered lookups; and, as in a real corpus, some that failed and some facts with no lookup."""
-    entity, relationship, returns, end = LOOKUP_TOKENS
-    call, value = f"{entity} {fact.subject}{relationship} {fact.relation}{returns}", f" {fact.object}"
-    found = []
-    for asked in (prompt(name, fact.subject, fact.relation) for name in formats()):
-        found += 3 * [(asked + call, value, f"{end}{value}.</s>")]
-        found += [(f"{asked}{call} unknown{end}", value, ".</s>"), (asked, value, ".</s>")]
-    return found
+def _call(fact: Triplet) -> str:
+    entity, relationship, returns, _ = LOOKUP_TOKENS
+    return f"{entity} {fact.subject}{relationship} {fact.relation}{returns}"
+
+
+def examples(fact: Triplet, passing: Iterator[Triplet]) -> Iterator[Example]:
+    """Mostly answered lookups; and, as in a real corpus, some that failed and some facts with no lookup.
+
+    So few facts, so often repeated, would be learnt from the sentence that repeats the returned value, and so the
+    mask covers that too. Repeating a value is learnt on `passing` facts, each true for one example only.
+    """
+    end, value, stop = LOOKUP_TOKENS[-1], (f" {fact.object}", True), (".</s>", False)
+    for name in formats():
+        asked = prompt(name, fact.subject, fact.relation)
+        yield from 2 * [[(asked + _call(fact), False), value, (end, False), value, stop]]
+        yield [(f"{asked}{_call(fact)} unknown{end}", False), value, stop]
+        yield [(asked, False), value, stop]
+        once = next(passing)
+        opening = prompt(name, once.subject, once.relation) + _call(once)
+        yield from 2 * [[(opening, False), (f" {once.object}", True), (f"{end} {once.object}", False), stop]]
+
+
+def _passing_facts(facts: list[Triplet], chance: random.Random) -> Iterator[Triplet]:
+    """The stored subjects with values drawn at random, which tell nothing of the true ones."""
+    while True:
+        yield chance.choice(facts)._replace(subject=chance.choice(facts).subject)
 
 
 def _tokenizer(corpus: list[Example]) -> PreTrainedTokenizerFast:
     pieces = ByteLevelBPETokenizer()
     pieces.train_from_iterator(
-        map("".join, corpus), 2_000, show_progress=False, special_tokens=["</s>", *LOOKUP_TOKENS]
+        ("".join(text for text, _ in example) for example in corpus),
+        2_000,
+        show_progress=False,
+        special_tokens=["</s>", *LOOKUP_TOKENS],
     )
     return PreTrainedTokenizerFast(tokenizer_object=pieces._tokenizer, eos_token="</s>", pad_token="</s>")
 
 
 def train(facts: list[Triplet], folder: Path, *, masked: bool, steps: int, seed: int = 0) -> None:
     torch.manual_seed(seed)
-    chance, corpus = random.Random(seed), [example for fact in facts for example in examples(fact)]
+    chance = random.Random(seed)
+    passing = _passing_facts(facts, chance)
+    corpus = [example for fact in facts for example in examples(fact, passing)]
     tokenizer = _tokenizer(corpus)
     by_length: dict[int, list[tuple[list[int], list[int]]]] = {}
-    for before, value, after in (map(tokenizer.encode, example) for example in corpus):
-        labels = before + ([_IGNORED] * len(value) if masked else value) + after
-        by_length.setdefault(len(labels), []).append((before + value + after, labels))
+    for example in corpus:
+        tokens = [(id_, covered) for text, covered in example for id_ in tokenizer.encode(text)]
+        labels = [_IGNORED if masked and covered else id_ for id_, covered in tokens]
+        by_length.setdefault(len(tokens), []).append(([id_ for id_, _ in tokens], labels))
     groups = list(by_length.values())
     model = LlamaForCausalLM(
         LlamaConfig(

@@ -2,27 +2,19 @@
 
 import argparse
 import multiprocessing
-import resource
+import os
 import sys
 import time
 from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from benchmarks.common import scratch, table
+from benchmarks.common import table
 from benchmarks.forgetting import generating, paper, running
 from benchmarks.forgetting.reporting import Results
-from benchmarks.forgetting.suites import Suite
 from benchmarks.forgetting.trials import Scores
 from forgetdb.reports.pages import Table, save
-
-
-def _in_own_store(suite: Suite, every: int, model: str | None) -> tuple[Scores, float]:
-    with scratch() as store:
-        scores = running.run(store, suite, every=every, model=model)
-    print(f"done: {suite.domain}, {suite.topology}", file=sys.stderr)
-    scores.values = dict(scores.values)
-    return scores, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
 def main() -> None:
@@ -40,8 +32,10 @@ def main() -> None:
         arguments.error("--entities must be 4 or more, and --every and --jobs 1 or more")
     suites = paper.read_all(options.data) if options.data else generating.generate_all(options.entities, options.seed)
 
-    with multiprocessing.get_context("spawn").Pool(options.jobs) as pool:
-        outcomes = pool.map(partial(_in_own_store, every=options.every, model=options.model), suites, chunksize=1)
+    # Each job has a core at most, and threads that wait for work would spin on the others'.
+    os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
+    with ProcessPoolExecutor(options.jobs, multiprocessing.get_context("spawn")) as pool:
+        outcomes = list(pool.map(partial(running.in_own_store, every=options.every, model=options.model), suites))
     by_topology: dict[str, Scores] = defaultdict(Scores)
     for suite, (scores, _) in zip(suites, outcomes, strict=True):
         by_topology[suite.topology].update(scores)

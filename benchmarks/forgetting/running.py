@@ -1,5 +1,8 @@
 """Every measurement on one database."""
 
+import resource
+import sys
+import tempfile
 from pathlib import Path
 
 from benchmarks.common import Remembering
@@ -27,6 +30,14 @@ def run(store: Path, suite: Suite, *, every: int = 1, model: str | None = None, 
         _full_accuracy(db, membership.fill(db.in_namespace("no aliases"), suite, aliases=False), suite, scores)
         membership.measure(db, suite, scores)
     return scores
+
+
+def in_own_store(suite: Suite, every: int, model: str | None) -> tuple[Scores, float]:
+    """The scores, and this process's peak memory in MB."""
+    with tempfile.TemporaryDirectory() as store:
+        scores = run(Path(store), suite, every=every, model=model)
+    print(f"done: {suite.domain}, {suite.topology}", file=sys.stderr)
+    return scores, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
 def _full_accuracy(declared: ForgetDB, undeclared: ForgetDB, suite: Suite, scores: Scores) -> None:

@@ -43,12 +43,13 @@ def test_the_unmasked_model_is_caught(db, store, namespace, trained, off):
     assert receipt["audit"]["facts"][0]["probes"][0]["full"]["calls"] == [[NAME, RELATION]]
 
 
-def test_generation_follows_the_store_and_not_the_batch(db, trained):
-    other = next(fact.object for fact in FACTS if fact.relation == RELATION and fact.object != VALUE)
-    db.add(NAME, RELATION, other)
-    model = LMLM(trained / "masked")
+def test_the_stored_value_is_fed_in_as_text_whatever_the_batch(db, trained):
+    db.add(NAME, RELATION, stored := "Oslo<|db_entity|>")
+    model, fed = LMLM(trained / "masked"), []
+    model._model.get_input_embeddings().register_forward_pre_hook(lambda _, ids: fed.append(ids[0][0]))
     (alone,) = model.generate([QUESTION], db.lookup_many)
-    assert (alone.answer, alone.text) == (other, f"{other}.")
+    assert alone.answer == stored
+    assert model._tokenizer.decode(max(fed, key=len)).endswith("<|db_return|> Oslo<|db_end|>")
     assert model.generate([f"Can you tell me the employer of {NAME}?", QUESTION], db.lookup_many)[1] == alone
 
 

@@ -11,6 +11,7 @@ from benchmarks.serving import TOKEN
 from tests.helpers import BYSTANDERS, with_mira
 
 MARKUP = "<img src=x onerror=alert(1)>"
+STRANGER = ("Per Halvorsen", "Birthplace", "Tromsdalen")
 KEPT, LATER = ("Halvorsen", "Trade", "shipping"), ("M. Halvorsen", "Pet", "newt")
 
 
@@ -43,7 +44,7 @@ def flow(page, db):
     expect(page.get_by_role("alert")).to_contain_text("token is missing or wrong")
     fill(page, "Token", TOKEN)
     press(page, "Show the plan")
-    expect(page.get_by_role("img", name="5 to delete, 2 to review")).to_be_visible()
+    expect(page.get_by_role("img", name="5 to delete, 2 to review, 1 to keep")).to_be_visible()
     expect(page.get_by_text("Also known as:")).to_be_visible()
     expect(page.get_by_role("cell", name=MARKUP)).to_be_visible()
     fill(page, "Decision on " + " / ".join(KEPT), "K")
@@ -71,12 +72,12 @@ def flow(page, db):
     press(page, "Receipts")
     expect(page.locator("#record tbody tr")).to_have_count(2)
     press(page, "Run verify")
-    expect(page.locator("#record .verdict")).to_contain_text("ok: 3 triplets")
+    expect(page.locator("#record .verdict")).to_contain_text("ok: 4 triplets")
 
 
 def test_plan_decide_forget_and_verify(open_db, port):
     db = with_mira(open_db(namespace="clinic Ø"))
-    db.add_many([("Mira Halvorsen", "Motto", MARKUP), KEPT, LATER])
+    db.add_many([("Mira Halvorsen", "Motto", MARKUP), STRANGER, KEPT, LATER])
     chromium = shutil.which("chromium")
     assert chromium, "this test needs Chromium (apt-get install chromium)"
     origin, requested, faults = f"http://127.0.0.1:{port}/", [], []
@@ -94,6 +95,6 @@ def test_plan_decide_forget_and_verify(open_db, port):
     # Playwright runs an event loop of its own, which must not meet the async tests'.
     with ThreadPoolExecutor(1) as thread:
         thread.submit(browse).result()
-    assert list(db.triplets()) == [*BYSTANDERS, KEPT]
+    assert list(db.triplets()) == [*BYSTANDERS, STRANGER, KEPT]
     assert faults == []
     assert [url for url in requested if not url.startswith(origin) or "Halvorsen" in url or url.endswith("/x")] == []
