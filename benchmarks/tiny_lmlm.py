@@ -67,8 +67,9 @@ def _passing_facts(facts: list[Triplet], chance: random.Random) -> Iterator[Trip
 
 def _tokenizer(corpus: list[Example]) -> PreTrainedTokenizerFast:
     pieces = ByteLevelBPETokenizer()
+    texts = ("".join(text for text, _ in example) for example in corpus)
     pieces.train_from_iterator(
-        ("".join(text for text, _ in example) for example in corpus),
+        texts,
         2_000,
         show_progress=False,
         special_tokens=["</s>", *LOOKUP_TOKENS],

@@ -18,7 +18,10 @@ RADIUS = 0.6
 """Upstream LMLM's cosine threshold between keys: the default radius, and flat retrieval's threshold."""
 
 NEAR_RELATION = 0.45
-"""The least cosine between two relations at which a lookup of one answers with the other."""
+"""The cosine between two relations from which a lookup of one answers with the other."""
+
+FAINT_RELATION = 0.4
+"""The same, for a relation that is clearly nearer than the entity's others."""
 
 NO_SOURCE = ""
 """Stands among a row's sources when the row was given without one."""

@@ -150,3 +150,19 @@ def test_lookup_many_answers_as_lookup_does(open_db, retrieval):
     assert db.lookup_many([]) == []
     with pytest.raises(InvalidInput, match="pairs"):
         db.lookup_many(["ab"])
+
+
+def test_relations_that_others_have_side_by_side_do_not_answer_for_each_other(db):
+    db.add("Norway", "Largest City", "Bergen")
+    assert db.lookup("Norway", "Capital City").object == "Bergen"
+    for country, capital, largest in (("Turkey", "Ankara", "Istanbul"), ("Canada", "Ottawa", "Toronto")):
+        db.add_many([(country, "Capital City", capital), (country, "Largest City", largest)])
+    assert db.lookup("Norway", "Capital City") is None
+    assert db.lookup("Norway", "Biggest City").object == "Bergen"
+
+
+def test_a_faint_rewording_answers_only_if_it_stands_out(db):
+    db.add("Norway", "Official Currency", "Krone")
+    assert db.lookup("Norway", "Money Used") is None
+    db.add_many([("Norway", "Continent", "Europe"), ("Norway", "Anthem", "Ja, vi elsker")])
+    assert db.lookup("Norway", "Money Used").object == "Krone"

@@ -11,7 +11,7 @@ from forgetdb.names.mentions import Grade, Matcher, Mention, strongest
 from forgetdb.names.normalise import key_text, name_key
 from forgetdb.names.values import answer_key, answer_words, is_trivial, quantities_in, value_keys
 from forgetdb.reasons import Reason
-from forgetdb.records import NEAR_RELATION, Row
+from forgetdb.records import FAINT_RELATION, NEAR_RELATION, Row
 
 # Cosines between relations. Below the first, an equal value is more likely chance than restatement.
 # Above the second, even a value like 41 or "yes" is taken for the same fact.
@@ -73,7 +73,7 @@ class FactJudge:
     def _own(self, row: Row) -> Judgement | None:
         near = self._near(row)
         if self._is_value(row.object):
-            if self._contrasts(row) or (self._trivial and near < NEAR_RELATION):
+            if self._contrasts(row) or (self._trivial and near < FAINT_RELATION):
                 return _UNRELATED
             restates = (
                 near >= _SYNONYMOUS
@@ -90,13 +90,13 @@ class FactJudge:
             and wordings.content_words(row.relation) in self._content
             and not self._contrasts(row)
         )
-        served = near >= NEAR_RELATION and (self._wording_unknown or answer_key(row.object) in self._answers)
+        served = near >= FAINT_RELATION and (self._wording_unknown or answer_key(row.object) in self._answers)
         synonym = self._target.request.object is None and near >= _SYNONYMOUS
         return ("review", Reason.NEAR_RELATION) if reworded or served or synonym or self._is_part(row) else None
 
     def _is_part(self, row: Row) -> bool:
         """Whether a lookup would answer with a shorter form of the value: Acme, for Acme Corp."""
-        if self._near(row) < NEAR_RELATION or is_trivial(row.object):
+        if self._near(row) < FAINT_RELATION or is_trivial(row.object):
             return False
         return any(set(answer_words(row.object)) < set(answer_words(value)) for value in self._target.values)
 

@@ -64,6 +64,11 @@ class Rows(Queries):
         with self._without("bitmapscan"):
             return self._joined("CAST(:ids AS uuid[])", "t.object_id = given", most, ids=_ids(names))
 
+    def with_relations(self, wordings: Iterable[str], most: int) -> list[Row]:
+        return self._joined(
+            "CAST(:ids AS uuid[])", "t.relation_id = given AND relation <> ''", most, ids=_ids(wordings)
+        )
+
     def with_terms(self, queries: Iterable[Iterable[str]], most: int | None = None) -> list[Row]:
         """Rows that have every term of at least one query."""
         return self._fetch(

@@ -1,4 +1,4 @@
-"""The read path. It consults no list of forgotten things: what was erased is simply not there."""
+"""Lookups, searches and distances."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from heapq import nlargest
@@ -11,8 +11,8 @@ from forgetdb.models import Embedder, unit_vectors
 from forgetdb.names.normalise import key_text, name_key
 from forgetdb.names.terms import spelling_term, word_terms
 from forgetdb.names.tokens import loose_key, respells
-from forgetdb.names.wordings import contrast
-from forgetdb.records import NEAR_RELATION, RADIUS, Match, Referent, Retrieval, Row, Vectors
+from forgetdb.records import RADIUS, Match, Retrieval, Row, Vectors
+from forgetdb.retrieval.relations import nearest_relation
 from forgetdb.store import Transaction, indexes
 
 Query = tuple[str, str]
@@ -63,11 +63,11 @@ class Retriever:
         named = self.rows.stating(queries)
         reworded = self._serve_reworded(
             [query for query, rows in zip(queries, named, strict=True) if not rows],
-            NEAR_RELATION if threshold is None else threshold,
+            threshold,
         )
         return [[Match.of(row, 1.0) for row in rows] or next(reworded) for rows in named]
 
-    def _serve_reworded(self, queries: Sequence[Query], threshold: float) -> Iterator[list[Match]]:
+    def _serve_reworded(self, queries: Sequence[Query], threshold: float | None) -> Iterator[list[Match]]:
         subjects = list({subject for subject, _ in queries})
         facts = {
             subject: rows or self._under_other_spelling(subject)
@@ -79,7 +79,7 @@ class Retriever:
         # All at once, so that a batch takes one query and one call of the embedder.
         self._wording_vectors(list({name for referent in referents.values() for name in referent.names}))
         for subject, relation in queries:
-            yield self._nearest_relation(facts[subject], relation, referents, threshold)
+            yield nearest_relation(self, facts[subject], relation, referents, threshold)
 
     def search(self, texts: Sequence[str], k: int, *, exact: bool = False, thorough: bool = True) -> list[list[Match]]:
         """The `k` nearest keys to each text, over the whole namespace. A large one is `exact` only on request."""
@@ -127,22 +127,6 @@ class Retriever:
     def _own_names(self, names: Iterable[str]) -> list[str]:
         referents = self.names.referents("entity", names).values()
         return list({name_key(referent.names[0]): referent.names[0] for referent in referents}.values())
-
-    def _nearest_relation(
-        self, rows: Sequence[Row], relation: str, referents: dict[str, Referent], threshold: float
-    ) -> list[Match]:
-        if not rows:
-            return []
-        asked = referents[relation].names
-        own = {wording: name_key(referents[wording].names[0]) for wording in {relation, *(r.relation for r in rows)}}
-        if named := [row for row in rows if own[row.relation] == own[relation]]:
-            return [Match.of(row, 1.0) for row in named]
-        stored = list(dict.fromkeys(row.relation for row in rows))
-        nearness = self.relation_cosines(asked, [name for wording in stored for name in referents[wording].names])
-        scores = {wording: max(nearness[name] for name in referents[wording].names) for wording in stored}
-        near = sorted((wording for wording in stored if scores[wording] >= threshold), key=lambda w: -scores[w])
-        best = next((wording for wording in near if not contrast(relation, wording)), None)
-        return [Match.of(row, scores[best]) for row in rows if own[row.relation] == own[best]] if best else []
 
     def _wording_vectors(self, wordings: Sequence[str]) -> Vectors:
         keys = list(map(name_key, wordings))
