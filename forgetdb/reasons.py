@@ -23,7 +23,7 @@ class Reason(StrEnum):
     REVIEWER_DELETED = "a reviewer chose to delete it"
 
     # Other entities' rows, which only the `wide` and `ball` closures delete
-    WIDE = "another fact in the radius with the same value, which flat retrieval would serve"
+    WIDE = "another fact with the same value, which flat retrieval would serve"
     BALL = "it lies in the embedding radius"
 
     # Only a source label goes

@@ -41,6 +41,9 @@ class FactJudge:
         self._wording_unknown = not (target.values or erased_before)
         self._nearness = view.relation_cosines(target.wordings, list({row.relation for row, _ in self._ties}))
         same = [row for row, _ in self._ties if self._is_value(row.object)]
+        stating = {row.id for row in target.rows}
+        others = {row.relation for row in same if row.id not in stating and row in target.facts}
+        self._apart = view.kept_apart(target.wordings, sorted(others))
         cosines = view.cosines(target.keys, [key_text(row.subject, row.relation) for row in same])
         self._in_radius = {row.id for row, cosine in zip(same, cosines, strict=True) if cosine >= target.request.radius}
 
@@ -80,7 +83,8 @@ class FactJudge:
                 if self._trivial
                 else near >= NEAR_RELATION or (near >= _RELATED and row.id in self._in_radius)
             )
-            return ("delete", Reason.SAME_VALUE) if restates else _MAY_RESTATE
+            # A capital that is also the largest city is two facts, if elsewhere the two differ.
+            return ("delete", Reason.SAME_VALUE) if restates and row.relation not in self._apart else _MAY_RESTATE
         if self._target.request.object is None and name_key(row.relation) in self._wordings:
             return _THE_FACT
         if self._holds_value(row):

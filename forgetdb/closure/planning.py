@@ -1,7 +1,9 @@
 """The five closures."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 
 from forgetdb.closure.entities import declarations_naming, judge_entity
 from forgetdb.closure.facts import FactJudge
@@ -10,7 +12,7 @@ from forgetdb.closure.plans import Decision, Item, Plan
 from forgetdb.closure.targets import Target
 from forgetdb.closure.ties import Ties
 from forgetdb.closure.view import View
-from forgetdb.names.normalise import name_key
+from forgetdb.names.normalise import key_text, name_key
 from forgetdb.names.values import answer_key
 from forgetdb.reasons import Reason
 from forgetdb.records import Row
@@ -46,6 +48,9 @@ def plan(view: View, target: Target, earlier: Sequence[Judged] | None = None) ->
     for row, reason in _swept(view, target, nearby):
         if judged[row.id][0] != "delete":
             judged[row.id] = "delete", Item.of(row, reason)
+    if request.closure == "wide":
+        deleted = {row_id for row_id, (decision, item) in judged.items() if decision == "delete" and not item.labels}
+        judged |= {row.id: ("delete", Item.of(row, Reason.WIDE)) for row in _next_served(view, target, deleted)}
     return _filled(made, judged.values(), cosines)
 
 
@@ -114,3 +119,21 @@ def _swept(view: View, target: Target, nearby: Sequence[Row]) -> Iterator[tuple[
         ]
         answers = set(map(answer_key, values))
         yield from ((row, Reason.WIDE) for row in nearby if answer_key(row.object) in answers)
+
+
+def _next_served(view: View, target: Target, deleted: set[int]) -> Iterator[Row]:
+    """Rows with the same value that flat retrieval would fall back on, however far they lie, until there is none."""
+    facts = set(target.facts) & set(target.rows)
+    wordings = view.names.referents("relation", {row.relation for row in facts})
+    values = view.names.referents("entity", {row.object for row in facts})
+    answers: dict[str, set[str]] = defaultdict(set)
+    for row in facts:
+        for name, wording in product(target.names, (row.relation, *wordings[row.relation].names)):
+            answers[key_text(name, wording)] |= set(map(answer_key, (row.object, *values[row.object].names)))
+    while keys := sorted(answers):
+        served = zip(keys, view.nearest_keys(keys, deleted), strict=True)
+        right = {key: [row for row in rows if answer_key(row.object) in answers[key]] for key, rows in served}
+        if not (found := {row for rows in right.values() for row in rows}):
+            return
+        deleted = deleted | {row.id for row in found}
+        yield from found

@@ -13,9 +13,10 @@ from forgetdb.records import FAINT_RELATION, NEAR_RELATION, Match, Referent, Row
 if TYPE_CHECKING:
     from forgetdb.retrieval.retriever import Retriever
 
-_HOLDERS_COMPARED = 6
+_HOLDERS_COMPARED = 24
+_DIFFERING_SHARE = 0.2
 _WORDINGS_COMPARED = 16
-_CLEAR_LEAD = 0.1
+_CLEAR_LEAD = 0.05
 
 
 def nearest_relation(
@@ -39,15 +40,15 @@ def nearest_relation(
         stands_out = len(ranked) > 2 and scores[ranked[0]] - scores[ranked[1]] >= _CLEAR_LEAD
         threshold = FAINT_RELATION if stands_out else NEAR_RELATION
     near = [wording for wording in ranked if scores[wording] >= threshold]
-    apart = _kept_apart(retriever, asked, near) if near else set()
+    apart = retriever.kept_apart(asked, near)
     best = next((wording for wording in near if wording not in apart), None)
     return [Match.of(row, scores[best]) for row in rows if own[row.relation] == own[best]] if best else []
 
 
-def _kept_apart(retriever: "Retriever", asked: Sequence[str], wordings: Sequence[str]) -> set[str]:
+def kept_apart(retriever: "Retriever", asked: Sequence[str], wordings: Sequence[str]) -> set[str]:
     """The wordings that entities have beside the asked one, with other values.
 
-    Embeddings put "Capital" near "Largest City"; that most countries have both shows them to be two relations.
+    Embeddings put "Capital" near "Largest City"; a few countries where they differ show them to be two.
     """
     values: dict[str, set[str]] = defaultdict(set)
     for row in retriever.rows.with_relations(asked, _HOLDERS_COMPARED):
@@ -58,4 +59,4 @@ def _kept_apart(retriever: "Retriever", asked: Sequence[str], wordings: Sequence
         for (subject, wording), rows in zip(pairs, retriever.rows.stating(pairs), strict=True)
         if rows and not values[subject] & {name_key(row.object) for row in rows}
     )
-    return {wording for wording, count in differing.items() if count >= max(2, len(values) / 2)}
+    return {wording for wording, count in differing.items() if count >= max(2, _DIFFERING_SHARE * len(values))}

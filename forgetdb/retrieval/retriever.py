@@ -1,6 +1,6 @@
 """Lookups, searches and distances."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from heapq import nlargest
 
 import numpy as np
@@ -12,7 +12,7 @@ from forgetdb.names.normalise import key_text, name_key
 from forgetdb.names.terms import spelling_term, word_terms
 from forgetdb.names.tokens import loose_key, respells
 from forgetdb.records import RADIUS, Match, Retrieval, Row, Vectors
-from forgetdb.retrieval.relations import nearest_relation
+from forgetdb.retrieval.relations import kept_apart, nearest_relation
 from forgetdb.store import Transaction, indexes
 
 Query = tuple[str, str]
@@ -22,6 +22,7 @@ _CLOSE_NAMES_SHOWN = 5
 _LETTERS_PER_TYPO = 6
 _ROWS_PER_WORD = 2_000
 _SAMPLE = 20
+_TIES_READ, _TIE = 8, 1e-6
 _WORDS_READ = 40
 _WORDS_IN_NAME = 5
 
@@ -127,6 +128,16 @@ class Retriever:
     def _own_names(self, names: Iterable[str]) -> list[str]:
         referents = self.names.referents("entity", names).values()
         return list({name_key(referent.names[0]): referent.names[0] for referent in referents}.values())
+
+    def kept_apart(self, asked: Sequence[str], wordings: Sequence[str]) -> set[str]:
+        return kept_apart(self, asked, wordings) if wordings else set()
+
+    def nearest_keys(self, texts: Sequence[str], without: Collection[int]) -> list[list[Row]]:
+        """For each text, by exact distances, the rows of the nearest key that would be left `without` some rows."""
+        nearest = self.transaction.vectors.nearest(self.embeddings.of(texts), _TIES_READ, without)
+        tied = [[id_ for id_, score in found if score >= found[0][1] - _TIE] for found in nearest]
+        rows = {row.id: row for row in self.rows.by_ids(id_ for ids in tied for id_ in ids)}
+        return [[rows[id_] for id_ in ids] for ids in tied]
 
     def _wording_vectors(self, wordings: Sequence[str]) -> Vectors:
         keys = list(map(name_key, wordings))

@@ -1,6 +1,6 @@
 """Queries on embeddings. Only `likely_nearest` uses an approximate index."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from uuid import UUID
 
 import numpy as np
@@ -69,9 +69,9 @@ class VectorQueries(Queries):
                         - (SELECT count(*) FROM forgetdb.key_vectors WHERE namespace = :namespace)"""
         return int(self._run(query).scalar_one())
 
-    def nearest(self, queries: Vectors, k: int) -> list[list[tuple[int, float]]]:
+    def nearest(self, queries: Vectors, k: int, without: Collection[int] = ()) -> list[list[tuple[int, float]]]:
         """For each query, the ids and cosines of its `k` nearest keys. The older row wins a tie."""
-        if len(queries) == 1:
+        if len(queries) == 1 and not without:
             found = self._run(
                 f"""SELECT id, embedding OPERATOR({self._schema}.<#>)
                         (SELECT CAST(:query AS {self._schema}.vector)) AS distance
@@ -82,8 +82,11 @@ class VectorQueries(Queries):
             return [[(id_, -distance) for id_, distance in found]]
         best_ids = np.empty((len(queries), 0), np.int64)
         best = np.empty((len(queries), 0), np.float32)
-        for ids, keys in self._scan() if len(queries) else ():
-            scores = np.hstack([best, queries @ keys.T])
+        excluded = np.fromiter(without, np.int64)
+        for all_ids, keys in self._scan() if len(queries) else ():
+            if not (staying := ~np.isin(all_ids, excluded)).any():
+                continue
+            ids, scores = all_ids[staying], np.hstack([best, (queries @ keys.T)[:, staying]])
             candidates = np.hstack([best_ids, np.broadcast_to(ids, (len(queries), len(ids)))])
             order = _top(scores, k)
             best, best_ids = np.take_along_axis(scores, order, 1), np.take_along_axis(candidates, order, 1)

@@ -141,3 +141,25 @@ def test_forget_many_goes_on_after_a_refusal(db):
     assert isinstance(refused, AmbiguousName)
     assert (first.status, second.status) == ("verified", "not_found")
     assert [receipt.id for receipt in db.receipts()] == [first.id, second.id]
+
+
+def test_an_equal_value_under_a_relation_that_differs_elsewhere_is_not_deleted(db):
+    db.add_many([("Norway", "Capital", "Oslo"), largest := ("Norway", "Largest City", "Oslo")])
+    assert largest in rows(db.plan("Norway", "Capital").delete)
+    for country, capital, city in (("Turkey", "Ankara", "Istanbul"), ("Canada", "Ottawa", "Toronto")):
+        db.add_many([(country, "Capital", capital), (country, "Largest City", city)])
+    receipt = db.forget("Norway", "Capital", check=False)
+    assert (rows(receipt.review), db.lookup("Norway", "Capital")) == ([largest], None)
+
+
+def test_wide_follows_flat_retrieval_beyond_the_radius(open_db):
+    db = open_db(retrieval="flat")
+    same = [
+        ("Norway", "Continent", "Europe"),
+        ("Old Atlas", "Continent Shown", "Europe"),
+        ("Rail Pass", "Area", "Europe"),
+    ]
+    db.add_many([*same, ("Recipe", "Flour", "rye")])
+    assert rows(db.plan("Norway", closure="wide", radius=0.95).delete)[:2] == same[:2]
+    db.forget("Norway", closure="wide", radius=0.95)
+    assert db.lookup("Norway", "Continent", threshold=-1).object == "rye"
