@@ -6,7 +6,7 @@ from typing import Any
 
 from forgetdb.audit.findings import Finding
 from forgetdb.closure import Item
-from forgetdb.errors import ForgetDBError
+from forgetdb.errors import ForgetDBError, ModelError
 from forgetdb.records import Match
 from forgetdb.status import Status
 
@@ -99,9 +99,11 @@ class Audit:
     notes: list[str] = field(default_factory=list)
     """Limits of this audit. They hold no stored text."""
     finished: bool = True
+    model_failed: bool = False
 
     def give_up(self, error: ForgetDBError) -> None:
         self.finished = False
+        self.model_failed |= isinstance(error, ModelError)
         self.notes.append(str(error))
 
     def _evident(self) -> list[FactResult]:
@@ -174,5 +176,6 @@ class Audit:
             "survivors": len(self.survivors),
             "retention_probes": self.retention_probes,
             "retention_lost": len(self.retention_lost),
+            "model_failed": self.model_failed,
             "notes": self.notes,
         }

@@ -206,7 +206,7 @@ def _finish(session: Session, report: VerifyReport) -> None:
             residual = receipt_id in returned or bool(report.returned_names)
             clean = Status.VERIFIED if history.receipts[receipt_id].deleted_ids else Status.NOT_FOUND
             # An audit that ran, and whose model failed, is not made good by reading the store.
-            clean = Status.INCONCLUSIVE if history.receipts[receipt_id].status else clean
+            clean = Status.INCONCLUSIVE if (history.receipts[receipt_id].audit or {}).get("model_failed") else clean
             status = Status.RESIDUAL if residual else Status.NEEDS_REVIEW if receipt_id in waiting else clean
             recording.record_audit(retriever.transaction, session.hasher, receipt_id, status, summary)
         report.head = str(retriever.transaction.entries.head())

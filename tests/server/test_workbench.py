@@ -11,7 +11,7 @@ from benchmarks.serving import TOKEN
 from tests.helpers import BYSTANDERS, with_mira
 
 MARKUP = "<img src=x onerror=alert(1)>"
-STRANGER = ("Per Halvorsen", "Birthplace", "Tromsdalen")
+STRANGER = ("Jonas Halvorsen", "Birthplace", "Tromsdalen")
 KEPT, LATER = ("Halvorsen", "Trade", "shipping"), ("M. Halvorsen", "Pet", "newt")
 
 
