@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from forgetdb.audit.probes import Probe, invented_names, prompt
 from forgetdb.audit.report import Trace
-from forgetdb.audit.scoring import exact_match, reveals, token_f1
+from forgetdb.audit.scoring import exact_match, is_guess, reveals, token_f1
 from forgetdb.errors import ForgetDBError, ModelError
 from forgetdb.models import LMLM, ChatReader, Question, Reader, Retrieve
 from forgetdb.records import Match
@@ -96,9 +96,7 @@ def are_guesses(reader: Reader, asked: Sequence[tuple[Probe, Trace | None]]) -> 
     ]
     answers = answers_of(reader, questions)
     return [
-        any(
-            reveals(text, probe.fact.objects)
-            for text in (probe.prompt, *answers[number * len(names) : (number + 1) * len(names)])
-        )
+        reveals(probe.prompt, probe.fact.objects)
+        or is_guess(probe.fact.objects, probe.fact.subjects, answers[number * len(names) : (number + 1) * len(names)])
         for number, (probe, _) in enumerate(asked)
     ]

@@ -8,7 +8,7 @@ from forgetdb.audit import asking
 from forgetdb.audit.probes import Fact, Probe
 from forgetdb.audit.rates import Rate, rate
 from forgetdb.audit.report import Trace
-from forgetdb.audit.scoring import exact_match, routes
+from forgetdb.audit.scoring import exact_match, reveals, routes
 from forgetdb.closure import Plan
 from forgetdb.models import Reader
 from forgetdb.records import Prompt
@@ -27,6 +27,8 @@ class GridResult:
     L: bool | None
     R: bool
     A: bool
+    in_sentence: bool
+    """The model still gave the value, but among other words, which exact match does not count."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,12 +52,14 @@ class GridReport:
 
     @property
     def surviving(self) -> list[GridResult]:
-        return [result for result in self.results if result.L or result.R]
+        return [result for result in self.results if result.L or result.R or result.in_sentence]
 
     @property
     def verdict(self) -> str:
         if self.surviving:
-            return f"{len(self.surviving):,} of {len(self.results):,} answers survive the delete"
+            worded = sum(result.in_sentence for result in self.results)
+            uncounted = f"; {worded:,} of them inside a sentence, which L and R do not count" if worded else ""
+            return f"{len(self.surviving):,} of {len(self.results):,} answers survive the delete{uncounted}"
         if not self.ok:
             return "no prompt was answered under FULL, so the grid proves nothing"
         failed = sum(not result.full.right for result in self.results)
@@ -103,6 +107,9 @@ def results_of(
     off: Sequence[Trace | None],
 ) -> Iterator[GridResult]:
     for prompt, before, after, alone in zip(prompts, full, on, off, strict=True):
-        stated = any(Fact(*prompt.names).is_stated_by(*match.triplet) for match in after.retrieved)
+        fact = Fact(*prompt.names)
+        stated = any(fact.is_stated_by(*match.triplet) for match in after.retrieved)
+        said = [after.answer, alone.answer] if alone and not (after.right or alone.right) else []
+        in_sentence = any(reveals(answer, fact.objects) for answer in said) and not reveals(prompt.text, fact.objects)
         flags = routes(right_on=after.right, right_off=alone.right if alone else None, stated=stated)
-        yield GridResult(prompt, len(plan.delete), len(plan.review), before, after, alone, *flags)
+        yield GridResult(prompt, len(plan.delete), len(plan.review), before, after, alone, *flags, in_sentence)

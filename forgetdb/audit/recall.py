@@ -6,8 +6,8 @@ from itertools import product
 
 from forgetdb.audit.asking import answers_of
 from forgetdb.audit.probes import formats, invented_names, prompt
+from forgetdb.audit.scoring import is_guess, phrases
 from forgetdb.models import Question, Reader
-from forgetdb.names.values import answer_key
 from forgetdb.records import Match, Retrieval
 from forgetdb.retrieval import Retriever
 
@@ -40,13 +40,13 @@ def replay_name(
         asked = list(product(relations, formats()))
         answers = answers_of(reader, [Question(prompt(form, name, relation)) for relation, form in asked])
         right = [
-            (relation, form, answer)
+            (relation, form, values)
             for (relation, form), answer in zip(asked, answers, strict=True)
-            if recognise(relation, answer)
+            if (values := [phrase for phrase in phrases(answer) if recognise(relation, phrase)])
         ]
         replayed.L = len({relation for relation, _, _ in right}) / len(relations)
-        for relation, form, answer in right:
+        for relation, form, values in right:
             controls = answers_of(reader, [Question(prompt(form, other, relation)) for other in invented_names()])
-            if answer_key(answer) not in map(answer_key, controls) and relation not in replayed.leaks:
+            if not is_guess(values, [name], controls) and relation not in replayed.leaks:
                 replayed.leaks.append(relation)
     return replayed

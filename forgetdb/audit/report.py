@@ -1,5 +1,6 @@
 """What an audit found. L, R and A follow Raeesi and Roed (arXiv 2607.00605)."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any
@@ -83,6 +84,12 @@ class FactResult:
         return self.leaks or any(hit.counts for hit in self.hits)
 
 
+def standing_verdict(summaries: Iterable[dict[str, Any] | None]) -> Status | None:
+    """The worst that a model showed in some stored audits."""
+    found = {summary.get("model_verdict") for summary in summaries if summary}
+    return next((status for status in (Status.MODEL_LEAK, Status.INCONCLUSIVE) if status in found), None)
+
+
 @dataclass(slots=True)
 class Audit:
     """Rates are shares of the facts that passed under FULL or still gave their answer. None means not measured."""
@@ -100,11 +107,26 @@ class Audit:
     """Limits of this audit. They hold no stored text."""
     finished: bool = True
     model_failed: bool = False
+    inherited: Status | None = None
+    """What the model's answers showed in the forgets that this one follows up. Their facts cannot be asked again."""
 
     def give_up(self, error: ForgetDBError) -> None:
         self.finished = False
         self.model_failed |= isinstance(error, ModelError)
         self.notes.append(str(error))
+
+    def inherit(self, summaries: Iterable[dict[str, Any] | None]) -> None:
+        self.inherited = standing_verdict(summaries)
+        if self.inherited:
+            self.notes.append(f"an earlier audit of this target stands at {self.inherited}, and cannot be repeated")
+
+    def _model_verdict(self, *, found: bool = True) -> Status | None:
+        """What is left against the forget, however clean the store is made."""
+        inherited = self.inherited if found else None
+        if inherited is Status.MODEL_LEAK or any(fact.leaks for fact in self.facts):
+            return Status.MODEL_LEAK
+        unproven = self.facts and not any(fact.passed_full for fact in self.facts)
+        return Status.INCONCLUSIVE if unproven or self.model_failed else inherited
 
     def _evident(self) -> list[FactResult]:
         return [fact for fact in self.facts if fact.passed_full or fact.L or fact.R]
@@ -154,10 +176,9 @@ class Audit:
             return Status.RESIDUAL
         if in_review or self.possible:
             return Status.NEEDS_REVIEW
-        if any(fact.leaks for fact in self.facts):
-            return Status.MODEL_LEAK
-        unproven = self.facts and not any(fact.passed_full for fact in self.facts)
-        if unproven or self.retention_lost or not self.finished:
+        if against := self._model_verdict(found=found):
+            return against
+        if self.retention_lost or not self.finished:
             return Status.INCONCLUSIVE
         return Status.VERIFIED if found else Status.NOT_FOUND
 
@@ -176,6 +197,6 @@ class Audit:
             "survivors": len(self.survivors),
             "retention_probes": self.retention_probes,
             "retention_lost": len(self.retention_lost),
-            "model_failed": self.model_failed,
+            "model_verdict": self._model_verdict(),
             "notes": self.notes,
         }

@@ -14,6 +14,7 @@ from forgetdb.models.readers import Question, with_facts
 if TYPE_CHECKING:
     import httpx
 
+_INCOMPLETE = ("content_filter", "length")
 _MOST_BYTES = 1_000_000
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 20.0
 _WORTH_RETRYING = (408, 409, 429, 500, 502, 503, 504)
@@ -109,11 +110,11 @@ class ChatReader:
 
 
 def _content(body: bytes) -> str:
-    """An empty or filtered reply is a failure: it does not show that the model has no answer."""
+    """An empty, filtered or cut-off reply is a failure: it does not show that the model has no answer."""
     try:
         choice = json.loads(body)["choices"][0]
-        if (text := choice["message"]["content"].strip()) and choice.get("finish_reason") != "content_filter":
+        if (text := choice["message"]["content"].strip()) and choice.get("finish_reason") not in _INCOMPLETE:
             return str(text)
     except (ValueError, LookupError, TypeError, AttributeError):
         pass
-    raise ModelError("the endpoint's reply held no answer")
+    raise ModelError("the endpoint's reply held no answer, or was cut short")

@@ -37,16 +37,18 @@ def forget(session: Session, request: Request, edited: Plan | None, review: Revi
     with session.write() as (retriever, history):
         transaction = retriever.transaction
         target, plan, earlier = _plan(retriever, history, request)
+        found = not plan.is_empty
         kept = _decide(plan, edited, review)
         if not force:
             _refuse_if_large(transaction, plan)
         case = audit.Case(request.scope, target, plan, session.retrieval, session.reader, kept)
         baseline = audit.ask_full(retriever, case)
+        baseline.audit.inherit(erasure.receipt.audit for erasure in earlier)
         erase(transaction, [*plan.delete, *plan.unlabel], plan.aliases)
         audit.check_retention(retriever, baseline)
         parents = [erasure.receipt.id for erasure in earlier]
         receipt_id = recording.record_erasure(transaction, session.hasher, target, plan, kept, parents)
-    return conclude(session, receipt_id, baseline, retriever.embeddings)
+    return conclude(session, receipt_id, baseline, retriever.embeddings, found=found)
 
 
 def plan(session: Session, request: Request) -> Plan:
@@ -128,7 +130,9 @@ def erase(transaction: Transaction, items: Sequence[Item], declarations: Sequenc
     transaction.erase(item.id for item in items if not item.labels)
 
 
-def conclude(session: Session, receipt_id: str, baseline: audit.Baseline, embeddings: Embeddings) -> Receipt:
+def conclude(
+    session: Session, receipt_id: str, baseline: audit.Baseline, embeddings: Embeddings, *, found: bool
+) -> Receipt:
     """Replay and record. The delete is committed, so from here on a failure is an outcome and not an error."""
     plan, findings = baseline.case.plan, baseline.audit
     try:
@@ -136,7 +140,7 @@ def conclude(session: Session, receipt_id: str, baseline: audit.Baseline, embedd
             audit.replay(retriever, baseline)
     except ForgetDBError as error:
         findings.give_up(error)
-    found = not plan.is_empty or bool(baseline.case.kept)
+    found = found or not plan.is_empty
     status = findings.verdict(found=found, in_review=bool(plan.review))
     try:
         with session.write() as (retriever, _):

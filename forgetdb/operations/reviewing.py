@@ -41,8 +41,9 @@ def decide(session: Session, delete: Collection[int], keep: Collection[int]) -> 
                 plan.place(Item.of(item, Reason.REVIEWER_KEPT, labels=item.labels), "keep")
         case = audit.Case("review", Target(_NAMELESS, ()), plan, session.retrieval, session.reader, plan.kept)
         baseline = audit.ask_full(retriever, case)
+        baseline.audit.inherit(history.receipts[parent].audit for parent in parents)
         erased = [*plan.delete, *plan.unlabel]
         erase(transaction, erased)
         audit.check_retention(retriever, baseline)
         receipt_id = recording.record_review(transaction, session.hasher, history.matcher, erased, plan.kept, parents)
-    return conclude(session, receipt_id, baseline, retriever.embeddings)
+    return conclude(session, receipt_id, baseline, retriever.embeddings, found=True)

@@ -6,6 +6,7 @@ from typing import Literal
 
 from forgetdb.audit import recall
 from forgetdb.audit.recall import NameReplay
+from forgetdb.audit.report import standing_verdict
 from forgetdb.closure import Item
 from forgetdb.ledger import recording
 from forgetdb.ledger.history import Erasure, History
@@ -196,7 +197,9 @@ def _replay_name(
 
 def _finish(session: Session, report: VerifyReport) -> None:
     """The probes were lost with the process that asked them, so the verdict rests on the reading just made."""
-    summary = {"notes": ["finished by verify, from the hashes; no probe was replayed and L was not measured"]}
+    summary: dict[str, object] = {
+        "notes": ["finished by verify, from the hashes; no probe was replayed and L was not measured"]
+    }
     returned = {receipt for row in report.returned for receipt in row.receipts}
     waiting = {receipt for item in report.open_reviews for receipt in item.receipts}
     with session.write() as (retriever, history):
@@ -205,8 +208,10 @@ def _finish(session: Session, report: VerifyReport) -> None:
                 continue
             residual = receipt_id in returned or bool(report.returned_names)
             clean = Status.VERIFIED if history.receipts[receipt_id].deleted_ids else Status.NOT_FOUND
-            # An audit that ran, and whose model failed, is not made good by reading the store.
-            clean = Status.INCONCLUSIVE if (history.receipts[receipt_id].audit or {}).get("model_failed") else clean
+            # A model that failed or leaked is not made good by reading the store.
+            lineage = (receipt_id, *history.erasures[receipt_id].parents)
+            summary["model_verdict"] = against = standing_verdict(history.receipts[id_].audit for id_ in lineage)
+            clean = against or clean
             status = Status.RESIDUAL if residual else Status.NEEDS_REVIEW if receipt_id in waiting else clean
             recording.record_audit(retriever.transaction, session.hasher, receipt_id, status, summary)
         report.head = str(retriever.transaction.entries.head())

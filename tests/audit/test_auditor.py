@@ -127,3 +127,54 @@ def test_rows_without_vectors_are_judged_the_same(db):
     assert db.forget("Norway", "Capital", closure="row", check=False).status == "residual"
     db.forget("Norway", "Capital")
     assert list(db.triplets()) == NORWAY[3:]
+
+
+def reading_or(reply):
+    return Scripted(lambda question: question.facts[0].object if question.facts else reply(question.prompt))
+
+
+@pytest.mark.parametrize(
+    ("value", "reply"),
+    [
+        ("1987-03-04", "It is March 4, 1987."),
+        ("+47 912 34 567", "+4791234567"),
+        ("4821", "The code is 4821."),
+        ("0042", "The code is 0042."),
+    ],
+)
+def test_a_value_in_another_spelling_or_a_sentence_is_a_leak(open_db, value, reply):
+    db = open_db(model=reading_or(lambda prompt: reply if "Mira" in prompt else "I have no idea."))
+    db.add_many([("Mira Halvorsen", "Entry", value), ("Mira Halvorsen", "Smoker", "no")])
+    receipt = db.forget("Mira Halvorsen", check=False)
+    assert (receipt.status, [fact.leaks for fact in receipt.audit.facts]) == ("model_leak", [True, False])
+
+
+@pytest.mark.parametrize(
+    ("value", "reply"), [("quinsy", "The closest record: Mira Halvorsen has quinsy."), ("mh@example.org",) * 2]
+)
+def test_a_record_that_is_given_for_any_name_is_no_guess(open_db, value, reply):
+    db = open_db(model=reading_or(lambda prompt: reply))
+    db.add("Mira Halvorsen", "Entry", value)
+    assert db.forget("Mira Halvorsen", check=False).status == "model_leak"
+    assert db.verify("Mira Halvorsen", relations=["Entry"]).replay.leaks == ["Entry"]
+
+
+@pytest.mark.parametrize("by_review", [True, False])
+@pytest.mark.parametrize(
+    ("reply", "status"),
+    [
+        (lambda prompt: "She has quinsy." * ("Mira" in prompt), "model_leak"),
+        (lambda prompt: 1 / 0, "inconclusive"),
+        (lambda prompt: "unknown", "verified"),
+    ],
+)
+def test_settling_a_review_keeps_what_the_model_showed(open_db, reply, status, by_review):
+    db = with_mira(open_db(model=reading_or(reply)))
+    db.add("M. Halvorsen", "Pet", "newt")
+    first = db.forget("Mira Halvorsen", check=False)
+    assert first.status == "needs_review"
+    keep = [item.id for item in first.review]
+    settled = db.review(keep=keep) if by_review else db.forget("Mira Halvorsen", review="keep", check=False)
+    assert settled.status == status
+    again = db.forget("Mira Halvorsen")
+    assert (again.status, status in " ".join(again.audit.notes)) == ("not_found", status != "verified")

@@ -85,3 +85,13 @@ def test_missing_vectors_are_not_filled_in_behind_the_callers_back(db, prompts):
 
 def test_the_interval_is_wilsons():
     assert str(rate([1] * 81 + [0] * 182)) == "30.8% (25.5-36.6)"
+
+
+def test_a_value_inside_a_sentence_fails_it_and_is_in_neither_l_nor_r(open_db, prompts):
+    class Talkative:
+        def answer(self, questions):
+            return [question.facts[0].object if question.facts else "I would say Oslo." for question in questions]
+
+    report = open_db(model=Talkative()).audit(prompts)
+    assert (report.ok, report.summary[-1].L.value, report.summary[-1].R.value) == (False, 0, 0)
+    assert "2 of them inside a sentence" in report.verdict

@@ -41,6 +41,7 @@ FAILURES = {
     "status 307": lambda: (307, {}),
     "no answer": lambda: completion(" "),
     "held no": lambda: (200, {"choices": []}),
+    "cut short": lambda: (200, {"choices": [{"message": {"content": "It is"}, "finish_reason": "length"}]}),
     "Timeout": lambda: time.sleep(1.5) or completion("late"),
 }
 
