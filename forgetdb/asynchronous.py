@@ -5,8 +5,10 @@ import copy
 import threading
 from collections.abc import AsyncIterator, Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from functools import partial, wraps
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from weakref import WeakKeyDictionary
 
 from forgetdb.client import ForgetDB
 from forgetdb.errors import StoreUnavailable
@@ -43,6 +45,7 @@ class AsyncForgetDB:
         self._closed = False
         # Two pools, so that lookups never queue behind calls that wait for the write lock.
         self._quick, self._slow = ThreadPoolExecutor(_THREADS), ThreadPoolExecutor(_THREADS)
+        self._shares: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore] = WeakKeyDictionary()
 
     def _opened(self) -> ForgetDB:
         with self._opening:
@@ -50,10 +53,12 @@ class AsyncForgetDB:
             return self._db
 
     async def _run(self, work: Callable[[ForgetDB], Result], *, quick: bool = False) -> Result:
-        if self._owner._closed:
-            raise StoreUnavailable("the store is closed")
-        pool = self._quick if quick else self._slow
-        return await asyncio.get_running_loop().run_in_executor(pool, lambda: work(self._opened()))
+        loop = asyncio.get_running_loop()
+        # Writers that wait on one namespace's lock must leave threads for the other namespaces.
+        async with nullcontext() if quick else self._shares.setdefault(loop, asyncio.Semaphore(_THREADS // 2)):
+            if self._owner._closed:
+                raise StoreUnavailable("the store is closed")
+            return await loop.run_in_executor(self._quick if quick else self._slow, lambda: work(self._opened()))
 
     async def close(self) -> None:
         """Waits for the calls that have begun."""
@@ -78,7 +83,7 @@ class AsyncForgetDB:
     def in_namespace(self, namespace: str) -> Self:
         """A client for another namespace that shares this one's connections and threads, and ends with it."""
         other = copy.copy(self)
-        other._db, other._opening = None, threading.Lock()
+        other._db, other._opening, other._shares = None, threading.Lock(), WeakKeyDictionary()
         other._open = lambda: self._opened().in_namespace(namespace)
         return other
 

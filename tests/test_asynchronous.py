@@ -21,6 +21,7 @@ async def test_waiting_forgets_hold_up_neither_the_loop_nor_lookups(db, store, n
         forgets = [asyncio.create_task(client.forget("Mira Halvorsen")) for _ in range(10)]
         await asyncio.sleep(0.1)
         assert (await client.lookup(*MIRA[0][:2])).object == MIRA[0][2]
+        assert (await asyncio.wait_for(client.in_namespace("elsewhere").status(), 60)).triplets == 0
         assert not any(task.done() for task in forgets)
         writer.rollback()
         assert sorted(len(receipt.deleted) for receipt in await asyncio.gather(*forgets)) == [0] * 9 + [4]

@@ -1,7 +1,7 @@
 """A request to forget, and the plan that answers it."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
@@ -110,13 +110,15 @@ class Plan:
             raise InvalidInput(f"the plan has no row {item_id}")
         self.follow({item_id: decision})
 
-    def confirm(self, basis: str, decisions: Mapping[int, Decision]) -> None:
+    def confirm(self, basis: str, *, delete: Collection[int] = (), keep: Collection[int] = ()) -> None:
         """Take over the decisions on a plan that was shown earlier, and of which only the `basis` was kept."""
         if basis != self.basis:
             raise StalePlan("the store has changed since that plan was made; make a new one")
-        if unknown := decisions.keys() - self.decisions().keys():
+        if both := set(delete) & set(keep):
+            raise InvalidInput(f"row {min(both)} cannot be both deleted and kept")
+        if unknown := {*delete, *keep} - self.decisions().keys():
             raise InvalidInput(f"the plan has no row {min(unknown)}")
-        self.follow({row: checked_choice(to, "the decision", get_args(Decision)) for row, to in decisions.items()})
+        self.follow({row_id: "delete" if row_id in delete else "keep" for row_id in (*delete, *keep)})
 
     def follow(self, decisions: dict[int, Decision]) -> None:
         """Move items as decided, and record that a reviewer moved them."""

@@ -91,10 +91,10 @@ def create_server(db: ForgetDB) -> MCPServer:
         request, basis = shown[plan_id]
         with _explained():
             made = db.plan(*request)
-            made.confirm(basis, {})
+            made.confirm(basis)
             if not {*(delete or ()), *(keep or ())} <= {item.id for item in made.review}:
                 raise ToolError("`delete` and `keep` take only ids from the plan's `review`")
-            made.confirm(basis, {**dict.fromkeys(delete or (), "delete"), **dict.fromkeys(keep or (), "keep")})
+            made.confirm(basis, delete=delete or (), keep=keep or ())
             receipt = db.forget(made, check=False)
         shown.pop(plan_id, None)
         return {

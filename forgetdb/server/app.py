@@ -63,7 +63,9 @@ def _serve_file(app: FastAPI, path: str, content: bytes, media_type: str) -> Non
         return Response(content, headers=_PAGE_HEADERS, media_type=media_type)
 
 
-async def _refused(_: Request, error: ForgetDBError) -> Response:
+async def _refused(request: Request, error: ForgetDBError) -> Response:
+    if isinstance(error, AmbiguousName) and not {"read", "forget"}.intersection(request.auth.rights):
+        return failure(409, type(error).__name__, "the name belongs to several entities; use one that is theirs alone")
     if isinstance(error, AmbiguousName | StalePlan | LargeErasure):
         return failure(409, type(error).__name__, str(error))
     if isinstance(error, InvalidInput):

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictInt, model_validator
+from pydantic import BaseModel, ConfigDict, Discriminator, Field, StrictBool, StrictInt, Tag, model_validator
 
 from forgetdb import Alias, Item, ReviewItem, ScrubReport, Status, Triplet
 
@@ -26,8 +26,15 @@ class NewTriplet(Body):
     source: Name | None = None
 
 
+# Told apart beforehand, so that an error is about the form that was sent.
+EitherTriplet = Annotated[
+    Annotated[NewTriplet, Tag("object")] | Annotated[tuple[Name, Name, Value], Tag("list")],
+    Discriminator(lambda given: "list" if isinstance(given, list | tuple) else "object"),
+]
+
+
 class NewTriplets(Body):
-    triplets: Annotated[list[NewTriplet | tuple[Name, Name, Value]], Batch]
+    triplets: Annotated[list[EitherTriplet], Batch]
     source: Name | None = None
 
 

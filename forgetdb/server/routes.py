@@ -41,6 +41,11 @@ def _store(request: Request, right: str) -> AsyncForgetDB:
     return store
 
 
+async def _warnings(db: AsyncForgetDB) -> list[str]:
+    """A mistyped namespace must not pass as clean in silence."""
+    return [] if await db.rows(0, 1) else [f"this namespace holds no triplets; check the token and {NAMESPACE_HEADER}"]
+
+
 def _json(result: object) -> Response:
     """The same JSON as the command line's."""
     return Response(json.dumps(as_json(result)), media_type="application/json")
@@ -115,13 +120,16 @@ async def plan(request: Request, body: bodies.Target) -> Response:
 async def forget(request: Request, body: bodies.Forget) -> Response:
     """Erase and audit. 200 means that the delete is committed; `status` says whether it passed. Needs `forget`."""
     db, target = _store(request, "forget"), {name: getattr(body, name) for name in bodies.Target.model_fields}
+    if body.scrub and request.auth.namespace is not None:
+        raise HTTPException(403, "a scrub covers every namespace, and the token is for one")
+    warnings = await _warnings(db)
     if body.basis is not None:
         shown = await db.plan(**target)
-        shown.confirm(body.basis, {**dict.fromkeys(body.delete, "delete"), **dict.fromkeys(body.keep, "keep")})
+        shown.confirm(body.basis, delete=body.delete, keep=body.keep)
         target = {"entity": shown}
-    return await _large_json(
-        await db.forget(**target, review=body.review, force=body.force, scrub=body.scrub, check=False)
-    )
+    receipt = await db.forget(**target, review=body.review, force=body.force, scrub=body.scrub, check=False)
+    receipt.audit.notes += warnings
+    return await _large_json(receipt)
 
 
 @router.get("/review", response_model=list[ReviewItem])
@@ -145,7 +153,10 @@ async def allow(request: Request, body: bodies.Allow) -> Response:
 @router.post("/verify", response_model=bodies.Verification)
 async def verify(request: Request, body: bodies.Verify | None = None) -> Response:
     """Check that everything erased is still gone; see `ok`. Needs `forget`."""
-    return await _large_json(await _store(request, "forget").verify(**dict(body or bodies.Verify())))
+    db = _store(request, "forget")
+    report = await db.verify(**dict(body or bodies.Verify()))
+    report.notes += await _warnings(db)
+    return await _large_json(report)
 
 
 @router.get("/receipts", response_model=list[StoredReceipt])

@@ -45,6 +45,8 @@ def test_a_shown_plan_is_applied_only_while_it_holds(api, db):
     assert api.post("forget", json=MIRAS | {"basis": stale["basis"]}).status_code == 409
     plan = api.post("plan", json=MIRAS).json()
     first, second = (row["id"] for row in plan["review"])
+    torn = api.post("forget", json=MIRAS | {"basis": plan["basis"], "keep": [first], "delete": [first]})
+    assert "both deleted and kept" in torn.json()["detail"]
     assert api.post("forget", json=MIRAS | {"basis": plan["basis"], "keep": [first]}).json()["status"] == "needs_review"
     assert [row["id"] for row in api.get("review").json()] == [second]
     assert api.post("review", json={"delete": [second]}).json()["status"] == "verified"
@@ -55,6 +57,7 @@ def test_a_shown_plan_is_applied_only_while_it_holds(api, db):
     [
         ("forget", '{"entity": "Mira Halvorsen", "relaton": "Diagnosis"}', 422, "relaton"),
         ("forget", '{"entity": " "}', 400, "entity is empty"),
+        ("triplets", '{"triplets": [["a", "b", ""]]}', 422, "at least 1 character"),
         ("forget", "{}", 400, "give an entity"),
         ("forget", '{"entity": "a\\u0000"}', 400, "NUL"),
         ("forget", '{"entity": "\\ud800"}', 422, "entity"),
@@ -100,7 +103,11 @@ def test_a_limited_token(db, store, namespace, port, token_file, right):
         for needed, (path, body) in calls.items():
             assert own.post(path, json=body).status_code == (200 if needed == right else 403)
             assert other.post(path, json=body).status_code == 403
+        assert own.post("forget", json=MIRAS | {"scrub": True}).status_code == 403
         assert len(db.receipts()) == (right == "forget")
+        for name in ("Kari Lund", "Kari Nes"):
+            db.alias(name, "Patient 7")
+        assert "Kari" not in own.post("aliases", json={"name": "Patient 7", "aliases": ["P7"]}).text
         token_file.write_text("")
         assert own.post(calls[right][0], json=calls[right][1]).status_code == 401
 
@@ -150,3 +157,8 @@ def test_schemathesis_finds_nothing(port, namespace, tmp_path):
         text=True,
     )
     assert done.returncode == 0, done.stdout
+
+
+def test_an_empty_namespace_does_not_pass_in_silence(api):
+    assert "holds no triplets" in api.post("forget", json=MIRAS).json()["audit"]["notes"][-1]
+    assert "holds no triplets" in api.post("verify").json()["notes"][-1]
