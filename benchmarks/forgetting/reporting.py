@@ -145,9 +145,10 @@ class Results:
         return Point(damage, 100 * residual, label)
 
     def chart(self) -> Chart:
+        labelled = {"ball": RADII, "wide": (RADII[0], RADII[-1]), "radius": ()}  # the rest would overlap
         series = {
             f"{method}, flat retrieval": [
-                self._point(f"{method} {r}", ANYWAY, f"{r}" * (method != "radius")) for r in RADII
+                self._point(f"{method} {r}", ANYWAY, f"{r}" * (r in labelled[method])) for r in RADII
             ]
             for method in reversed(SWEPT)
         }
