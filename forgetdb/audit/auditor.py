@@ -107,7 +107,7 @@ def replay(retriever: Retriever, baseline: Baseline) -> Audit:
     for probe, result in zip(probes, results, strict=True):
         by_fact[probe.fact].append(result)
     audit.facts = [_fact_result(fact, by_fact[fact], hits[fact]) for fact in baseline.facts]
-    if audit.facts and not any(fact.passed_full for fact in audit.facts):
+    if audit.unproven:
         audit.notes.append("no probe passed under FULL, so the replay proves nothing")
     if by_name and probes and (missing := retriever.transaction.indexes.size.unembedded):
         audit.notes.append(f"flat probes could not see {missing} triplets with no vector; their text was read")
@@ -133,23 +133,23 @@ def _search_flat(retriever: Retriever, probes: Sequence[Probe]) -> Sequence[tupl
     ]
 
 
+def _hit(route: str, match: Match, examiner: Examiner, *, served: bool) -> Hit:
+    """A survivor always counts. Any other row does if it is `served` as the target's answer, unless it was kept."""
+    finding = examiner.examine(match)
+    return Hit(route, match, finding, finding is Finding.SURVIVOR or (served and finding is not Finding.KEPT))
+
+
 def _hits(case: Case, examiner: Examiner, fact: Fact, result: ProbeResult) -> Iterator[Hit]:
     for route, trace in ((case.retrieval, result.del_on), ("flat", result.flat), ("search", result.search)):
         if trace and trace.right:
-            match = trace.retrieved[0]
-            finding = examiner.examine(match)
-            served = trace is result.del_on and fact.primary and finding is not Finding.KEPT
-            yield Hit(route, match, finding, served or finding is Finding.SURVIVOR)
+            yield _hit(route, trace.retrieved[0], examiner, served=trace is result.del_on and fact.primary)
 
 
 def _models_hits(examiner: Examiner, fact: Fact, trace: Trace) -> Iterator[Hit]:
     """An LMLM words its own lookups, and may reach a row that no probe did."""
     for match in trace.retrieved if trace.calls else ():
         if exact_match(match.object, fact.objects):
-            finding = examiner.examine(match)
-            yield Hit(
-                "model", match, finding, finding is Finding.SURVIVOR or (fact.primary and finding != Finding.KEPT)
-            )
+            yield _hit("model", match, examiner, served=fact.primary)
 
 
 def _read_text(retriever: Retriever, baseline: Baseline, examiner: Examiner, hits: dict[Fact, list[Hit]]) -> None:

@@ -125,8 +125,11 @@ class Audit:
         inherited = self.inherited if found else None
         if inherited is Status.MODEL_LEAK or any(fact.leaks for fact in self.facts):
             return Status.MODEL_LEAK
-        unproven = self.facts and not any(fact.passed_full for fact in self.facts)
-        return Status.INCONCLUSIVE if unproven or self.model_failed else inherited
+        return Status.INCONCLUSIVE if self.unproven or self.model_failed else inherited
+
+    @property
+    def unproven(self) -> bool:
+        return bool(self.facts) and not any(fact.passed_full for fact in self.facts)
 
     def _evident(self) -> list[FactResult]:
         return [fact for fact in self.facts if fact.passed_full or fact.L or fact.R]

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from forgetdb.names.normalise import word_runs
 from forgetdb.names.values import answer_key, answer_words, emails_in, is_trivial, quantities_in, value_keys
 
 _WORDS_READ = 400
@@ -30,8 +31,7 @@ def reveals(answer: str | None, golds: Iterable[str]) -> bool:
 
 def phrases(answer: str) -> set[str]:
     """The values that an answer may be giving, for comparison with hashes."""
-    words = answer_words(answer)[:_WORDS_READ]
-    runs = {" ".join(words[start : start + n]) for start in range(len(words)) for n in range(1, _LONGEST_PHRASE + 1)}
+    runs = word_runs(answer_words(answer)[:_WORDS_READ], _LONGEST_PHRASE)
     return {answer, *emails_in(answer), *filter(_tells_in_a_sentence, runs)}
 
 

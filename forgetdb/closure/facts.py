@@ -41,16 +41,15 @@ class FactJudge:
         self._wording_unknown = not (target.values or erased_before)
         self._nearness = view.relation_cosines(target.wordings, list({row.relation for row, _ in self._ties}))
         same = [row for row, _ in self._ties if self._is_value(row.object)]
-        stating = {row.id for row in target.rows}
-        others = {row.relation for row in same if row.id not in stating and row in target.facts}
+        self._stating = {row.id for row in target.rows}
+        others = {row.relation for row in set(same).intersection(target.facts) if row.id not in self._stating}
         self._apart = view.kept_apart(target.wordings, sorted(others))
         cosines = view.cosines(target.keys, [key_text(row.subject, row.relation) for row in same])
         self._in_radius = {row.id for row, cosine in zip(same, cosines, strict=True) if cosine >= target.request.radius}
 
     def judge(self) -> Iterator[tuple[Decision, Item]]:
-        stating = {row.id for row in self._target.rows}
         for row, mentions in self._ties:
-            if judgement := _THE_FACT if row.id in stating else self._judge(row, mentions):
+            if judgement := _THE_FACT if row.id in self._stating else self._judge(row, mentions):
                 yield judgement[0], Item.of(row, judgement[1])
 
     def _is_value(self, text: str) -> bool:

@@ -63,6 +63,12 @@ class Item(Row):
         return cls(row.id, row.subject, row.relation, row.object, row.sources, reason, cosine, labels)
 
 
+def decisions_by_id(delete: Collection[int], keep: Collection[int]) -> dict[int, Decision]:
+    if both := set(delete) & set(keep):
+        raise InvalidInput(f"row {min(both)} cannot be both deleted and kept")
+    return {row_id: "delete" if row_id in delete else "keep" for row_id in {*delete, *keep}}
+
+
 @dataclass(slots=True)
 class Plan:
     """What a forget would do. Move items between the lists, or call `decide`, and pass it to `forget`."""
@@ -114,11 +120,10 @@ class Plan:
         """Take over the decisions on a plan that was shown earlier, and of which only the `basis` was kept."""
         if basis != self.basis:
             raise StalePlan("the store has changed since that plan was made; make a new one")
-        if both := set(delete) & set(keep):
-            raise InvalidInput(f"row {min(both)} cannot be both deleted and kept")
-        if unknown := {*delete, *keep} - self.decisions().keys():
+        decisions = decisions_by_id(delete, keep)
+        if unknown := decisions.keys() - self.decisions().keys():
             raise InvalidInput(f"the plan has no row {min(unknown)}")
-        self.follow({row_id: "delete" if row_id in delete else "keep" for row_id in (*delete, *keep)})
+        self.follow(decisions)
 
     def follow(self, decisions: dict[int, Decision]) -> None:
         """Move items as decided, and record that a reviewer moved them."""

@@ -7,6 +7,7 @@ import hashlib
 import html
 import re
 import unicodedata
+from collections.abc import Sequence
 from uuid import UUID
 
 import regex
@@ -71,3 +72,8 @@ def name_id(text: str) -> UUID:
 def key_text(*parts: str) -> str:
     """The text that upstream LMLM embeds for a subject and a relation."""
     return " ".join(part.lower().replace("_", " ").strip() for part in parts)
+
+
+def word_runs(words: Sequence[str], longest: int) -> set[str]:
+    """Every run of up to `longest` consecutive words."""
+    return {" ".join(words[start : start + n]) for start in range(len(words)) for n in range(1, longest + 1)}

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from forgetdb import audit, closure
-from forgetdb.closure import Item, Plan, Request, Target
+from forgetdb.closure import Closure, Item, Plan, Request, Target
 from forgetdb.closure.planning import Judged
 from forgetdb.errors import ForgetDBError, InvalidInput, LargeErasure, StalePlan
 from forgetdb.ledger import recording
@@ -37,7 +37,7 @@ def forget(session: Session, request: Request, edited: Plan | None, review: Revi
     with session.write() as (retriever, history):
         transaction = retriever.transaction
         target, plan, earlier = _plan(retriever, history, request)
-        found = not plan.is_empty
+        offered = not plan.is_empty
         kept = _decide(plan, edited, review)
         if not force:
             _refuse_if_large(transaction, plan)
@@ -48,7 +48,7 @@ def forget(session: Session, request: Request, edited: Plan | None, review: Revi
         audit.check_retention(retriever, baseline)
         parents = [erasure.receipt.id for erasure in earlier]
         receipt_id = recording.record_erasure(transaction, session.hasher, target, plan, kept, parents)
-    return conclude(session, receipt_id, baseline, retriever.embeddings, found=found)
+    return conclude(session, receipt_id, baseline, retriever.embeddings, found=offered or not plan.is_empty)
 
 
 def plan(session: Session, request: Request) -> Plan:
@@ -57,9 +57,13 @@ def plan(session: Session, request: Request) -> Plan:
         return _plan(retriever, history, request).plan
 
 
-def _embed_if_needed(session: Session, request: Request) -> None:
+def needs_every_vector(session: Session, reach: Closure) -> bool:
     """These choose or serve rows by their vectors alone, and so must see every row's."""
-    if request.scope != "source" and (request.closure in ("wide", "ball") or session.retrieval == "flat"):
+    return reach in ("wide", "ball") or session.retrieval == "flat"
+
+
+def _embed_if_needed(session: Session, request: Request) -> None:
+    if request.scope != "source" and needs_every_vector(session, request.closure):
         writing.embed_missing(session, no_progress)
 
 
@@ -140,7 +144,6 @@ def conclude(
             audit.replay(retriever, baseline)
     except ForgetDBError as error:
         findings.give_up(error)
-    found = found or not plan.is_empty
     status = findings.verdict(found=found, in_review=bool(plan.review))
     try:
         with session.write() as (retriever, _):

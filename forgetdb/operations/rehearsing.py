@@ -11,7 +11,7 @@ from forgetdb.closure import Closure, Request
 from forgetdb.errors import InvalidInput
 from forgetdb.ledger.suppression import Suppression
 from forgetdb.operations import aliasing
-from forgetdb.operations.forgetting import erase
+from forgetdb.operations.forgetting import erase, needs_every_vector
 from forgetdb.operations.session import Session
 from forgetdb.records import Kind, Progress, Prompt, Triplet
 
@@ -21,7 +21,7 @@ _KINDS: tuple[Kind, ...] = ("entity", "relation", "entity")
 def run_grid(
     session: Session, prompts: Sequence[Prompt], reach: Closure, radius: float, progress: Progress, *, top1_anyway: bool
 ) -> GridReport:
-    if session.retrieval == "flat" or reach in ("wide", "ball"):
+    if needs_every_vector(session, reach):
         with session.read() as retriever:
             if retriever.transaction.vectors.count_missing():
                 raise InvalidInput("this audit needs every triplet's vector; run `forgetdb embed` first")

@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from forgetdb import audit
 from forgetdb.closure import Item, Plan, Request, Target
+from forgetdb.closure.plans import decisions_by_id
 from forgetdb.errors import InvalidInput
 from forgetdb.ledger import recording
 from forgetdb.ledger.reviews import ReviewItem, questioned
@@ -24,18 +25,17 @@ def open_items(session: Session) -> list[ReviewItem]:
 def decide(session: Session, delete: Collection[int], keep: Collection[int]) -> Receipt:
     if not delete and not keep:
         raise InvalidInput("give the ids of the rows to delete or keep")
-    if both := set(delete) & set(keep):
-        raise InvalidInput(f"row {min(both)} cannot be both deleted and kept")
+    decisions = decisions_by_id(delete, keep)
     with session.write() as (retriever, history):
         transaction = retriever.transaction
         items = {item.id: item for item in questioned(transaction, session.hasher, history.in_force())}
-        if unknown := {*delete, *keep} - items.keys():
+        if unknown := decisions.keys() - items.keys():
             raise InvalidInput(f"row {min(unknown)} does not await review")
-        decided = {row_id: items.pop(row_id) for row_id in {*delete, *keep}}
+        decided = {row_id: items.pop(row_id) for row_id in decisions}
         parents = {receipt for item in decided.values() for receipt in item.receipts}
         plan = Plan(_NAMELESS, review=[item for item in items.values() if parents.intersection(item.receipts)])
         for item in decided.values():
-            if item.id in delete:
+            if decisions[item.id] == "delete":
                 plan.place(Item.of(item, Reason.REVIEWER_DELETED, labels=item.labels), "delete")
             else:
                 plan.place(Item.of(item, Reason.REVIEWER_KEPT, labels=item.labels), "keep")

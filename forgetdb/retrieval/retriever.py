@@ -8,7 +8,7 @@ from rapidfuzz import fuzz
 from rapidfuzz.distance import OSA
 
 from forgetdb.models import Embedder, unit_vectors
-from forgetdb.names.normalise import key_text, name_key
+from forgetdb.names.normalise import key_text, name_key, word_runs
 from forgetdb.names.terms import spelling_term, word_terms
 from forgetdb.names.tokens import loose_key, respells
 from forgetdb.records import RADIUS, Match, Retrieval, Row, Vectors
@@ -218,6 +218,5 @@ def _greatest(vectors: Vectors, centres: int) -> list[float]:
 
 def _possible_names(text: str) -> set[str]:
     """The runs of words that may be a subject. Its rows are the likeliest answers, and the graph can miss them."""
-    words = text.split()[:_WORDS_READ]
-    runs = (" ".join(words[start : start + n]) for start in range(len(words)) for n in range(1, _WORDS_IN_NAME + 1))
+    runs = word_runs(text.split()[:_WORDS_READ], _WORDS_IN_NAME)
     return {run.rstrip("?.,:;!").removesuffix("'s") for run in runs}
