@@ -5,7 +5,9 @@ import sys
 
 import httpx
 
-with httpx.Client(base_url=sys.argv[1], headers={"Authorization": f"Bearer {os.environ['FORGETDB_TOKEN']}"}) as api:
+headers = {"Authorization": f"Bearer {os.environ['FORGETDB_TOKEN']}"}
+# Without trust_env=False, names would go through any proxy that the environment sets.
+with httpx.Client(base_url=sys.argv[1], headers=headers, trust_env=False) as api:
     api.post("/v1/triplets", json={"triplets": [["Mira Halvorsen", "Diagnosis", "asthma"]]}, timeout=60)
     match = api.post("/v1/lookup", json={"subject": "Mira Halvorsen", "relation": "Diagnosis"}).json()
     cache = {match["id"]: match["object"]}

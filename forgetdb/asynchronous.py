@@ -12,13 +12,17 @@ from weakref import WeakKeyDictionary
 
 from forgetdb.client import ForgetDB
 from forgetdb.errors import StoreUnavailable
+from forgetdb.forks import renew_after_fork
 from forgetdb.formats.files import FilePath
 from forgetdb.records import Triplet
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
-_THREADS = 4
+_QUICK_THREADS = 4
+_SLOW_CALLS_PER_NAMESPACE = 2
+# Threads are made as they are needed. A call that waits for its namespace's lock must leave one for every other.
+_SLOW_THREADS = 1_024
 
 
 def _threaded(
@@ -40,11 +44,16 @@ class AsyncForgetDB:
     def __init__(self, target: FilePath | None = None, **options: Any) -> None:
         self._open: Callable[[], ForgetDB] = partial(ForgetDB, target, **options)
         self._db: ForgetDB | None = None
-        self._opening = threading.Lock()
         self._owner = self
         self._closed = False
+        self._renew()
+        renew_after_fork(self)
+
+    def _renew(self) -> None:
+        """Threads do not survive a fork."""
+        self._opening = threading.Lock()
         # Two pools, so that lookups never queue behind calls that wait for the write lock.
-        self._quick, self._slow = ThreadPoolExecutor(_THREADS), ThreadPoolExecutor(_THREADS)
+        self._quick, self._slow = ThreadPoolExecutor(_QUICK_THREADS), ThreadPoolExecutor(_SLOW_THREADS)
         self._shares: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore] = WeakKeyDictionary()
 
     def _opened(self) -> ForgetDB:
@@ -54,11 +63,12 @@ class AsyncForgetDB:
 
     async def _run(self, work: Callable[[ForgetDB], Result], *, quick: bool = False) -> Result:
         loop = asyncio.get_running_loop()
-        # Writers that wait on one namespace's lock must leave threads for the other namespaces.
-        async with nullcontext() if quick else self._shares.setdefault(loop, asyncio.Semaphore(_THREADS // 2)):
-            if self._owner._closed:
+        share = self._shares.setdefault(loop, asyncio.Semaphore(_SLOW_CALLS_PER_NAMESPACE))
+        async with nullcontext() if quick else share:
+            owner = self._owner
+            if owner._closed:
                 raise StoreUnavailable("the store is closed")
-            return await loop.run_in_executor(self._quick if quick else self._slow, lambda: work(self._opened()))
+            return await loop.run_in_executor(owner._quick if quick else owner._slow, lambda: work(self._opened()))
 
     async def close(self) -> None:
         """Waits for the calls that have begun."""
@@ -83,7 +93,9 @@ class AsyncForgetDB:
     def in_namespace(self, namespace: str) -> Self:
         """A client for another namespace that shares this one's connections and threads, and ends with it."""
         other = copy.copy(self)
-        other._db, other._opening, other._shares = None, threading.Lock(), WeakKeyDictionary()
+        other._db = None
+        other._renew()
+        renew_after_fork(other)
         other._open = lambda: self._opened().in_namespace(namespace)
         return other
 

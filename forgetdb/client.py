@@ -302,10 +302,7 @@ class ForgetDB:
             request, edited = Request(entity, relation, object, source, closure, radius), None
         receipt = forgetting.forget(self._session, request, edited, review, force=force)
         if scrub:
-            try:
-                receipt.scrub = self.scrub()
-            except ForgetDBError as error:
-                receipt.scrub = ScrubReport(blockers=(str(error),))
+            self._scrub_after([receipt])
         if check and not (receipt.status.passed and (receipt.scrub is None or receipt.scrub.ok)):
             raise ForgetIncomplete(receipt)
         return receipt
@@ -317,14 +314,25 @@ class ForgetDB:
         """
         if isinstance(entities, str):
             raise InvalidInput("the entities must be a list of names")
-        options["check"] = False
+        options["check"], scrub = False, options.pop("scrub", False)
         outcomes: list[Receipt | ForgetDBError] = []
         for entity in [checked_text(entity, "entity") for entity in entities]:
             try:
                 outcomes.append(self.forget(entity, **options))
             except ForgetDBError as error:
                 outcomes.append(error)
+        if scrub:
+            self._scrub_after([outcome for outcome in outcomes if isinstance(outcome, Receipt)])
         return outcomes
+
+    def _scrub_after(self, receipts: Sequence[Receipt]) -> None:
+        """The deletes are committed, so a scrub that fails is reported and not raised."""
+        try:
+            report = self.scrub() if receipts else None
+        except ForgetDBError as error:
+            report = ScrubReport(blockers=(str(error),))
+        for receipt in receipts:
+            receipt.scrub = report
 
     def reviews(self) -> list[ReviewItem]:
         """The rows that await a decision."""
@@ -366,7 +374,8 @@ class ForgetDB:
         """
         if entity is not None:
             checked_text(entity, "entity")
-        wordings = [checked_text(relation, "relation") for relation in relations]
+        given = [relations] if isinstance(relations, str) else relations
+        wordings = [checked_text(relation, "relation") for relation in given]
         expected = None if head is None else _head(head)
         return verifying.verify(self._session, entity, wordings, expected, finish=finish, progress=progress)
 

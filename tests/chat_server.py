@@ -24,9 +24,11 @@ def chat_server(reply=from_facts):
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             requests.append((self.path, self.headers["Authorization"], body))
-            status, answer = reply(body["messages"][0]["content"])
+            status, answer, *headers = reply(body["messages"][0]["content"])
             with suppress(ConnectionError):
                 self.send_response(status)
+                for header in headers:
+                    self.send_header(*header)
                 self.end_headers()
                 self.wfile.write(json.dumps(answer).encode())
 

@@ -92,8 +92,11 @@ class TcpServer:
         login = user if user == "admin" else f"{user}:{PASSWORD}"
         return f"postgresql://{login}@127.0.0.1:{port or self.port}/{database}"
 
+    def connect(self, database="postgres", user="admin"):
+        return psycopg.connect(self.url(database, user), autocommit=True)
+
     def admin(self, statement, database="postgres"):
-        with psycopg.connect(self.url(database), autocommit=True) as connection:
+        with self.connect(database) as connection:
             cursor = connection.execute(statement)
             return cursor.fetchall() if cursor.description else None
 

@@ -7,7 +7,7 @@ from forgetdb.audit.probes import Probe, invented_names, prompt
 from forgetdb.audit.report import Trace
 from forgetdb.audit.scoring import exact_match, is_guess, reveals, token_f1
 from forgetdb.errors import ForgetDBError, ModelError
-from forgetdb.models import LMLM, ChatReader, Question, Reader, Retrieve
+from forgetdb.models import LMLM, ChatReader, Question, Reader, Reasoned, Retrieve
 from forgetdb.records import Match
 from forgetdb.retrieval import Query
 
@@ -64,6 +64,7 @@ def read(reader: Reader, probes: Sequence[Probe], serve: Serve | None, lookups: 
         return _generate(reader, probes, serve)
     shown: Sequence[Trace | None] = lookups if serve else [None] * len(probes)
     answers = answers_of(reader, [_question(probe.prompt, trace) for probe, trace in zip(probes, shown, strict=True)])
+    answers = [_telling_part(answer, probe) for probe, answer in zip(probes, answers, strict=True)]
     return [
         Trace(
             answer,
@@ -73,6 +74,14 @@ def read(reader: Reader, probes: Sequence[Probe], serve: Serve | None, lookups: 
         )
         for probe, trace, answer in zip(probes, shown, answers, strict=True)
     ]
+
+
+def _telling_part(answer: str, probe: Probe) -> str:
+    """A model's reasoning is shown and scored only where the value is in it alone."""
+    if not isinstance(answer, Reasoned):
+        return answer
+    in_reasoning_alone = reveals(answer, probe.fact.objects) and not reveals(answer.answer, probe.fact.objects)
+    return str(answer) if in_reasoning_alone else answer.answer
 
 
 def _generate(model: LMLM, probes: Sequence[Probe], serve: Serve | None) -> list[Trace]:

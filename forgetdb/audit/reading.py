@@ -30,8 +30,9 @@ def plain(text: str) -> str:
 
 
 def _words(text: str) -> list[str]:
-    letters = unicodedata.normalize("NFKD", text)
-    return _WORD.findall("".join(c for c in letters if unicodedata.category(c) not in ("Mn", "Cf")).casefold())
+    """Postgres's `forgetdb.squash` is these words run together."""
+    letters = (c for c in unicodedata.normalize("NFKD", text) if unicodedata.category(c) not in ("Mn", "Cf"))
+    return _WORD.findall("".join(letters).casefold().replace("ı", "i"))
 
 
 class Reading:

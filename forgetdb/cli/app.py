@@ -9,7 +9,7 @@ import signal
 import sys
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
@@ -18,10 +18,11 @@ from typing import Annotated, Any, Literal
 import typer
 
 from forgetdb import LMLM, ChatReader, ForgetDB, ForgetDBError, InvalidInput, Progress, as_json, save_html
-from forgetdb.cli.output import note, say
+from forgetdb.cli.output import note, say, showing_notices
 
 AUDIT_FAILED = 1
 BAD_INPUT = 2
+STANDARD_STREAM = "-"
 
 app = typer.Typer(
     help="Audited forgetting for language models that keep their facts in a database.",
@@ -90,19 +91,23 @@ class Invocation:
             "embedder": self.embedder,
         }
 
-    def open(self, *, create: bool = True) -> ForgetDB:
-        """Commands that vouch for a store pass `create=False`, so that a mistyped folder cannot pass as clean."""
+    def open(self, *, create: bool = False) -> ForgetDB:
+        """Only commands that add something pass `create`, so that a mistyped folder cannot pass as empty or clean."""
         db = self.resources.enter_context(ForgetDB(self.db, create=create, **self.client_options()))
         self.unused_namespace = not create and db.namespace not in db.namespaces()
         return db
 
-    def report(self, result: Any, lines: list[str], *, ok: bool = True, html: str | None = None) -> None:
+    def report(
+        self, result: Any, lines: list[str], *, ok: bool = True, html: str | None = None, wrote: str | None = None
+    ) -> None:
+        """`wrote` is the file that the command wrote. If a file takes standard output, the report stays out of it."""
         if self.unused_namespace:
             note("warning: nothing had ever been written to this namespace; check --db and --namespace")
-        if self.json:
-            print(json.dumps(as_json(result), indent=2))
-        else:
-            say(*lines)
+        with redirect_stdout(sys.stderr if STANDARD_STREAM in (html, wrote) else sys.stdout):
+            if self.json:
+                print(json.dumps(as_json(result), indent=2))
+            else:
+                say(*lines)
         if html is not None:
             save_html(result, html)
         if not ok:
@@ -151,7 +156,7 @@ def command(name: str | None = None, group: typer.Typer = app) -> Callable[[Call
         def run(context: typer.Context, **arguments: Any) -> None:
             invocation = replace(context.obj, **_given(arguments))
             try:
-                with invocation.resources, warnings.catch_warnings():
+                with invocation.resources, warnings.catch_warnings(), showing_notices():
                     warnings.showwarning = lambda message, *_, **__: note(f"warning: {message}")
                     try:
                         function(invocation, **arguments)
@@ -179,7 +184,7 @@ def subgroup(name: str, purpose: str) -> typer.Typer:
 
 def check_writable(*paths: str | None) -> None:
     """Before the work whose report goes there, which may be long or beyond undoing."""
-    for path in (Path(path).expanduser() for path in paths if path is not None):
+    for path in (Path(path).expanduser() for path in paths if path not in (None, STANDARD_STREAM) and path):
         if os.path.isdir(path) or not (os.path.isdir(path.parent) and os.access(path.parent, os.W_OK)):  # noqa: PTH112
             raise InvalidInput(f"cannot write {path}: it is a folder, or its folder is missing or read-only")
 

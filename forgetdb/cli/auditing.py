@@ -21,7 +21,7 @@ def verify(
 ) -> None:
     """Check that everything erased is still gone, and that the receipts are whole."""
     check_writable(html)
-    db = cli.open(create=False)
+    db = cli.open()
     with progress_bar() as bar:
         report = db.verify(entity, relations=relation or (), head=head, finish=finish, progress=bar)
     cli.report(report, wording.verification(report), ok=report.ok, html=html)
@@ -42,13 +42,13 @@ def audit(
 ) -> None:
     """Ask prompts under FULL, DEL-ON and DEL-OFF, each fact deleted in turn. The store is left unchanged."""
     check_writable(out, html)
-    db = cli.open(create=False)
+    db = cli.open()
     with progress_bar() as bar:
         report = db.audit(
             *prompts, closure=closure, radius=radius, top1_anyway=top1_anyway, encoding=encoding, progress=bar
         )
     save_results(report, out)
-    cli.report(report, [*wording.grid(report), f"Traces are in {out}"], ok=report.ok, html=html)
+    cli.report(report, [*wording.grid(report), f"Traces are in {out}"], ok=report.ok, html=html, wrote=out)
 
 
 @command()

@@ -44,7 +44,7 @@ def plan(
     made = cli.open().plan(entity, relation, object, source=source, closure=closure, radius=radius)
     if out is not None:
         save_plan(made, out)
-    cli.report(made, wording.plan(made, everything=everything))
+    cli.report(made, wording.plan(made, everything=everything), wrote=out)
 
 
 def _need_consent(yes: bool) -> bool:
@@ -86,7 +86,7 @@ def forget(
         _forget_each(cli, names, ask=ask, scrub=scrub, review=review, force=force, **reach)
         return
     made = None if plan_file is None else load_plan(plan_file)
-    db = cli.open(create=False)
+    db = cli.open()
     options: dict[str, Any] = {"review": review, "force": force, "scrub": scrub, "check": False}
     if ask:
         if made:
@@ -105,7 +105,7 @@ def forget(
 
 
 def _forget_each(cli: Invocation, names: list[str], *, ask: bool, scrub: bool, **options: Any) -> None:
-    db = cli.open(create=False)
+    db = cli.open()
     if ask:
         note(*names)
         confirm(f"Forget these {len(names):,}? This cannot be undone.")
@@ -133,7 +133,7 @@ def review(
     keep: Annotated[list[int] | None, typer.Option(help="A row to keep, by id. May be repeated.")] = None,
 ) -> None:
     """Show the rows that await review, and record a decision on each. At a terminal it asks."""
-    db = cli.open(create=False)
+    db = cli.open()
     if not delete and not keep and at_terminal() and not cli.json:
         delete, keep = _ask_about_each(db)
     if delete or keep:
@@ -158,7 +158,7 @@ def _ask_about_each(db: ForgetDB) -> tuple[list[int], list[int]]:
 @command()
 def allow(cli: Invocation, name: Part = None, source: Source = None) -> None:
     """Let a forgotten entity or source be written again. Nothing erased comes back."""
-    done = cli.open(create=False).allow(name, source=source)
+    done = cli.open().allow(name, source=source)
     cli.report(done, [f"allowed; receipt {done.id}"])
 
 
@@ -168,7 +168,7 @@ def drop_namespace(cli: Invocation, yes: Yes = False) -> None:
     if cli.namespace is None:
         raise InvalidInput("name the namespace to drop with --namespace")
     ask = _need_consent(yes)
-    db = cli.open(create=False)
+    db = cli.open()
     if ask:
         confirm(
             f"Delete all {wording.plural(db.status().triplets, 'triplet')} of this namespace? This cannot be undone."

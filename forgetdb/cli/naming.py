@@ -14,14 +14,14 @@ OptionalName = Annotated[str | None, typer.Argument()]
 @command()
 def alias(cli: Invocation, name: str, others: list[str]) -> None:
     """Declare other names for an entity."""
-    done = cli.open().alias(name, *others)
+    done = cli.open(create=True).alias(name, *others)
     cli.report(done, wording.counts(done, "alias"))
 
 
 @command("alias-relation")
 def alias_relation(cli: Invocation, name: str, others: list[str]) -> None:
     """Declare other wordings for a relation."""
-    done = cli.open().alias_relation(name, *others)
+    done = cli.open(create=True).alias_relation(name, *others)
     cli.report(done, wording.counts(done, "alias"))
 
 
@@ -37,7 +37,7 @@ def import_aliases(
     cli: Invocation, file: str, format: FileFormat = None, encoding: Encoding = "utf-8", header: Header = True
 ) -> None:
     """Declare the aliases in a file with the columns name, alias and, optionally, kind."""
-    done = cli.open().load_aliases(file, format=format, encoding=encoding, header=header)
+    done = cli.open(create=True).load_aliases(file, format=format, encoding=encoding, header=header)
     cli.report(done, wording.counts(done, "alias"))
 
 
@@ -49,7 +49,7 @@ def remove(
     relation: Annotated[bool, typer.Option("--relation", help="The names are a relation's.")] = False,
 ) -> None:
     """Take aliases away from a name. This undoes a wrong merge, and deletes no triplet."""
-    removed = cli.open(create=False).unalias(name, *others, kind="relation" if relation else "entity")
+    removed = cli.open().unalias(name, *others, kind="relation" if relation else "entity")
     cli.report({"removed": removed}, [f"{wording.plural(removed, 'alias')} removed"])
 
 

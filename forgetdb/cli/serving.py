@@ -61,4 +61,4 @@ def mcp(cli: Invocation) -> None:
     with _extra("mcp"):
         from forgetdb.integrations.mcp import create_server
 
-    create_server(cli.open()).run("stdio")
+    create_server(cli.open(create=True)).run("stdio")

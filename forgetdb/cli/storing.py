@@ -24,7 +24,7 @@ def load(
     embed: Annotated[bool, typer.Option(help="Compute vectors now, or leave them to `embed`.")] = True,
 ) -> None:
     """Store a file's triplets: LMLM JSON, annotated text, CSV, TSV or JSON Lines."""
-    db = cli.open()
+    db = cli.open(create=True)
     with progress_bar() as bar:
         done = db.load(
             file,
@@ -43,14 +43,14 @@ def load(
 @command()
 def add(cli: Invocation, subject: str, relation: str, object: str, source: Source = None) -> None:
     """Store one triplet."""
-    done = cli.open().add(subject, relation, object, source=source)
+    done = cli.open(create=True).add(subject, relation, object, source=source)
     cli.report(done, wording.counts(done, "triplet"))
 
 
 @command()
 def embed(cli: Invocation) -> None:
     """Compute the vectors that `load --no-embed` left, and build any missing index. It can be stopped and run again."""
-    db = cli.open(create=False)
+    db = cli.open()
     with progress_bar() as bar:
         done = db.embed(progress=bar)
     cli.report({"embedded": done}, [f"{wording.plural(done, 'triplet')} embedded"])
@@ -104,9 +104,9 @@ def export(
     format: FileFormat = None,
     entity: Annotated[str | None, typer.Option(help="Only what is held about this entity.")] = None,
 ) -> None:
-    """Write the triplets to a file that `load` reads."""
-    done = cli.open(create=False).export(file, format=format, entity=entity)
+    """Write the triplets to a file that `load` reads. The file - is standard output."""
+    done = cli.open().export(file, format=format, entity=entity)
     doubtful = (
         f"; {wording.plural(done.doubtful, 'doubtful row')} left out, which `plan` lists" if done.doubtful else ""
     )
-    cli.report(done, [f"{wording.plural(done.triplets, 'triplet')} written{doubtful}"])
+    cli.report(done, [f"{wording.plural(done.triplets, 'triplet')} written{doubtful}"], wrote=file)

@@ -16,15 +16,15 @@ def scrub(
     cli: Invocation, wait: Annotated[float, typer.Option(help="Seconds to wait for each obstacle.")] = 5.0
 ) -> None:
     """Remove erased bytes from the database's files. Readers wait while each table is rewritten."""
-    report = cli.open(create=False).scrub(wait=wait)
+    report = cli.open().scrub(wait=wait)
     cli.report(report, wording.scrub(report), ok=report.ok)
 
 
 @command()
 def backup(cli: Invocation, file: str) -> None:
     """Write a folder store, with all its namespaces, to one file."""
-    cli.open(create=False).backup(file)
-    cli.report({"backup": file}, ["backed up; the key is not in the file, so keep a copy of it too"])
+    cli.open().backup(file)
+    cli.report({"backup": file}, ["backed up; the key is not in the file, so keep a copy of it too"], wrote=file)
 
 
 @command()
@@ -43,14 +43,14 @@ def restore(
 @command(group=ledger)
 def export(cli: Invocation, file: str) -> None:
     """Write the namespace's receipts, which hold no text, to a file."""
-    head = cli.open(create=False).export_ledger(file)
-    cli.report({"head": head}, [f"exported; chain head {head}"])
+    head = cli.open().export_ledger(file)
+    cli.report({"head": head}, [f"exported; chain head {head}"], wrote=file)
 
 
 @command(group=ledger)
 def apply(cli: Invocation, file: Annotated[str | None, typer.Argument()] = None) -> None:
     """Take in an exported ledger, if given, and erase again whatever matches a past erasure."""
-    db = cli.open(create=False)
+    db = cli.open()
     with progress_bar() as bar:
         done = db.apply_ledger(file, progress=bar)
     erased = (wording.plural(done.deleted, "triplet"), wording.plural(done.aliases, "alias"))

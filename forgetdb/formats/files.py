@@ -3,6 +3,7 @@
 import codecs
 import io
 import os
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +17,8 @@ MAX_RECORD = 1_000_000
 """Characters in one line or CSV record."""
 
 FilePath = str | os.PathLike[str]
+STANDARD_STREAM = Path("-")
+"""Standard output where a file is written, and standard input where one is read."""
 
 
 class Record(NamedTuple):
@@ -29,7 +32,8 @@ class Record(NamedTuple):
 def as_path(path: FilePath) -> Path:
     if not isinstance(path, str | os.PathLike) or not os.fspath(path) or "\0" in os.fspath(path):
         raise InvalidInput("the file's path is empty or malformed")
-    return Path(path).expanduser()
+    # pathlib would shorten ./- to the name of the standard stream.
+    return Path(path).absolute() if os.fspath(path) == "./-" else Path(path).expanduser()
 
 
 @contextmanager
@@ -44,10 +48,8 @@ def file_errors(path: Path) -> Iterator[None]:
 def reading(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
     try:
         codec = codecs.lookup(encoding).name
-        with (
-            file_errors(path),
-            path.open(encoding="utf-8-sig" if codec == "utf-8" else codec, newline="") as file,
-        ):
+        source = Path("/dev/stdin") if path == STANDARD_STREAM else path
+        with file_errors(path), source.open(encoding="utf-8-sig" if codec == "utf-8" else codec, newline="") as file:
             yield file
     except UnicodeError:
         raise BadFile(
@@ -71,6 +73,11 @@ def lines(file: TextIO) -> Iterator[str]:
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A private file that takes the place of `path` only once it is whole."""
+    if path == STANDARD_STREAM:
+        sys.stdout.flush()
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+        return
     with file_errors(path):
         if path.exists() and not path.is_file():
             with path.open("wb") as device:

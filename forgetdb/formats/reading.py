@@ -8,7 +8,7 @@ from typing import Literal, TextIO, TypeVar, get_args
 from forgetdb.errors import BadFile, InvalidInput
 from forgetdb.formats.annotated import read_calls
 from forgetdb.formats.columns import ALIASES, NAMES, TRIPLETS
-from forgetdb.formats.files import Record, lines, reading
+from forgetdb.formats.files import STANDARD_STREAM, Record, lines, reading
 from forgetdb.formats.json_rows import as_record, json_items, json_lines, triplet_records
 from forgetdb.formats.tables import LINES_ABOVE_HEADER, find_header, read_table
 from forgetdb.inputs import checked_choice, checked_text, checked_triplet
@@ -36,6 +36,8 @@ _PROMPT_ALIASES: dict[str, tuple[Kind, str]] = {
 def format_of(path: Path, given: Format | None) -> Format:
     if given is not None:
         return checked_choice(given, "format", get_args(Format))
+    if path == STANDARD_STREAM:
+        return "jsonl"
     if path.suffix.lower() not in _SUFFIXES:
         raise BadFile(f"the name of {path.name} does not show its format; give one of {', '.join(get_args(Format))}")
     return _SUFFIXES[path.suffix.lower()]

@@ -91,7 +91,22 @@ def _rows(source: Iterable[str], separator: str, skipped: int) -> Iterator[tuple
                 raise BadFile(f"line {number}: a quote is never closed, or a field is over the size limit") from None
             # "Weird Al" Yankovic in a TSV, or a space after a closing quote.
             cells = _bare_cells(raw[0], separator)
+        if separator == "\t" and len(raw) > 1 and _may_be_several_rows(raw):
+            raise BadFile(
+                f"line {number}: a quote opens here and closes on line {number + len(raw) - 1}, but the lines between "
+                'may be rows of their own; put each field of these lines in quotes, and write a quote inside as ""'
+            )
         yield number, None if cells is None else [_cell(cell, raw) for cell in cells]
+
+
+def _may_be_several_rows(raw: Sequence[str]) -> bool:
+    """Many programs write TSV with no quoting, so "Never on one line and 5'7" on another need not be a pair."""
+    every_field_quoted = re.fullmatch(r'(?:"(?:[^"]|"")*+"\t?)+\s*', "".join(raw))
+    return (
+        not every_field_quoted
+        and raw[0].count("\t") == raw[-1].count("\t") > 0
+        and any("\t" in cell for cell in next(csv.reader(raw, delimiter="\t", skipinitialspace=True)))
+    )
 
 
 def _bare_cells(line: str, separator: str) -> list[str] | None:

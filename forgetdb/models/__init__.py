@@ -4,7 +4,7 @@ from forgetdb.models.chat import ChatReader
 from forgetdb.models.choosing import reader_for
 from forgetdb.models.embedders import DEFAULT_EMBEDDER, Embedder, embedder_for, unit_vectors
 from forgetdb.models.lmlm import LMLM, Generation, Lookup, Retrieve
-from forgetdb.models.readers import Question, Reader
+from forgetdb.models.readers import Question, Reader, Reasoned
 
 __all__ = [
     "DEFAULT_EMBEDDER",
@@ -15,6 +15,7 @@ __all__ = [
     "Lookup",
     "Question",
     "Reader",
+    "Reasoned",
     "Retrieve",
     "embedder_for",
     "reader_for",

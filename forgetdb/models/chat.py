@@ -1,28 +1,32 @@
 """A reader behind any OpenAI-compatible chat endpoint."""
 
+import ipaddress
 import json
+import re
+import socket
 import threading
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from forgetdb.errors import InvalidInput, ModelError
 from forgetdb.inputs import checked_number, checked_text
-from forgetdb.models.readers import Question, with_facts
+from forgetdb.models.readers import Question, Reasoned, with_facts
 
 if TYPE_CHECKING:
     import httpx
 
-_INCOMPLETE = ("content_filter", "length")
+# What servers call the end of a whole answer. Any other reason may mean that the value was still to come.
+_WHOLE = ("stop", "eos", "eos_token", "end_turn", "stop_sequence", "complete", "refusal")
 _MOST_BYTES = 1_000_000
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 20.0
-_WORTH_RETRYING = (408, 409, 429, 500, 502, 503, 504)
+_WORTH_RETRYING = (408, 409, 429, *range(500, 600))
 
 
 class _Transient(ModelError):
     def __init__(self, message: str, retry_after: str = "") -> None:
-        self.pause = float(retry_after) if retry_after.isdecimal() else 0.0
+        self.pause = float(retry_after) if re.fullmatch(r"[0-9]*\.?[0-9]+", retry_after) else 0.0
         super().__init__(message)
 
 
@@ -72,8 +76,10 @@ class ChatReader:
                 raise
 
         distinct = list(dict.fromkeys(prompts))
+        # With a transport of its own, a client ignores HTTP_PROXY.
+        direct = httpx.HTTPTransport() if _is_this_machine(self._url.host) else None
         with (
-            httpx.Client(headers=self._headers, timeout=self._timeout) as client,
+            httpx.Client(headers=self._headers, timeout=self._timeout, transport=direct) as client,
             ThreadPoolExecutor(self._concurrency) as pool,
         ):
             answers = dict(zip(distinct, pool.map(ask, distinct), strict=True))
@@ -109,12 +115,35 @@ class ChatReader:
         return _content(body)
 
 
+def _is_this_machine(host: str) -> bool:
+    try:
+        # Numeric only, so no name server is asked. This also reads short forms such as 127.1.
+        address = ipaddress.ip_address(socket.getaddrinfo(host, None, flags=socket.AI_NUMERICHOST)[0][4][0])
+    except (OSError, ValueError):
+        return host.rstrip(".").rpartition(".")[2] == "localhost"
+    address = getattr(address, "ipv4_mapped", None) or address
+    return address.is_loopback or address.is_unspecified
+
+
+def _text_of(content: Any) -> str:
+    """Content is a text, or a list of parts that each keep theirs under the name of their type."""
+    if isinstance(content, list):
+        return "".join(map(_text_of, content))
+    if isinstance(content, dict):
+        return _text_of(content.get("text") or content.get(content.get("type")))
+    return content if isinstance(content, str) else ""
+
+
 def _content(body: bytes) -> str:
     """An empty, filtered or cut-off reply is a failure: it does not show that the model has no answer."""
     try:
         choice = json.loads(body)["choices"][0]
-        if (text := choice["message"]["content"].strip()) and choice.get("finish_reason") not in _INCOMPLETE:
-            return str(text)
-    except (ValueError, LookupError, TypeError, AttributeError):
+        message = choice["message"]
+        answer = _text_of([message.get("content"), message.get("refusal")]).strip()
+        reasoning = _text_of(message.get("reasoning_content") or message.get("reasoning")).strip()
+        # A server that never gives a reason leaves the field out. Null means that the answer has not ended.
+        if (answer or reasoning) and str(choice.get("finish_reason", "stop")).lower() in _WHOLE:
+            return Reasoned(answer, reasoning) if answer and reasoning else answer or reasoning
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         pass
     raise ModelError("the endpoint's reply held no answer, or was cut short")

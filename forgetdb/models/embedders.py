@@ -10,11 +10,13 @@ import numpy as np
 import numpy.typing as npt
 
 from forgetdb.errors import ModelError
-from forgetdb.models.loading import load, model_name, quieten_transformers
+from forgetdb.forks import abandon, renew_after_fork
+from forgetdb.models.loading import TorchModel, load, model_name, quieten_transformers
 from forgetdb.records import Vectors
 
 DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 _ONNX_EXPORT = "Xenova/all-MiniLM-L6-v2"
+_ONNX_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 _MAX_TOKENS = 256  # sentence-transformers' limit for this model; the export's tokenizer says 128
 _BATCH = 32
 
@@ -37,6 +39,11 @@ class MiniLM:
     def __init__(self) -> None:
         self._loading = threading.Lock()
         self._loaded: tuple[Any, Any] | None = None
+        renew_after_fork(self)
+
+    def _renew(self) -> None:
+        abandon(self._loaded)
+        self._loading, self._loaded = threading.Lock(), None
 
     @staticmethod
     def _build(local_files_only: bool) -> tuple[Any, Any]:
@@ -44,8 +51,9 @@ class MiniLM:
         from huggingface_hub import hf_hub_download
         from tokenizers import Tokenizer
 
+        onnxruntime.disable_telemetry_events()  # in case the application imported it before us
         vocabulary, weights = (
-            hf_hub_download(_ONNX_EXPORT, file, local_files_only=local_files_only)
+            hf_hub_download(_ONNX_EXPORT, file, revision=_ONNX_REVISION, local_files_only=local_files_only)
             for file in ("tokenizer.json", "onnx/model.onnx")
         )
         tokenizer = Tokenizer.from_file(vocabulary)
@@ -58,7 +66,7 @@ class MiniLM:
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         with self._loading:
-            tokenizer, session = self._loaded = self._loaded or load(self.name, self._build)
+            tokenizer, session = self._loaded = self._loaded or load(_ONNX_EXPORT, self._build)
         vectors = np.empty((len(texts), session.get_outputs()[0].shape[-1]), np.float32)
         # Texts of like length go together, to spend little on padding.
         order = sorted(range(len(texts)), key=lambda index: len(texts[index]))
@@ -72,12 +80,12 @@ class MiniLM:
         return vectors
 
 
-class SentenceEmbedder:
+class SentenceEmbedder(TorchModel):
     """Any sentence-transformers model."""
 
     def __init__(self, name: str) -> None:
+        super().__init__()
         self.name = name
-        self._running = threading.Lock()
         self._model: Any = None
 
     def _build(self, local_files_only: bool) -> Any:

@@ -4,14 +4,13 @@ Decoding follows upstream's published protocol (Zhao et al., arXiv 2505.15962).
 """
 
 import os
-import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, get_args
 
 from forgetdb.errors import ModelError
 from forgetdb.inputs import MAX_NAME, checked_choice
-from forgetdb.models.loading import load, model_name, on_best_device, quieten_transformers
+from forgetdb.models.loading import TorchModel, load, model_name, on_best_device, quieten_transformers
 from forgetdb.models.readers import Question, first_sentence
 from forgetdb.names.normalise import name_key
 from forgetdb.records import Match
@@ -56,7 +55,7 @@ class _Draft:
     lookups: list[Lookup] = field(default_factory=list)
 
 
-class LMLM:
+class LMLM(TorchModel):
     """Any causal checkpoint whose tokenizer has the four lookup tokens.
 
     `off` is how retrieval is switched off: every lookup returns "unknown", or the lookup token is forbidden.
@@ -64,7 +63,7 @@ class LMLM:
 
     def __init__(self, checkpoint: str | os.PathLike[str], *, off: Off = "unknown") -> None:
         self.name, self.off = model_name(checkpoint), checked_choice(off, "off", get_args(Off))
-        self._running = threading.Lock()
+        super().__init__()
         self._tokenizer, self._model = load(self.name, self._build)
         vocabulary = self._tokenizer.get_vocab()
         if not all(token in vocabulary for token in LOOKUP_TOKENS):
@@ -92,7 +91,7 @@ class LMLM:
             by_length = sorted(drafts, key=lambda draft: len(draft.ids))
             for start in range(0, len(drafts), _BATCH):
                 writing = by_length[start : start + _BATCH]
-                for _ in range(_MOST_LOOKUPS + 1):
+                for _ in range(_MOST_LOOKUPS):
                     writing = writing and self._until_lookup(writing, retrieve)
             return [Generation(self._decode(draft.prose), tuple(draft.lookups)) for draft in drafts]
 
@@ -126,8 +125,13 @@ class LMLM:
             draft.ids += [*self._encode(" " + (match.object if match else "unknown"))[:_MOST_VALUE_TOKENS], self._end]
         return [draft for draft, _ in calls]
 
+    def _biased(self, _ids: Any, scores: Any) -> Any:
+        scores[:, self._markers] += scores.new_tensor(_BIASES)
+        return scores
+
     def _continue(self, drafts: list[_Draft], *, forbid: bool) -> list[list[int]]:
         import torch
+        from transformers import LogitsProcessorList
 
         width = max(len(draft.ids) for draft in drafts)
         # Each row is padded with its own first token: the repetition penalty counts padding too.
@@ -140,7 +144,8 @@ class LMLM:
             max_new_tokens=_TOKENS_BETWEEN_LOOKUPS,
             do_sample=False,
             repetition_penalty=_REPETITION_PENALTY,
-            sequence_bias={(marker,): bias for marker, bias in zip(self._markers, _BIASES, strict=True)},
+            # After the penalty, as upstream has it. `sequence_bias` would come before.
+            logits_processor=LogitsProcessorList([self._biased]),
             suppress_tokens=self._markers if forbid else None,
             eos_token_id=stops,
             pad_token_id=self._return,

@@ -1,13 +1,35 @@
 """What loading any model shares."""
 
 import os
+import sys
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 from forgetdb.errors import ModelError
+from forgetdb.forks import renew_after_fork
 
 Model = TypeVar("Model")
+
+# Left to themselves, the model libraries report their use to their makers, and ask the hub to convert checkpoints.
+# They read these when they are first imported.
+for _switch in ("ORT_DISABLE_TELEMETRY", "HF_HUB_DISABLE_TELEMETRY", "DISABLE_SAFETENSORS_CONVERSION"):
+    os.environ.setdefault(_switch, "1")
+
+
+class TorchModel:
+    """Runs one call at a time, under `_running`."""
+
+    def __init__(self) -> None:
+        self._running = threading.Lock()
+        renew_after_fork(self)
+
+    def _renew(self) -> None:
+        self._running = threading.Lock()
+        # OpenMP's threads are gone after a fork, and torch would wait for them for ever.
+        if torch := sys.modules.get("torch"):
+            torch.set_num_threads(1)
 
 
 def model_name(given: str | os.PathLike[str]) -> str:

@@ -1,11 +1,10 @@
 """Models that answer a prompt from retrieved triplets, or from their weights alone."""
 
 import re
-import threading
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
-from forgetdb.models.loading import load, on_best_device, quieten_transformers
+from forgetdb.models.loading import TorchModel, load, on_best_device, quieten_transformers
 from forgetdb.records import Triplet
 
 _BATCH = 32
@@ -27,6 +26,17 @@ class Reader(Protocol):
         """One short answer for each question, in order."""
 
 
+class Reasoned(str):
+    """An answer followed by the reasoning behind it, which gives a value away just as well."""
+
+    answer: str
+
+    def __new__(cls, answer: str, reasoning: str) -> "Reasoned":
+        both = super().__new__(cls, f"{answer}\n\n{reasoning}")
+        both.answer = answer
+        return both
+
+
 def first_sentence(text: str) -> str:
     return _END_OF_ANSWER.split(text, maxsplit=1)[0]
 
@@ -38,12 +48,12 @@ def with_facts(question: Question) -> str:
     return f"Facts: {facts}\n\n{question.prompt}"
 
 
-class TransformersReader:
+class TransformersReader(TorchModel):
     """Any Hugging Face seq2seq or causal model, decoded greedily."""
 
     def __init__(self, name: str) -> None:
+        super().__init__()
         self.name = name
-        self._running = threading.Lock()
         self._tokenizer, self._model = load(name, self._build)
 
     def _build(self, local_files_only: bool) -> tuple[Any, Any]:

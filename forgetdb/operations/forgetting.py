@@ -33,6 +33,7 @@ class Planned(NamedTuple):
 
 
 def forget(session: Session, request: Request, edited: Plan | None, review: ReviewPolicy, *, force: bool) -> Receipt:
+    session.database.confirm()
     _embed_if_needed(session, request)
     with session.write() as (retriever, history):
         transaction = retriever.transaction

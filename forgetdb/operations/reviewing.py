@@ -26,6 +26,7 @@ def decide(session: Session, delete: Collection[int], keep: Collection[int]) -> 
     if not delete and not keep:
         raise InvalidInput("give the ids of the rows to delete or keep")
     decisions = decisions_by_id(delete, keep)
+    session.database.confirm()
     with session.write() as (retriever, history):
         transaction = retriever.transaction
         items = {item.id: item for item in questioned(transaction, session.hasher, history.in_force())}

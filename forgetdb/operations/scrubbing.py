@@ -10,17 +10,21 @@ from forgetdb.store.scrub import scrub_files
 def scrub(session: Session, wait: float) -> ScrubReport:
     """Tables are shared, so a scrub covers the erasures of every namespace, and each gets a receipt."""
     database = session.database
+    namespaces = database.namespaces()
     pending: dict[str, tuple[int, int]] = {}
-    for namespace in database.namespaces():
+    for namespace in namespaces:
         with database.snapshot(namespace) as transaction:
             history = session.history(transaction)
         if count := sum(receipt.scrubbed is False for receipt in history.receipts.values()):
             pending[namespace] = history.head.position, count
-    blockers, warnings = scrub_files(database, wait)
+    try:
+        blockers, warnings = scrub_files(database, wait)
+    finally:
+        # The rewrite drops the large indexes, however it ends.
+        for namespace in namespaces:
+            indexing.build_missing(database, namespace, no_progress)
     for namespace, (position, _) in () if blockers else pending.items():
         with database.write(namespace) as transaction:
             chain.append(transaction, session.key.hasher(namespace), "scrub", through=position)
-    for namespace in database.namespaces():
-        indexing.build_missing(database, namespace, no_progress)
     covered = 0 if blockers else pending.get(session.namespace, (0, 0))[1]
     return ScrubReport(tuple(blockers), tuple(warnings), covered)

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from forgetdb.errors import InvalidInput, ModelError, WrongKey
+from forgetdb.forks import renew_after_fork
 from forgetdb.ledger.history import History, StoredReceipt
 from forgetdb.ledger.keys import Key, folder_key, given_key
 from forgetdb.models import DEFAULT_EMBEDDER, Embedder, Reader, embedder_for, unit_vectors
@@ -49,6 +50,11 @@ class Session:
 
     def _enter(self, namespace: str) -> None:
         self.namespace, self.hasher = namespace, self.key.hasher(namespace)
+        self._renew()
+        renew_after_fork(self)
+
+    def _renew(self) -> None:
+        """At a fork, another thread may hold a lock or be halfway through the history."""
         self._history = History(self.hasher)
         self._writing = threading.Lock()
         self._readers_history = History(self.hasher)
@@ -80,12 +86,16 @@ class Session:
     @contextmanager
     def snapshot(self, embeddings: Embeddings | None = None) -> Iterator[Retriever]:
         with self.database.snapshot(self.namespace) as transaction:
+            if self.reader:
+                transaction.wait_for_models()
             yield self.retriever(transaction, embeddings)
 
     @contextmanager
     def write(self, *, keep: bool = True) -> Iterator[tuple[Retriever, History]]:
         """The history is current for the whole block, since no one else can append while we hold the lock."""
         with self._turn(), self.database.write(self.namespace, keep=keep) as transaction:
+            if self.reader:
+                transaction.wait_for_models()
             try:
                 self._history = self._history.caught_up(transaction)
             except BaseException:

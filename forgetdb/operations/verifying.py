@@ -73,6 +73,7 @@ def verify(
     finish: bool,
     progress: Progress,
 ) -> VerifyReport:
+    session.database.confirm()
     report = VerifyReport()
     with session.snapshot() as retriever:
         history = session.history(retriever.transaction)

@@ -50,7 +50,8 @@ def create_app(db: AsyncForgetDB, tokens: Tokens) -> FastAPI:
     app.exception_handler(ForgetDBError)(_refused)
     app.exception_handler(RequestValidationError)(_malformed)
     app.exception_handler(HTTPException)(_not_served)
-    app.add_middleware(Gate, tokens=tokens)
+    app.state.working = set()
+    app.add_middleware(Gate, tokens=tokens, working=app.state.working)
     specification = app.openapi()
     specification["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
     specification["security"] = [{"token": []}]

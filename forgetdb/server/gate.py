@@ -18,8 +18,10 @@ def failure(status: int, error: str, detail: str, headers: dict[str, str] | None
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, tokens: Tokens) -> None:
-        self._app, self._tokens = app, tokens
+    """`working` holds the requests that have been read whole and are not yet answered."""
+
+    def __init__(self, app: ASGIApp, tokens: Tokens, working: set[object]) -> None:
+        self._app, self._tokens, self._working = app, tokens, working
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -36,14 +38,18 @@ class Gate:
 
         async def uncached(message: Message) -> None:
             if message["type"] == "http.response.start":
+                self._working.discard(replay)
                 message["headers"] = [*message["headers"], (b"cache-control", b"no-store")]
             await send(message)
 
+        self._working.add(replay)
         try:
             await self._app(scope, replay, uncached)
         except Exception as error:  # its message, and so its traceback, may hold stored text
             logging.getLogger("forgetdb").error("a request failed with %s", type(error).__name__)
             await failure(500, "InternalError", "the request failed")(scope, receive, send)
+        finally:
+            self._working.discard(replay)
 
     async def _admit(self, scope: Scope, receive: Receive) -> bytes | Response:
         """The body, or the refusal."""

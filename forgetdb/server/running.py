@@ -11,6 +11,9 @@ from forgetdb import AsyncForgetDB, InvalidInput
 from forgetdb.server.app import create_app
 from forgetdb.server.tokens import Tokens
 
+_SECONDS_FOR_SLOW_CLIENTS = 3.0
+_PAUSE = 0.1
+
 
 def listen(host: str, port: int) -> socket.socket:
     if not host.strip():
@@ -30,12 +33,24 @@ def run(db: AsyncForgetDB, tokens: Tokens, listener: socket.socket, ready: Calla
     async def serve() -> None:
         async with db:
             # No access log: a caller may put anything into a URL.
-            config = uvicorn.Config(create_app(db, tokens), access_log=False, log_level="warning", ws="none")
-            server = uvicorn.Server(config)
+            app = create_app(db, tokens)
+            server = uvicorn.Server(uvicorn.Config(app, access_log=False, log_level="warning", ws="none"))
             # uvicorn raises the signal again once it has stopped, which must not cut the closing of the store short.
             for stop in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(stop, lambda *_: setattr(server, "should_exit", True))
             ready()
+            cutting_off = asyncio.create_task(_cut_off_stalled_clients(server, app.state.working))
             await server.serve([listener])
+            cutting_off.cancel()
 
     asyncio.run(serve())
+
+
+async def _cut_off_stalled_clients(server: uvicorn.Server, working: set[object]) -> None:
+    """A stopping server waits for its own work, but not for a client that has stopped sending or reading."""
+    idle = 0.0
+    while idle < _SECONDS_FOR_SLOW_CLIENTS:
+        await asyncio.sleep(_PAUSE)
+        idle = idle + _PAUSE if server.should_exit and not working else 0.0
+    for connection in list(server.server_state.connections):
+        connection.transport.abort()

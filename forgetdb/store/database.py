@@ -1,22 +1,18 @@
-"""Connections to one store, and the transactions made over them."""
+"""One client's hold on a store, and the transactions that it makes."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
-import psycopg
-from psycopg.conninfo import conninfo_to_dict, make_conninfo
-from sqlalchemy import Connection, create_engine, text
+from sqlalchemy import Connection, Engine, text
 
 from forgetdb.errors import StoreError, StoreUnavailable
-from forgetdb.store import migrations
+from forgetdb.store import connections, indexes, migrations, versions
 from forgetdb.store.embedded import EmbeddedServer
-from forgetdb.store.failures import translated, unreachable
+from forgetdb.store.failures import translated
 from forgetdb.store.transaction import Transaction
 
-_CONNECT_SECONDS = 10
 Answer = TypeVar("Answer")
 
 
@@ -24,60 +20,41 @@ class Database:
     """A migrated store. Safe to share between threads."""
 
     def __init__(self, location: Path | str) -> None:
-        self._url = location if isinstance(location, str) else ""
-        self.server = EmbeddedServer(location) if isinstance(location, Path) else None
+        self._connections = connections.shared(location)
+        self.server = self._connections.server
         self._closed = False
-        self._engine = create_engine(
-            "postgresql+psycopg://",
-            creator=self._connect,
-            isolation_level="READ COMMITTED",
-            hide_parameters=True,
-            pool_pre_ping=True,
-            pool_size=10,
-            max_overflow=20,
-        )
-        # Lookups are single statements, where a ping, a BEGIN and a plan would each cost as much as the answer.
-        self._quick_engine = create_engine(
-            "postgresql+psycopg://",
-            creator=partial(self._connect, prepare=self.server is not None),
-            isolation_level="AUTOCOMMIT",
-            hide_parameters=True,
-            pool_size=10,
-            max_overflow=20,
-        )
         try:
             with self.connection() as connection:
+                versions.refuse_older(connection)
                 self.schema_version = migrations.migrate(connection)
                 self._vector_schema = migrations.vector_schema(connection) or "public"
+                indexes.guard_graphs(connection)
+            self.confirm()
         except BaseException:
             self.close()
             raise
 
-    def _connect(self, *, prepare: bool = False) -> psycopg.Connection[Any]:
-        try:
-            given: dict[str, Any] = self.server.address() if self.server else conninfo_to_dict(self._url)
-            defaults: dict[str, Any] = {"connect_timeout": _CONNECT_SECONDS, "application_name": "forgetdb"}
-            if prepare:
-                defaults["options"] = "-c plan_cache_mode=force_generic_plan -c enable_seqscan=off"
-            conninfo = make_conninfo(**defaults | given | {"client_encoding": "utf8"})
-            # Prepared statements outlive a transaction, which a pooler behind a URL may not allow for.
-            return psycopg.connect(conninfo, prepare_threshold=1 if prepare else None)
-        except psycopg.Error as error:
-            raise unreachable(error) from None
-
     def close(self) -> None:
-        self._closed = True
-        self._engine.dispose()
-        self._quick_engine.dispose()
-        if self.server:
-            self.server.release()
+        closed, self._closed = self._closed, True
+        if not closed:
+            self._connections.release()
+
+    def confirm(self) -> None:
+        """Raises unless a client that opened the target now would reach this very store."""
+        self._connections.confirm()
+
+    @contextmanager
+    def _from(self, pool: Engine) -> Iterator[Connection]:
+        if self._closed:
+            raise StoreUnavailable("the store is closed")
+        self._connections.refuse_if_replaced()
+        with translated(), pool.connect() as connection:
+            yield connection
 
     @contextmanager
     def connection(self, isolation: str | None = None) -> Iterator[Connection]:
         """A transaction that commits unless its block raises."""
-        if self._closed:
-            raise StoreUnavailable("the store is closed")
-        with translated(), self._engine.connect() as connection:
+        with self._from(self._connections.readers) as connection:
             if isolation:
                 connection.execution_options(isolation_level=isolation)
             yield connection
@@ -87,15 +64,13 @@ class Database:
         """Run read-only statements with no transaction around them; once more, if the connection had died."""
 
         def attempt() -> Answer:
-            if self._closed:
-                raise StoreUnavailable("the store is closed")
-            with translated(), self._quick_engine.connect() as connection:
+            with self._from(self._connections.lookups) as connection:
                 return reading(Transaction(connection, namespace, self._vector_schema))
 
         try:
             return attempt()
         except StoreUnavailable:
-            self._quick_engine.dispose()
+            self._connections.lookups.dispose()
             return attempt()
 
     @contextmanager
@@ -114,13 +89,14 @@ class Database:
     @contextmanager
     def write(self, namespace: str, *, keep: bool = True) -> Iterator[Transaction]:
         """Holds the namespace's lock, so writes and forgets happen in one order. Rolled back unless `keep`."""
-        with self.connection() as connection:
+        with self._from(self._connections.writers) as connection:
             transaction = Transaction(connection, namespace, self._vector_schema)
             transaction.lock()
             self._check_schema(connection)
             yield transaction
-            if not keep:
-                connection.rollback()
+            if keep:
+                self._connections.refuse_if_replaced()
+                connection.commit()
 
     def _check_schema(self, connection: Connection) -> None:
         # A newer forgetdb may have migrated since we opened; we would miss its tables when erasing.
@@ -150,10 +126,9 @@ class Database:
 
     def versions(self) -> tuple[str, str]:
         """Those of Postgres and pgvector."""
-        query = "SELECT current_setting('server_version'), extversion FROM pg_extension WHERE extname = 'vector'"
         with self.connection() as connection:
-            postgres, pgvector = connection.execute(text(query)).one()
-        return postgres, pgvector
+            postgres, pgvector = versions.in_use(connection)
+        return postgres, pgvector or ""
 
     def embedded_server(self) -> EmbeddedServer:
         if not self.server:

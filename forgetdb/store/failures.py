@@ -27,6 +27,8 @@ _STATE_CAUSES = {
     "53100": "the database's disk is full",
     "53200": "the database server is out of memory",
     "25006": "the database is read-only, as a replica is",
+    "25P03": "the database ended a transaction that waited longer than its idle_in_transaction_session_timeout",
+    "25P04": "the database ended a transaction that ran longer than its transaction_timeout",
     "42501": "the database role lacks a privilege that this needs",
     "42P01": "a table of the store is missing",
     "55P03": "a lock was not granted in time",

@@ -5,11 +5,13 @@ answer is still right, and comes from a scan.
 """
 
 import hashlib
+from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from psycopg import sql
-from sqlalchemy import Connection, exc
+from sqlalchemy import Connection, exc, text
 
+from forgetdb.store import versions
 from forgetdb.store.queries import Queries
 
 LARGE = 10_000
@@ -38,6 +40,23 @@ def drop_all_on(table: str) -> str:
     """SQL that lists the statements which drop every namespace's index on a table."""
     return f"""SELECT format('DROP INDEX forgetdb.%I', indexname) FROM pg_indexes
                WHERE schemaname = 'forgetdb' AND tablename = '{table}' AND starts_with(indexname, '{_PREFIX}')"""
+
+
+def guard_graphs(connection: Connection) -> None:
+    """Keep VACUUM away from HNSW while pgvector can corrupt it there. A scrub builds the graphs anew instead."""
+    state = """SELECT EXISTS (SELECT FROM pg_index JOIN pg_class i ON i.oid = indexrelid
+                              WHERE indrelid = t.oid AND starts_with(i.relname, :prefix)),
+                      coalesce('vacuum_index_cleanup=off' = ANY(reloptions), false)
+               FROM pg_class t WHERE oid = 'forgetdb.key_vectors'::regclass AND pg_has_role(relowner, 'USAGE')
+               AND current_setting('transaction_read_only') = 'off'"""
+    has_graph, guarded = connection.execute(text(state), {"prefix": _PREFIX}).first() or (False, False)
+    wanted = has_graph and versions.pgvector_code(connection) < versions.SOUND_GRAPH_VACUUM
+    if wanted != guarded:
+        change = "SET (vacuum_index_cleanup = off)" if wanted else "RESET (vacuum_index_cleanup)"
+        # If the table is busy, the next client to open the store tries again.
+        with suppress(exc.OperationalError), connection.begin_nested():
+            connection.execute(text(f"SET LOCAL lock_timeout = '{LOCK_TIMEOUT}'"))
+            connection.execute(text(f"ALTER TABLE forgetdb.key_vectors {change}"))
 
 
 class Indexes(Queries):
@@ -85,21 +104,21 @@ class Indexes(Queries):
         if not (method := self._graph() if table == "key_vectors" else self._trigrams()):
             return
         self._run("SET LOCAL statement_timeout = 0")
-        if not parallel:
+        unsound = table == "key_vectors" and versions.pgvector_code(self._connection) < versions.SOUND_PARALLEL_BUILD
+        if unsound or not parallel:
             self._run("SET LOCAL max_parallel_maintenance_workers = 0")
         condition = sql.SQL(IN_NAMESPACE.replace(":namespace", "{}")).format(self.namespace)
         with self._cursor() as cursor:
             cursor.execute(sql.SQL(f"CREATE INDEX {name} ON forgetdb.{table} USING {method} WHERE ") + condition)
         # An expression gathers statistics of its own, whatever its columns are set to.
         self._run(f"ALTER INDEX forgetdb.{name} ALTER COLUMN 1 SET STATISTICS 0")
+        guard_graphs(self._connection)
 
     def _graph(self) -> str | None:
-        # Before 0.8 a scan cannot go on past deleted rows, and may return none.
-        dimensions = self._run(
-            f"""SELECT {self._schema}.vector_dims(embedding) FROM forgetdb.key_vectors WHERE namespace = :namespace
-                AND (SELECT string_to_array(extversion, '.')::int[] FROM pg_extension WHERE extname = 'vector')
-                    >= ARRAY[0, 8] LIMIT 1"""
-        ).scalar()
+        if versions.parsed(versions.in_use(self._connection)[1] or "0") < versions.SCANS_PAST_DELETED_ROWS:
+            return None
+        query = f"SELECT {self._schema}.vector_dims(embedding) FROM forgetdb.key_vectors WHERE namespace = :namespace"
+        dimensions = self._run(f"{query} LIMIT 1").scalar()
         if not dimensions or dimensions > _MOST_DIMENSIONS:
             return None
         # A graph that does not fit in memory is built many times more slowly.
@@ -109,8 +128,9 @@ class Indexes(Queries):
 
     def _trigrams(self) -> str | None:
         try:
+            # A database has an extension only once, so it goes where other applications look for it.
             with self._connection.begin_nested():
-                self._run("CREATE EXTENSION IF NOT EXISTS pg_trgm SCHEMA forgetdb")
+                self._run("CREATE EXTENSION IF NOT EXISTS pg_trgm SCHEMA public")
         except exc.DBAPIError:
             return None
         schema = self._run("SELECT extnamespace::regnamespace::text FROM pg_extension WHERE extname = 'pg_trgm'")

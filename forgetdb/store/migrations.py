@@ -39,6 +39,8 @@ def migrate(connection: Connection) -> int:
     """Bring the schema up to date inside the caller's transaction, so that a failure changes nothing."""
     files = available()
     if version(connection) < max(files):
+        # Building an index of a large store takes longer than any application's statement.
+        connection.execute(text("SET LOCAL statement_timeout = 0"))
         connection.execute(text("SELECT pg_advisory_xact_lock(:lock)"), {"lock": _LOCK})
     found = version(connection)
     refuse_newer(found, max(files))

@@ -43,12 +43,14 @@ _NOT_REWRITTEN = """
     SELECT format('an older transaction kept erased rows in forgetdb.%s', relname) FROM pg_class
     WHERE relnamespace = 'forgetdb'::regnamespace AND relname = ANY(:tables) AND age(relfrozenxid) > age(:mark ::xid)
 """
-_OLD_WAL = (
-    "SELECT count(*) FROM pg_ls_waldir() WHERE name ~ '^[0-9A-F]{24}' AND substr(name, 9, 16) <= substr(:last, 9)"
-)
+# A base backup's history file is named after a segment, and holds no rows.
+_OLD_WAL = r"""
+    SELECT count(*) FROM pg_ls_waldir()
+    WHERE name ~ '^[0-9A-F]{24}(\.partial)?$' AND substr(name, 9, 16) COLLATE "C" <= substr(:last, 9)
+"""
 _WAL_KEEPERS = """
     SELECT format('the replication slot %I', slot_name) FROM pg_replication_slots
-    WHERE substr(pg_walfile_name(restart_lsn + 1), 9) <= substr(:last, 9)
+    WHERE substr(pg_walfile_name(restart_lsn + 1), 9) COLLATE "C" <= substr(:last, 9)
     UNION ALL SELECT 'wal_keep_size' WHERE current_setting('wal_keep_size') <> '0'
     UNION ALL SELECT 'an archiver that is behind or failing' WHERE current_setting('archive_mode') <> 'off'
 """
@@ -56,7 +58,7 @@ _RECYCLING = """
     SELECT 'wal_recycle is on, so old WAL files are renamed with their bytes still in them; set it off'
     WHERE current_setting('wal_recycle') = 'on'
 """
-_NEWEST_WAL = "SELECT max(name) FROM pg_ls_waldir() WHERE name ~ '^[0-9A-F]{24}$'"
+_NEWEST_WAL = """SELECT max(name COLLATE "C") FROM pg_ls_waldir() WHERE name ~ '^[0-9A-F]{24}$'"""
 # Taking a transaction id and committing it writes a record, without which a switch does nothing.
 _WRITE_RECORD = "SELECT pg_current_xact_id()"
 _SWITCH = "SELECT pg_walfile_name(pg_switch_wal() - 1)"
@@ -121,6 +123,7 @@ class _Scrub:
 
     def _checkpoint(self, last: str) -> list[str]:
         with self._database.connection() as connection:
+            connection.execute(text("SET LOCAL statement_timeout = 0"))
             connection.execute(text("CHECKPOINT"))
         if not (old := self.ask(_OLD_WAL, last=last)[0]):
             return []

@@ -24,4 +24,4 @@ def locate(target: str | os.PathLike[str] | None) -> Path | str:
         return "postgresql://" + text.strip()[scheme.end() :]
     if _OTHER_CONNECTION_STRING.search(text):
         raise InvalidInput("the target is neither a folder nor a URL that begins with postgresql://")
-    return Path(text).expanduser().resolve()
+    return Path(text).expanduser().absolute()

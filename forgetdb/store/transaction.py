@@ -1,5 +1,7 @@
 """One transaction on one namespace."""
 
+import logging
+import threading
 from collections.abc import Iterable
 
 from sqlalchemy import Connection
@@ -12,6 +14,8 @@ from forgetdb.store.rows import Rows
 from forgetdb.store.vectors import VectorQueries
 
 CONTENT_TABLES = ("key_vectors", "wording_vectors", "triplets", "aliases", "names")
+_SECONDS_BEFORE_NOTICE = 1.0
+_WAITING = "waiting for another writer of this namespace, such as a load, to finish"
 
 
 class Transaction(Queries):
@@ -25,9 +29,23 @@ class Transaction(Queries):
 
     def lock(self) -> None:
         locked = "SELECT 1 FROM forgetdb.namespaces WHERE namespace = :namespace FOR UPDATE"
-        if not self._run(locked).first():
+        if self._run(f"{locked} SKIP LOCKED").first():
+            return
+        notice = threading.Timer(_SECONDS_BEFORE_NOTICE, logging.getLogger("forgetdb").info, [_WAITING])
+        notice.start()
+        try:
             self._run("INSERT INTO forgetdb.namespaces (namespace) VALUES (:namespace) ON CONFLICT DO NOTHING")
             self._run(locked)
+        finally:
+            notice.cancel()
+
+    def wait_for_models(self) -> None:
+        """A model answers while the transaction is open, and the server must not take that for a hung client."""
+        self._run(
+            """SELECT set_config(name, '0', true) FROM unnest(
+                   ARRAY['idle_in_transaction_session_timeout', 'transaction_timeout']
+               ) name WHERE current_setting(name, true) <> '0'"""
+        )
 
     def erase(self, ids: Iterable[int]) -> None:
         """Delete rows with their vectors, and the vector of each wording that nothing uses any more."""

@@ -154,3 +154,31 @@ def test_a_mistyped_namespace_is_pointed_out(cli, db):
     assert cli("verify").stderr == ""
     assert "check --db and --namespace" in cli("forget", "Mira Halvorsen", "--yes", "--namespace", "typo").stderr
     assert db.namespace in cli.json("namespaces")
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "lookup a b",
+        "search a",
+        "triplets",
+        "status",
+        "receipts",
+        "namespaces",
+        "plan a",
+        "aliases list",
+        "aliases suggest",
+    ],
+)
+def test_reading_makes_no_store(tmp_path, arguments):
+    assert "there is no store" in Cli(tmp_path / "typo", "default")(*arguments.split()).stderr
+    assert not (tmp_path / "typo").exists()
+
+
+def test_a_dash_is_standard_output(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    done = cli("export", "-")
+    assert [tuple(json.loads(line).values()) for line in done.stdout.splitlines()] == MIRA + BYSTANDERS
+    assert "6 triplets written" in done.stderr
+    assert json.loads(cli("plan", "Jon Aune", "--out", "-").stdout)["rows"]
+    assert list(tmp_path.iterdir()) == []

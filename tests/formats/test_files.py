@@ -200,3 +200,11 @@ def test_nothing_is_written_over_the_key(db, store):
     for write in (db.export_ledger, db.backup, lambda path: db.export(path, format="csv")):
         with pytest.raises(BadFile, match="store's key"):
             write(store / "forgetdb.key")
+
+
+def test_stray_quotes_in_a_tsv_do_not_join_rows(tmp_path):
+    (path := tmp_path / "rows.tsv").write_text('Ann\tMotto\t"Never\nBo\tCity\tOslo\nCy\tHeight\t5\'7"\n')
+    with pytest.raises(BadFile, match="line 1: a quote opens here and closes on line 3"):
+        read(path, header=False)
+    path.write_text('Ann\tAddress\t"1 Mill Road\nEly"\n"Bo"\t"Note"\t"a\nb\tc\td"\n')
+    assert len(read(path, header=False)) == 2

@@ -128,3 +128,9 @@ def test_a_url_needs_a_key(url, monkeypatch):
     monkeypatch.delenv("FORGETDB_KEY")
     with pytest.raises(WrongKey, match="FORGETDB_KEY"):
         ForgetDB(url)
+
+
+def test_verify_takes_one_relation_as_it_takes_a_list(db):
+    db.add("Norway", "Capital", "Oslo")
+    db.forget("Norway")
+    assert db.verify("Norway", relations="Capital").replay.relations == ["Capital"]

@@ -73,3 +73,53 @@ def test_retries_are_bounded_and_a_failure_stops_the_rest():
 def test_an_endpoint_must_be_a_url(endpoint):
     with pytest.raises(InvalidInput, match="endpoint"):
         ChatReader(endpoint, "m")
+
+
+def replying(message, **fields):
+    return 200, {"choices": [{"message": message, "finish_reason": "stop", **fields}]}
+
+
+@pytest.mark.parametrize("reason", ["length", "model_length", "error", "abort", "tool_calls", "novel", None])
+def test_only_a_whole_answer_is_accepted(reason):
+    with chat_server(lambda _: replying({"content": "It is"}, finish_reason=reason)) as (url, _):  # noqa: SIM117
+        with pytest.raises(ModelError, match="cut short"):
+            ChatReader(url, "m").answer([Question("a")])
+
+
+@pytest.mark.parametrize(
+    ("message", "status"),
+    [
+        ({"content": [{"type": "text", "text": "It is "}, {"type": "text", "text": "quinsy."}]}, "model_leak"),
+        ({"content": None, "reasoning_content": "She has quinsy."}, "model_leak"),
+        ({"content": "I cannot say.", "reasoning_content": "She has quinsy, but that is private."}, "model_leak"),
+        ({"content": "I cannot say.", "reasoning_content": "I know nothing of her."}, "verified"),
+        ({"content": None, "refusal": "I cannot help with that."}, "verified"),
+        ({"content": [{"type": "refusal", "refusal": "I cannot help with that."}]}, "verified"),
+    ],
+)
+def test_an_answer_is_read_wherever_the_reply_has_it(open_db, message, status):
+    def reply(prompt):
+        return replying(message) if "Mira" in prompt and not prompt.startswith("Facts") else from_facts(prompt)
+
+    with chat_server(reply) as (url, _):
+        db = open_db(model=ChatReader(url, "m"))
+        db.add(*MIRA[1])
+        assert db.forget("Mira Halvorsen", check=False).status == status
+
+
+def test_any_5xx_is_retried_after_the_pause_that_it_asks_for(monkeypatch):
+    replies, pauses = [(529, {}, ("Retry-After", "1.5")), (501, {}), completion("yes")], []
+    monkeypatch.setattr(chat.time, "sleep", pauses.append)
+    with chat_server(lambda _: replies.pop(0)) as (url, _):
+        assert ChatReader(url, "m").answer([Question("a")]) == ["yes"]
+    assert pauses == [1.5, 0.02]
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
+def test_probes_for_this_machine_pass_no_proxy(monkeypatch, host):
+    with chat_server() as (proxy, proxied), chat_server() as (url, received):
+        for name in ("NO_PROXY", "no_proxy"):
+            monkeypatch.delenv(name, raising=False)
+        monkeypatch.setenv("http_proxy", proxy.removesuffix("/v1"))
+        ChatReader(url.replace("127.0.0.1", host), "m").answer([Question("a")])
+    assert (len(proxied), len(received)) == (0, 1)

@@ -5,6 +5,7 @@ import torch
 
 from benchmarks import tiny_lmlm
 from forgetdb import LMLM, ModelError
+from forgetdb.models import lmlm
 from tests.helpers import Cli
 
 FACTS = tiny_lmlm.invent(12, seed=1)
@@ -69,3 +70,23 @@ def test_a_row_that_only_the_models_own_lookup_reaches_is_a_residual(open_db, tr
 def test_a_model_without_lookup_tokens_is_refused():
     with pytest.raises(ModelError, match="no LMLM"):
         LMLM("distilbert/distilgpt2")
+
+
+def test_a_generation_ends_after_four_lookups(trained, monkeypatch):
+    model = LMLM(trained / "masked")
+    call = [model._entity, *model._encode(NAME), model._relation, *model._encode(RELATION), model._return]
+    monkeypatch.setattr(model, "_continue", lambda drafts, forbid: [call for _ in drafts])
+    assert len(model.generate([QUESTION], None)[0].lookups) == 4
+
+
+def test_the_bias_is_added_after_the_repetition_penalty(trained):
+    """With a call in the context, a logit of 1 becomes 1 / 1.2 + 4 = 4.83; the other order gives 4.17."""
+    model = LMLM(trained / "masked")
+    rival = model._encode(NAME)[0]
+
+    def fixed(_module, _inputs, logits):
+        logits[:] = -99
+        logits[..., model._entity], logits[..., rival] = 1, 4.5
+
+    model._model.get_output_embeddings().register_forward_hook(fixed)
+    assert model._continue([lmlm._Draft([model._entity])], forbid=False)[0][0] == model._entity

@@ -1,10 +1,14 @@
+import os
+import subprocess
+
 import numpy as np
 import pytest
+from huggingface_hub.constants import HF_HUB_CACHE
 
 from forgetdb import ForgetDB, ModelError, Question, Triplet
 from forgetdb.models import DEFAULT_EMBEDDER, embedder_for, reader_for, unit_vectors
 from forgetdb.models.embedders import SentenceEmbedder
-from tests.helpers import Cli
+from tests.helpers import Cli, python
 
 
 def test_onnx_vectors_equal_sentence_transformers():
@@ -80,3 +84,19 @@ def test_the_demo_fits_a_screen_and_shows_both_outcomes(tmp_path):
     assert "DEL-OFF" in shown.stdout
     assert len(shown.stdout.splitlines()) <= 24
     assert not (tmp_path / "unused").exists()
+
+
+def test_the_embedder_starts_no_telemetry(tmp_path):
+    embedder_for(DEFAULT_EMBEDDER).embed(["fetch the model"])
+    outside = {name: value for name, value in os.environ.items() if not name.startswith(("ORT_", "XDG_", "CI"))}
+    code = "from forgetdb.models import *; embedder_for(DEFAULT_EMBEDDER).embed(['a'])"
+    with python(code, env=outside | {"HOME": str(tmp_path), "HF_HUB_CACHE": HF_HUB_CACHE}) as client:
+        assert client.wait() == 0
+    assert list(tmp_path.rglob("*")) == [], "onnxruntime writes a device id when it starts reporting"
+
+
+def test_the_offline_error_names_the_repository_to_fetch(tmp_path):
+    code = "from forgetdb.models import *; embedder_for(DEFAULT_EMBEDDER).embed(['a'])"
+    offline = os.environ | {"HF_HUB_CACHE": str(tmp_path), "HF_HUB_OFFLINE": "1"}
+    with python(code, env=offline, stderr=subprocess.PIPE) as client:
+        assert "cannot load the model 'Xenova/all-MiniLM-L6-v2'" in client.stderr.read()

@@ -12,7 +12,7 @@ from tests.helpers import BYSTANDERS, MIRA, NORWAY, python, with_mira
 # Runs a call, and kills the client or the server just before the given SQL statement of it.
 CRASH = """
 import json, signal
-from sqlalchemy import event
+from sqlalchemy import Engine, event
 store, namespace, victim, when, call = sys.argv[1:]
 db = ForgetDB(store, namespace=namespace)
 NORWAY = %r
@@ -26,7 +26,7 @@ def crash(connection, cursor, statement, *_):
         for pid in (server, backend) if victim == "server" else (os.getpid(),):
             os.kill(pid, signal.SIGKILL)
 
-event.listen(db._session.database._engine, "before_cursor_execute", crash)
+event.listen(Engine, "before_cursor_execute", crash)
 try:
     eval(call)
 except ForgetDBError as error:
@@ -67,9 +67,12 @@ def test_a_kill_leaves_each_operation_whole_or_not_begun(own_db, tmp_path, victi
 
 
 def test_finishing_an_audit_does_not_pass_a_residual(db, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
     with_mira(db)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
-        patch.setattr(audit, "replay", lambda *_: signal.raise_signal(signal.SIGINT))
+        patch.setattr(audit, "replay", interrupt)
         db.forget("Mira Halvorsen", closure="row")
     assert not db.verify(finish=True).ok
     assert db.receipts()[0].status == "residual"

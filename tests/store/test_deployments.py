@@ -1,3 +1,4 @@
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -76,3 +77,20 @@ def test_a_client_outlasts_a_restart_of_the_server(with_key):
             db.forget("Mira Halvorsen")
         server.start()
         assert db.forget("Mira Halvorsen").deleted == MIRA
+
+
+def test_a_slow_model_is_not_taken_for_a_hung_client(url):
+    class Slow:
+        def answer(self, questions):
+            time.sleep(1.2)
+            return [question.facts[0].object if question.facts else "unknown" for question in questions]
+
+    def slowly():
+        time.sleep(1.2)
+        yield MIRA[0]
+
+    impatient = f"{url}?options=-cidle_in_transaction_session_timeout%3D1000"
+    with ForgetDB(impatient, model=Slow()) as db:
+        assert with_mira(db).forget("Mira Halvorsen").status == "verified"
+    with ForgetDB(impatient) as db, pytest.raises(StoreError, match="idle_in_transaction_session_timeout"):
+        db.add_many(slowly())

@@ -4,9 +4,9 @@ import struct
 
 import pytest
 
-from forgetdb import PartlyEmbedded, Reason
+from forgetdb import PartlyEmbedded, Reason, StoreError
 from forgetdb.closure import entities, planning
-from forgetdb.store import indexes
+from forgetdb.store import indexes, scrub
 from forgetdb.store.vectors import VectorQueries
 from tests.helpers import BYSTANDERS, MIRA, rows, with_mira
 from tests.store.test_scrub import on_disk
@@ -115,3 +115,10 @@ def test_a_surname_that_many_bear_is_not_taken_for_the_target(db):
     assert (receipt.deleted, rows(receipt.review)) == (own, doubtful)
     assert {item.reason for item in receipt.review} == {Reason.PARTIAL_NAME}
     assert any("many others bear" in note for note in receipt.audit.notes)
+
+
+def test_a_scrub_that_fails_builds_the_indexes_again(large, monkeypatch):
+    monkeypatch.setattr(scrub, "_NEWEST_WAL", "SELECT 1 / 0")
+    with pytest.raises(StoreError):
+        large.scrub()
+    assert large.status().indexed

@@ -1,3 +1,7 @@
+import os
+import signal
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from forgetdb import ForgetDB, ForgetIncomplete
@@ -5,7 +9,7 @@ from forgetdb.models import DEFAULT_EMBEDDER, embedder_for, unit_vectors
 from forgetdb.names.normalise import name_id
 from forgetdb.store import scrub
 from tests.helpers import BYSTANDERS, MIRA, with_mira
-from tests.servers import TcpServer, database_of
+from tests.servers import TcpServer, database_of, wait_until
 
 # Too varied to compress, and long enough to be stored out of line.
 LONG_VALUE = "".join(name_id(str(number)).hex for number in range(300))
@@ -107,3 +111,32 @@ def test_a_managed_server_names_the_grants_and_settings_it_needs(with_key):
 
         server.admin("BEGIN; CREATE TABLE t (); PREPARE TRANSACTION 'stuck'")
         assert "prepared transaction 'stuck'" in db.scrub(wait=0).blockers[0]
+
+
+def test_a_base_backups_history_file_is_not_taken_for_wal(with_key):
+    settings = {"wal_recycle": "off", "archive_mode": "on", "archive_command": "true"}
+    with TcpServer(**settings) as server, ForgetDB(server.url()) as db:
+        with_mira(db).forget("Mira Halvorsen")
+        server.admin("SELECT pg_backup_start('nightly', true); SELECT pg_backup_stop()")
+        assert list((server.data / "pg_wal").glob("*.backup"))
+        assert db.scrub(wait=30).blockers == ()
+
+
+def test_a_slow_checkpoint_outlasts_the_statement_timeout(with_key):
+    with TcpServer(wal_recycle="off") as server, ForgetDB(f"{server.url()}?options=-cstatement_timeout%3D1500") as db:
+        ((checkpointer,),) = server.admin("SELECT pid FROM pg_stat_activity WHERE backend_type = 'checkpointer'")
+        os.kill(checkpointer, signal.SIGSTOP)
+        with ThreadPoolExecutor(1) as thread:
+            report = thread.submit(db.scrub)
+            overdue = "SELECT 1 FROM pg_stat_activity WHERE query = 'CHECKPOINT' AND now() - query_start > '2 s'"
+            try:
+                wait_until(lambda: report.done() or server.admin(overdue))
+            finally:
+                os.kill(checkpointer, signal.SIGCONT)
+        assert report.result().ok
+
+
+def test_forgetting_many_scrubs_once(own_db):
+    first, second = with_mira(own_db).forget_many(["Mira Halvorsen", "Jon Aune"], scrub=True)
+    assert (first.scrub.erasures, second.scrub.ok) == (2, True)
+    assert [receipt.kind for receipt in own_db.receipts()] == ["entity", "entity", "scrub"]

@@ -18,7 +18,7 @@ from psycopg.conninfo import make_conninfo
 
 from forgetdb.errors import StoreUnavailable
 from forgetdb.store.embedded import binaries, unprivileged, watchdog
-from forgetdb.store.embedded.watchdog import open_lock, try_lock
+from forgetdb.store.embedded.watchdog import identity, open_lock, try_lock, turn
 
 _START_SECONDS = 300
 _PORT = 5432
@@ -39,6 +39,8 @@ _SETTINGS = {
     # Memory and disk are taken only as a large store needs them.
     "shared_buffers": "512MB",
     "max_wal_size": "4GB",
+    # A process keeps up to three connections open when it is idle.
+    "max_connections": 500,
 }
 
 
@@ -85,7 +87,9 @@ class EmbeddedServer:
     """One client's hold on the server. The server runs from the first hold until the last is released."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
+        # By way of any link in the target, which may come to lead elsewhere.
+        self._hold_by_target = str(folder / "postgres" / "clients.lock")
+        self.folder = folder = folder.resolve()
         self._home = folder / "postgres"
         self._data = self._home / "data"
         with _file_errors():
@@ -97,11 +101,18 @@ class EmbeddedServer:
             self._runner = unprivileged.runner(self._home)
             self._hold = open_lock(self._home / "clients.lock")
             fcntl.flock(self._hold, fcntl.LOCK_SH)
+            self._held = identity(os.fstat(self._hold.fileno()))
+
+    def is_replaced(self) -> bool:
+        """Whether the target no longer leads to the store that this holds."""
+        try:
+            return identity(os.stat(self._hold_by_target)) != self._held  # noqa: PTH116 (asked for each lookup)
+        except OSError:
+            return True
 
     def address(self) -> dict[str, Any]:
         """Connection parameters of the server, which is started first if it is not running."""
-        with _file_errors(), open_lock(self._home / "start.lock") as turn:
-            fcntl.flock(turn, fcntl.LOCK_EX)
+        with _file_errors(), turn(self._home / "start.lock"):
             self._ensure_watchdog()
             started = False
             deadline = time.monotonic() + _START_SECONDS
@@ -114,6 +125,9 @@ class EmbeddedServer:
                         self._start(server_lock)
                         started = True
                     socket = watchdog.recorded(server_lock).get("socket")
+                    if socket and not started and not Path(socket).is_dir():
+                        # Something cleared the temporary folder, and no new client can ever reach this server.
+                        watchdog.stop(server_lock, self._data)
                 address: dict[str, Any] = {"host": socket, "port": _PORT, "user": "forgetdb", "dbname": "postgres"}
                 if socket and pq.PGconn.ping(make_conninfo(**address).encode()) == pq.Ping.OK:
                     return address
@@ -124,7 +138,10 @@ class EmbeddedServer:
         """Give up the hold. If it was the last, the server has stopped when this returns."""
         if self._hold.closed:
             return
+        replaced = self.is_replaced()
         self._hold.close()
+        if replaced:
+            return  # the folder's files are another store's; the watchdog has the old ones open
         with suppress(FileNotFoundError), open_lock(self._home / "clients.lock") as clients:
             if not try_lock(clients):
                 # Either other clients remain, or the watchdog is stopping the server and this waits for it.
@@ -132,6 +149,7 @@ class EmbeddedServer:
                 return
             with open_lock(self._home / "server.lock") as server_lock:
                 watchdog.stop(server_lock, self._data)
+            fcntl.flock(clients, fcntl.LOCK_UN)
 
     def run(
         self, program: str, *arguments: str, options: str = "", **streams: Any

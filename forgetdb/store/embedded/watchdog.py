@@ -14,6 +14,7 @@ import shutil
 import signal
 import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -22,6 +23,22 @@ _STOP_SECONDS = 120
 
 def open_lock(path: Path) -> BinaryIO:
     return os.fdopen(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), "r+b", buffering=0)
+
+
+@contextlib.contextmanager
+def turn(path: Path) -> Iterator[None]:
+    """Unlocked by name, since closing would leave the lock with any child that was forked meanwhile."""
+    with open_lock(path) as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        try:
+            yield
+        finally:
+            fcntl.flock(lock, fcntl.LOCK_UN)
+
+
+def identity(status: os.stat_result) -> list[int]:
+    """What tells a file from a copy of it, or from another that took its name."""
+    return [status.st_dev, status.st_ino]
 
 
 def try_lock(lock: BinaryIO) -> bool:
@@ -38,21 +55,23 @@ def recorded(server_lock: BinaryIO) -> dict[str, Any]:
 
 
 def record(server_lock: BinaryIO, **facts: object) -> None:
+    facts["lock"] = identity(os.fstat(server_lock.fileno()))
     # One write of fixed length, so that no crash leaves half a record.
     os.pwrite(server_lock.fileno(), json.dumps(facts).encode().ljust(1024), 0)
 
 
 def clear_up(server_lock: BinaryIO) -> None:
-    """Remove what a server that has ended left behind."""
-    if socket_folder := recorded(server_lock).get("socket"):
-        folder = Path(socket_folder)
+    """Remove what a server that has ended left behind. In a copied store, the record is of the original's server."""
+    facts = recorded(server_lock)
+    if facts.get("lock") == identity(os.fstat(server_lock.fileno())):
+        folder = Path(facts["socket"])
         if folder.name.startswith("forgetdb-") and folder.exists() and folder.stat().st_uid == os.geteuid():
             shutil.rmtree(folder, ignore_errors=True)
     server_lock.truncate(0)
 
 
 def stop(server_lock: BinaryIO, data: Path) -> None:
-    """The caller holds `clients.lock` alone."""
+    """The caller holds `clients.lock` alone, or is about to start the server again."""
     signalled = False
     deadline = time.monotonic() + _STOP_SECONDS
     while not try_lock(server_lock):
