@@ -18,7 +18,7 @@ from benchmarks.common import scratch, table
 from benchmarks.inventing import Inventor
 from forgetdb import LMLM, ForgetDB, Triplet
 from forgetdb.audit.probes import formats, prompt
-from forgetdb.models.lmlm import LOOKUP_TOKENS
+from forgetdb.models.lmlm_reader import LOOKUP_TOKENS
 
 RELATIONS = ("birthplace", "employer", "instrument")
 VALUES_PER_RELATION = 20

@@ -3,15 +3,12 @@
 from forgetdb.asynchronous import AsyncForgetDB
 from forgetdb.audit import Audit
 from forgetdb.audit.grid import GridReport
-from forgetdb.client import ForgetDB, forget, load_plan, read_names, restore, save_plan
-from forgetdb.closure import Item, Plan
-from forgetdb.closure.twins import Twin
+from forgetdb.client import ForgetDB
 from forgetdb.errors import (
     AmbiguousName,
     BadFile,
     BrokenLedger,
     ForgetDBError,
-    ForgetIncomplete,
     InvalidInput,
     LargeErasure,
     ModelError,
@@ -21,15 +18,18 @@ from forgetdb.errors import (
     StoreUnavailable,
     WrongKey,
 )
+from forgetdb.identity.twins import Twin
 from forgetdb.ledger.history import StoredReceipt
-from forgetdb.ledger.reviews import ReviewItem
 from forgetdb.models import LMLM, ChatReader, Embedder, Question, Reader
-from forgetdb.operations.describing import Erased, StoreStatus
-from forgetdb.operations.verifying import VerifyReport
+from forgetdb.operations.overview import Erased, StoreStatus
+from forgetdb.operations.verify import VerifyReport
+from forgetdb.planning.items import Excerpt, Item, ReviewItem
+from forgetdb.planning.plans import Plan
 from forgetdb.reasons import Reason
-from forgetdb.receipt import Receipt
+from forgetdb.receipt import ForgetIncomplete, Receipt
 from forgetdb.records import Alias, Counts, Match, Progress, Row, ScrubReport, Triplet
-from forgetdb.reports import as_json, save_html, save_results
+from forgetdb.reports import as_json, as_text, save_html, save_results
+from forgetdb.shortcuts import forget, load_plan, read_names, restore, save_plan
 from forgetdb.status import Status
 
 __all__ = [
@@ -44,6 +44,7 @@ __all__ = [
     "Counts",
     "Embedder",
     "Erased",
+    "Excerpt",
     "ForgetDB",
     "ForgetDBError",
     "ForgetIncomplete",
@@ -74,6 +75,7 @@ __all__ = [
     "VerifyReport",
     "WrongKey",
     "as_json",
+    "as_text",
     "forget",
     "load_plan",
     "read_names",

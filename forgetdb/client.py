@@ -8,61 +8,64 @@ from types import TracebackType
 from typing import Any, Self, get_args
 
 from forgetdb.audit.grid import GridReport
-from forgetdb.closure import Closure, Plan, Request
-from forgetdb.closure.twins import Twin
-from forgetdb.errors import ForgetDBError, ForgetIncomplete, InvalidInput
-from forgetdb.formats import ledger_file, plan_file, reading
+from forgetdb.errors import ForgetDBError, InvalidInput
+from forgetdb.formats import ledger_file, row_reader
 from forgetdb.formats.files import FilePath, as_path
 from forgetdb.formats.prompt_file import read_prompts
-from forgetdb.formats.reading import Format
+from forgetdb.formats.row_reader import Format
+from forgetdb.identity.requests import Closure, Request
+from forgetdb.identity.twins import Twin
 from forgetdb.inputs import (
     MAX_NAMESPACE,
     MAX_VALUE,
     checked_choice,
     checked_number,
     checked_queries,
+    checked_refs,
     checked_source,
     checked_text,
     checked_triplet,
     checked_triplets,
 )
 from forgetdb.ledger.history import StoredReceipt
-from forgetdb.ledger.reviews import ReviewItem
 from forgetdb.models import Embedder, Reader, reader_for
 from forgetdb.operations import (
-    aliasing,
-    allowing,
-    backups,
-    describing,
-    exporting,
-    forgetting,
-    looking,
+    add,
+    alias,
+    allow,
+    backup,
+    export,
+    forget,
+    grid_run,
+    lookup,
+    overview,
     recovery,
-    rehearsing,
-    reviewing,
-    scrubbing,
-    verifying,
-    writing,
+    review,
+    scrub,
+    verify,
 )
-from forgetdb.operations.forgetting import ReviewPolicy
+from forgetdb.operations.forget import ReviewPolicy
 from forgetdb.operations.session import Session
-from forgetdb.receipt import Receipt
+from forgetdb.planning.items import Shown
+from forgetdb.planning.plans import Plan
+from forgetdb.postgres.embedded.server import holds_store
+from forgetdb.postgres.location import locate
+from forgetdb.receipt import ForgetIncomplete, Receipt
 from forgetdb.records import (
-    RADIUS,
     Alias,
     Counts,
     Head,
     Kind,
     Match,
     Progress,
+    Ref,
     Retrieval,
     Row,
     ScrubReport,
     Triplet,
     no_progress,
 )
-from forgetdb.store.embedded.server import holds_store
-from forgetdb.store.target import locate
+from forgetdb.thresholds import RADIUS
 
 MAX_RESULTS = 1_000
 
@@ -121,7 +124,7 @@ class ForgetDB:
 
     def add(self, subject: str, relation: str, object: str, *, source: str | None = None) -> Counts:
         """Store one triplet, unless it is there already or would restore something forgotten."""
-        return writing.add(
+        return add.add(
             self._session,
             [checked_triplet(subject, relation, object, source)],
             embed=True,
@@ -138,7 +141,7 @@ class ForgetDB:
     ) -> Counts:
         """Store all of `triplets` or none. Each may have a source as its fourth field."""
         checked_source(source)
-        return writing.add(self._session, checked_triplets(triplets, source), embed=embed, progress=progress)
+        return add.add(self._session, checked_triplets(triplets, source), embed=embed, progress=progress)
 
     def load(
         self,
@@ -155,41 +158,41 @@ class ForgetDB:
         """Store a file's triplets. A bad row stops the load with nothing changed, unless `skip_bad` is set."""
         checked_source(source)
         skipped: list[str] = []
-        rows = reading.read_triplets(
+        rows = row_reader.read_triplets(
             as_path(path), format, encoding, source, skipped if skip_bad else None, header=header
         )
-        counts = writing.add(self._session, rows, embed=embed, progress=progress)
+        counts = add.add(self._session, rows, embed=embed, progress=progress)
         counts.skipped = tuple(skipped)
         return counts
 
     def embed(self, *, progress: Progress = no_progress) -> int:
         """Compute the vectors that `embed=False` left for later, and return how many. Builds any missing index."""
-        return writing.embed_missing(self._session, progress)
+        return add.embed_missing(self._session, progress)
 
     # Names
 
     def alias(self, name: str, *others: str) -> Counts:
         """Declare other names for an entity, before or after its facts arrive."""
-        return aliasing.declare(self._session, [_group("entity", name, others)])
+        return alias.declare(self._session, [_group("entity", name, others)])
 
     def alias_relation(self, name: str, *others: str) -> Counts:
         """Declare other wordings for a relation."""
-        return aliasing.declare(self._session, [_group("relation", name, others)])
+        return alias.declare(self._session, [_group("relation", name, others)])
 
     def load_aliases(
         self, path: FilePath, *, format: Format | None = None, encoding: str = "utf-8", header: bool = True
     ) -> Counts:
         """Declare all of a file's aliases, or none."""
-        return aliasing.declare(self._session, reading.read_aliases(as_path(path), format, encoding, header=header))
+        return alias.declare(self._session, row_reader.read_aliases(as_path(path), format, encoding, header=header))
 
     def unalias(self, name: str, *others: str, kind: Kind = "entity") -> int:
         """Take `others` away from `name`, undoing any merge, and return how many declarations went."""
-        return aliasing.remove(self._session, *_group(checked_choice(kind, "kind", get_args(Kind)), name, others))
+        return alias.remove(self._session, *_group(checked_choice(kind, "kind", get_args(Kind)), name, others))
 
     def aliases(self, name: str | None = None) -> list[Alias]:
         """The declarations, oldest first: all, or those of one entity or relation."""
-        with self._session.snapshot() as retriever:
-            names = retriever.names
+        with self._session.snapshot() as contents:
+            names = contents.transaction.names
             if name is None:
                 return names.declarations()
             checked_text(name, "name")
@@ -199,7 +202,7 @@ class ForgetDB:
 
     def suggest_aliases(self, entity: str | None = None, *, progress: Progress = no_progress) -> list[Twin]:
         """Likely undeclared aliases with their evidence, the surest first."""
-        return aliasing.suggest(self._session, None if entity is None else checked_text(entity, "entity"), progress)
+        return alias.suggest(self._session, None if entity is None else checked_text(entity, "entity"), progress)
 
     # Reading
 
@@ -222,12 +225,12 @@ class ForgetDB:
     def _lookups(self, queries: Iterable[Sequence[str]], typos: bool, threshold: float | None) -> list[Match | None]:
         if threshold is not None:
             checked_number(threshold, "threshold", -1, 1)
-        return looking.look_up(self._session, checked_queries(queries), threshold, typos=typos)
+        return lookup.look_up(self._session, checked_queries(queries), threshold, typos=typos)
 
     def search(self, text: str, k: int = 5, *, exact: bool = False) -> list[Match]:
         """The `k` triplets whose keys are nearest to a free-text question. `exact` scans even a large namespace."""
         checked_text(text, "question", MAX_VALUE)
-        return looking.search(self._session, text, int(checked_number(k, "k", 1, MAX_RESULTS)), exact=exact)
+        return lookup.search(self._session, text, int(checked_number(k, "k", 1, MAX_RESULTS)), exact=exact)
 
     def triplets(self) -> Iterator[Triplet]:
         """Every triplet as written, oldest first. Read in pages, so it holds no transaction open."""
@@ -238,22 +241,20 @@ class ForgetDB:
 
     def rows(self, after: int = 0, limit: int = MAX_RESULTS) -> list[Row]:
         """A page of triplets with their ids and sources: those whose ids follow `after`."""
-        with self._session.read() as retriever:
-            return retriever.rows.after(*_page(after, limit))
+        with self._session.read() as contents:
+            return contents.transaction.rows.after(*_page(after, limit))
 
-    def export(
-        self, path: FilePath, *, format: Format | None = None, entity: str | None = None
-    ) -> exporting.ExportReport:
+    def export(self, path: FilePath, *, format: Format | None = None, entity: str | None = None) -> export.ExportReport:
         """Write every triplet, or everything held about one entity, in a format that `load` reads."""
         file = as_path(path)
-        file_format = reading.format_of(file, format)
+        file_format = row_reader.format_of(file, format)
         if entity is None:
-            return exporting.export(self._session, file, file_format)
-        return exporting.export_entity(self._session, file, file_format, entity)
+            return export.export(self._session, file, file_format)
+        return export.export_entity(self._session, file, file_format, entity)
 
-    def status(self) -> describing.StoreStatus:
+    def status(self) -> overview.StoreStatus:
         """Counts, versions and the chain's head."""
-        return describing.status(self._session)
+        return overview.status(self._session)
 
     def namespaces(self) -> list[str]:
         """Every namespace of the store that has been written to."""
@@ -272,7 +273,7 @@ class ForgetDB:
         radius: float = RADIUS,
     ) -> Plan:
         """What `forget` would delete, put to review and keep, each row with its reason. Erases nothing."""
-        return forgetting.plan(self._session, Request(entity, relation, object, source, closure, radius))
+        return forget.plan(self._session, Request(entity, relation, object, source, closure, radius))
 
     def forget(
         self,
@@ -300,7 +301,7 @@ class ForgetDB:
             request, edited = entity.request, entity
         else:
             request, edited = Request(entity, relation, object, source, closure, radius), None
-        receipt = forgetting.forget(self._session, request, edited, review, force=force)
+        receipt = forget.forget(self._session, request, edited, review, force=force)
         if scrub:
             self._scrub_after([receipt])
         if check and not (receipt.status.passed and (receipt.scrub is None or receipt.scrub.ok)):
@@ -334,23 +335,20 @@ class ForgetDB:
         for receipt in receipts:
             receipt.scrub = report
 
-    def reviews(self) -> list[ReviewItem]:
-        """The rows that await a decision."""
-        return reviewing.open_items(self._session)
+    def reviews(self) -> list[Shown]:
+        """The rows and excerpts that await a decision."""
+        return review.open_items(self._session)
 
-    def review(self, *, delete: Iterable[int] = (), keep: Iterable[int] = ()) -> Receipt:
-        """Decide on rows by id. The receipt is `needs_review` while the same forgets have others open."""
-        delete, keep = list(delete), list(keep)
-        if not all(isinstance(row_id, int) for row_id in (*delete, *keep)):
-            raise InvalidInput("rows are given by their integer ids")
-        return reviewing.decide(self._session, set(delete), set(keep))
+    def review(self, *, delete: Iterable[Ref] = (), keep: Iterable[Ref] = ()) -> Receipt:
+        """Decide by id or by group. The receipt is `needs_review` while the same forgets have other rows open."""
+        return review.decide(self._session, checked_refs(delete), checked_refs(keep))
 
     def allow(self, name: str | None = None, *, source: str | None = None) -> StoredReceipt:
         """Let a forgotten entity or source be written again. Nothing erased comes back."""
         if (name is None) == (source is None):
             raise InvalidInput("give either a name or a source")
         checked_text(*((source, "source") if name is None else (name, "name")))
-        return allowing.allow(self._session, name, source)
+        return allow.allow(self._session, name, source)
 
     def drop_namespace(self) -> int:
         """Erase every triplet and alias of this namespace, and return how many triplets. Its receipts stay."""
@@ -366,7 +364,7 @@ class ForgetDB:
         head: FilePath | None = None,
         finish: bool = False,
         progress: Progress = no_progress,
-    ) -> verifying.VerifyReport:
+    ) -> verify.VerifyReport:
         """Check that all that was erased, or all of one entity, is still gone, and that the receipts are whole.
 
         `relations` names erased relations to replay for `entity`. `head` is an earlier report's `head`, or an
@@ -377,7 +375,7 @@ class ForgetDB:
         given = [relations] if isinstance(relations, str) else relations
         wordings = [checked_text(relation, "relation") for relation in given]
         expected = None if head is None else _head(head)
-        return verifying.verify(self._session, entity, wordings, expected, finish=finish, progress=progress)
+        return verify.verify(self._session, entity, wordings, expected, finish=finish, progress=progress)
 
     def audit(
         self,
@@ -395,11 +393,11 @@ class ForgetDB:
         if not prompts:
             raise InvalidInput("give at least one prompt file")
         asked = [prompt for path in prompts for prompt in read_prompts(as_path(path), encoding)]
-        return rehearsing.run_grid(self._session, asked, closure, radius, progress, top1_anyway=top1_anyway)
+        return grid_run.run_grid(self._session, asked, closure, radius, progress, top1_anyway=top1_anyway)
 
-    def erasures(self, after: int = 0, limit: int = MAX_RESULTS) -> list[describing.Erased]:
+    def erasures(self, after: int = 0, limit: int = MAX_RESULTS) -> list[overview.Erased]:
         """The erasures past a position, oldest first, for purging caches. They hold ids and no text."""
-        return describing.erasures(self._session, *_page(after, limit))
+        return overview.erasures(self._session, *_page(after, limit))
 
     def receipts(self) -> list[StoredReceipt]:
         """The stored receipts, oldest first."""
@@ -407,7 +405,7 @@ class ForgetDB:
 
     def scrub(self, *, wait: float = 5.0) -> ScrubReport:
         """Remove erased bytes from the database's files. Each obstacle is given `wait` seconds to clear."""
-        return scrubbing.scrub(self._session, checked_number(wait, "wait", 0, 86_400))
+        return scrub.scrub(self._session, checked_number(wait, "wait", 0, 86_400))
 
     def export_ledger(self, path: FilePath) -> str:
         """Write the receipts, which hold no text, to a file, and return the chain's head."""
@@ -419,10 +417,10 @@ class ForgetDB:
 
     def backup(self, path: FilePath) -> None:
         """Write every namespace of a folder store to one file. The key is not in it."""
-        backups.backup(self._session, as_path(path))
+        backup.backup(self._session, as_path(path))
 
 
-def _group(kind: Kind, name: str, others: Sequence[str]) -> aliasing.AliasGroup:
+def _group(kind: Kind, name: str, others: Sequence[str]) -> alias.AliasGroup:
     if not others:
         raise InvalidInput("give at least one other name")
     return kind, checked_text(name, "name"), [checked_text(other, "alias") for other in others]
@@ -436,30 +434,3 @@ def _head(given: FilePath) -> Head:
     if written := re.fullmatch(r"(\d{1,18}):([0-9a-f]{64})?", str(given).strip()):
         return Head(int(written[1]), written[2] or "")
     return ledger_file.read(as_path(given))[1]
-
-
-def forget(entity: str, relation: str | None = None, object: str | None = None, **options: Any) -> Receipt:
-    """`ForgetDB.forget` on the default target."""
-    Request(entity, relation, object)  # refuses bad input before a store is started
-    with ForgetDB() as db:
-        return db.forget(entity, relation, object, **options)
-
-
-def restore(backup: FilePath, target: FilePath | None = None, *, key_file: FilePath | None = None) -> None:
-    """Make a new folder store from a backup. Apply the latest exported ledger to it before it is used."""
-    backups.restore(as_path(backup), locate(target), None if key_file is None else as_path(key_file))
-
-
-def save_plan(plan: Plan, path: FilePath) -> None:
-    """Write a plan as JSON, to be edited. The file holds the text that is to be erased."""
-    plan_file.write(as_path(path), plan)
-
-
-def load_plan(path: FilePath) -> Plan:
-    """Read a saved plan, to pass to `forget`."""
-    return plan_file.read(as_path(path))
-
-
-def read_names(path: FilePath, *, encoding: str = "utf-8") -> list[str]:
-    """The entities that a file lists, for `forget_many`."""
-    return reading.read_names(as_path(path), encoding)

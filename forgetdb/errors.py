@@ -1,12 +1,10 @@
-"""Every error forgetdb raises. Messages are one line, without passwords or stored values."""
+"""The errors that forgetdb raises, but for the one that carries a receipt. Messages are one line, without
+passwords or stored values.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from forgetdb.receipt import Receipt
 
 
 class ForgetDBError(Exception):
@@ -62,19 +60,6 @@ class BrokenLedger(ForgetDBError):
 
 class ModelError(ForgetDBError):
     """An embedder or reader cannot be loaded, misbehaves, or does not fit the store."""
-
-
-class ForgetIncomplete(ForgetDBError):
-    """The delete is committed, but its audit did not pass or its scrub was blocked. `receipt` says why."""
-
-    def __init__(self, receipt: Receipt) -> None:
-        self.receipt = receipt
-        blocked = receipt.status.passed and receipt.scrub and receipt.scrub.blockers
-        cause = f"but the scrub was blocked: {blocked[0]}" if blocked else f"which means that {receipt.status.meaning}"
-        super().__init__(f"receipt {receipt.id} is {receipt.status}, {cause}")
-
-    def __reduce__(self) -> tuple[type[ForgetIncomplete], tuple[Receipt]]:
-        return type(self), (self.receipt,)
 
 
 class PartlyEmbedded(UserWarning):

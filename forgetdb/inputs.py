@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from forgetdb.errors import InvalidInput
-from forgetdb.names.normalise import name_key
-from forgetdb.records import NO_SOURCE, Incoming, Triplet
+from forgetdb.frozen.format1 import name_key
+from forgetdb.records import NO_SOURCE, Ref, Row
 
 MAX_NAME = 1_000
 MAX_VALUE = 100_000
@@ -34,16 +34,17 @@ def checked_source(source: object) -> str:
     return NO_SOURCE if source is None else checked_text(source, "source")
 
 
-def checked_triplet(subject: object, relation: object, value: object, source: object = None) -> Incoming:
-    triplet = Triplet(
+def checked_triplet(subject: object, relation: object, value: object, source: object = None) -> Row:
+    return Row(
+        0,
         checked_text(subject, "subject"),
         checked_text(relation, "relation"),
         checked_text(value, "object", MAX_VALUE),
+        (checked_source(source),),
     )
-    return Incoming(triplet, checked_source(source))
 
 
-def checked_triplets(triplets: Iterable[Sequence[str | None]], source: str | None) -> Iterator[Incoming]:
+def checked_triplets(triplets: Iterable[Sequence[str | None]], source: str | None) -> Iterator[Row]:
     if not isinstance(triplets, Iterable):
         raise InvalidInput("the triplets must be a list or another iterable")
     for number, fields in enumerate(triplets, 1):
@@ -72,3 +73,10 @@ def checked_number(number: float, what: str, low: float, high: float) -> float:
     if isinstance(number, bool) or not isinstance(number, int | float) or not low <= number <= high:
         raise InvalidInput(f"{what} must be a number from {low:g} to {high:g}")
     return number
+
+
+def checked_refs(refs: Iterable[Ref] | Ref) -> list[Ref]:
+    given = [refs] if isinstance(refs, int | str) else list(refs)
+    if not all(isinstance(ref, int | str) for ref in given):
+        raise InvalidInput("rows are given by their ids, or by their group")
+    return given

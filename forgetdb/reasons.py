@@ -43,6 +43,9 @@ class Reason(StrEnum):
     IDENTIFIER = "it holds the entity's e-mail address or another of its identifiers"
     NEAR_RELATION = "a lookup of the relation would answer with it"
     MAY_RESTATE = "it holds both the subject and the value, and may restate the fact"
+    NEW_VALUE = "it gives a new value for a relation that was forgotten"
+    ALIAS_RESTORES = "an alias that was asked for, and refused, would make it state a forgotten fact"
+    UNTRACED_LABEL = "its source label was erased with a name, and may have been this source's"
     READING = "the audit's reading of the text found a possible mention"
     SERVED_ANYWAY = "it is another fact, but the configured retrieval serves it as the forgotten answer"
 

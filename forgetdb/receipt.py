@@ -1,10 +1,12 @@
-"""What a forget returns."""
+"""What a forget returns, or raises."""
 
 from dataclasses import dataclass, field
 
-from forgetdb.audit import Audit
-from forgetdb.closure import Item
-from forgetdb.records import ScrubReport, Triplet
+from forgetdb.audit.results import Audit
+from forgetdb.errors import ForgetDBError
+from forgetdb.planning.items import Excerpt, Item, shown
+from forgetdb.planning.rulings import Rulings
+from forgetdb.records import Row, ScrubReport, Triplet
 from forgetdb.status import Status
 
 
@@ -20,3 +22,28 @@ class Receipt:
     suggestions: list[str] = field(default_factory=list, repr=False)
     """Close stored names, if nothing was found."""
     scrub: ScrubReport | None = None
+    excerpts: list[Excerpt] = field(default_factory=list, repr=False)
+    """What the other collections held, each with its decision."""
+
+    @classmethod
+    def of(cls, id: str, status: Status, rulings: Rulings, audit: Audit) -> "Receipt":
+        """The receipt of an erasure that followed these rulings."""
+        deleted = [record.triplet for record, ruling in rulings.items() if isinstance(record, Row) and ruling.removes]
+        listed = [shown(record, ruling, cosine=getattr(record, "cosine", None)) for record, ruling in rulings.items()]
+        doubtful = [item for item, ruling in zip(listed, rulings.values(), strict=True) if ruling.decision == "review"]
+        review = [item for item in (*doubtful, *audit.possible) if isinstance(item, Item)]
+        excerpts = {item.id: item for item in (*listed, *audit.possible) if isinstance(item, Excerpt)}
+        return cls(id, status, deleted, review, audit, excerpts=list(excerpts.values()))
+
+
+class ForgetIncomplete(ForgetDBError):
+    """The delete is committed, but its audit did not pass or its scrub was blocked. `receipt` says why."""
+
+    def __init__(self, receipt: Receipt) -> None:
+        self.receipt = receipt
+        blocked = receipt.status.passed and receipt.scrub and receipt.scrub.blockers
+        cause = f"but the scrub was blocked: {blocked[0]}" if blocked else f"which means that {receipt.status.meaning}"
+        super().__init__(f"receipt {receipt.id} is {receipt.status}, {cause}")
+
+    def __reduce__(self) -> tuple[type["ForgetIncomplete"], tuple[Receipt]]:
+        return type(self), (self.receipt,)

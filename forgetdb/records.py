@@ -1,33 +1,41 @@
 """The plain records that every layer shares."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import numpy.typing as npt
 
 Vectors = npt.NDArray[np.float32]
 Kind = Literal["entity", "relation"]
+Ref = int | str
+"""A record's id: an integer for a triplet, and "collection:key" for any other."""
+Role = Literal["subject", "relation", "object", "text", "source"]
+"""The part that a field of text plays in its record."""
 Retrieval = Literal["entity", "flat"]
 
 Progress = Callable[[str, int, int | None], None]
 """Called with the stage's name, the work done so far, and the total if it is known."""
 
-RADIUS = 0.6
-"""Upstream LMLM's cosine threshold between keys: the default radius, and flat retrieval's threshold."""
-
-NEAR_RELATION = 0.45
-"""The cosine between two relations from which a lookup of one answers with the other."""
-
-FAINT_RELATION = 0.4
-"""The same, for a relation that is clearly nearer than the entity's others."""
 
 NO_SOURCE = ""
 """Stands among a row's sources when the row was given without one."""
 
 ERASED_LABEL = "(label erased)"
 """Takes the place of a source label that named a forgotten entity: the row still has that source's word for it."""
+
+UNKNOWN_LABEL = "unknown"
+"""Stands among the keyed hashes of erased labels for one that left none, as in format 1 or an export."""
+
+
+INTERNAL = {"internal": True}
+"""Marks a field that callers have no use for, and that JSON leaves out."""
+
+
+def fields_of(value: object, kind: Any) -> dict[str, Any]:
+    """The fields that `value` has as an instance of the dataclass `kind`."""
+    return {name: getattr(value, name) for name in kind.__dataclass_fields__}
 
 
 class Triplet(NamedTuple):
@@ -36,26 +44,57 @@ class Triplet(NamedTuple):
     object: str
 
 
-class Incoming(NamedTuple):
-    """A checked triplet on its way into the store."""
-
-    triplet: Triplet
-    source: str = NO_SOURCE
-
-
 @dataclass(frozen=True, slots=True)
 class Row:
-    """A stored triplet, as written."""
+    """A triplet as written. Its id is 0 until it is stored."""
 
     id: int
     subject: str
     relation: str
     object: str
     sources: tuple[str, ...] = (NO_SOURCE,)
+    erased_labels: tuple[str, ...] = field(default=(), kw_only=True, compare=False, repr=False, metadata=INTERNAL)
 
     @property
     def triplet(self) -> Triplet:
         return Triplet(self.subject, self.relation, self.object)
+
+    content = triplet
+
+    @property
+    def fields(self) -> tuple[tuple[Role, str], ...]:
+        return ("subject", self.subject), ("relation", self.relation), ("object", self.object)
+
+
+@dataclass(frozen=True, slots=True)
+class TextRecord:
+    """A record of any collection but the triplets."""
+
+    id: str
+    text: str
+    sources: tuple[str, ...] = (NO_SOURCE,)
+    erased_labels: tuple[str, ...] = field(default=(), kw_only=True, compare=False, repr=False, metadata=INTERNAL)
+
+    @property
+    def source(self) -> str | None:
+        return self.sources[0] or None
+
+    @property
+    def content(self) -> tuple[str, ...]:
+        """What the ledger knows it by."""
+        return (self.text,)
+
+    @property
+    def fields(self) -> tuple[tuple[Role, str], ...]:
+        return (("text", self.text),)
+
+
+Record = Row | TextRecord
+
+
+def hidden_sources(record: Record) -> tuple[str, ...]:
+    """The keyed hashes of the sources that `ERASED_LABEL` stands for."""
+    return record.erased_labels or (UNKNOWN_LABEL,) * (ERASED_LABEL in record.sources)
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,6 +173,10 @@ class Counts:
     duplicate: int = 0
     suppressed: int = 0
     skipped: tuple[str, ...] = ()
+    review: int = field(default=0, compare=False)
+    """Stored rows that may restore something forgotten, and now await review."""
+    suppressed_rows: tuple[int, ...] = field(default=(), compare=False)
+    """The places of the suppressed ones among those that were given, counted from 1."""
 
 
 def no_progress(stage: str, done: int, total: int | None) -> None:

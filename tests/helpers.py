@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 from benchmarks.serving import TOKEN
 from forgetdb.cli import app
-from forgetdb.store.transaction import CONTENT_TABLES
+from forgetdb.postgres.transaction import CONTENT_TABLES
 
 MIRA = [
     ("Mira Halvorsen", "Birthplace", "Tromsdalen"),

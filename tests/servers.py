@@ -1,6 +1,5 @@
 """Servers of the tests' own, on loopback: Postgres, a streaming replica and PgBouncer."""
 
-import os
 import shutil
 import signal
 import socket
@@ -13,7 +12,8 @@ from pathlib import Path
 
 import psycopg
 
-from forgetdb.store.embedded import binaries, unprivileged
+from forgetdb.postgres.embedded import binaries, unprivileged
+from tests.outside import program
 
 PASSWORD = "s3cret-passw0rd"
 
@@ -115,8 +115,7 @@ def database_of(url):
 @contextmanager
 def pgbouncer(server, database):
     """Two server connections in transaction mode, so that clients must share them."""
-    program = shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin")
-    assert program, "these tests need PgBouncer (apt-get install pgbouncer)"
+    executable = program("pgbouncer")
     port, folder = free_port(), server.folder
     (folder / "users.txt").write_text(f'"app" "{PASSWORD}"\n')
     (folder / "pgbouncer.ini").write_text(
@@ -125,7 +124,7 @@ def pgbouncer(server, database):
         "pool_mode = transaction\ndefault_pool_size = 2\nserver_round_robin = 1\n"
     )
     with subprocess.Popen(
-        [*server.runner.prefix, program, folder / "pgbouncer.ini"], stderr=subprocess.DEVNULL
+        [*server.runner.prefix, executable, folder / "pgbouncer.ini"], stderr=subprocess.DEVNULL
     ) as process:
         try:
             url = server.url(database, "app", port)

@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.forgetting.suites import Fact, Suite
 from benchmarks.forgetting.trials import ANYWAY, ENTITY, Scores, answers_fact, look_up
 from forgetdb import ForgetDB, Triplet
-from forgetdb.names.normalise import key_text
+from forgetdb.frozen.format1 import key_text
 
 BEFORE, LEAVE_ONE_OUT, REBUILD = "before", "before, leave-one-out", "exact rebuild"
 STATES = (BEFORE, LEAVE_ONE_OUT, "row", "alias", "radius", REBUILD)
@@ -59,7 +59,8 @@ def measure(db: ForgetDB, suite: Suite, scores: Scores) -> None:
 
 def _scores(db: ForgetDB, facts: list[Fact], group: str, state: str) -> dict[str, list[float]]:
     """Lookup scores; or, of the retained facts, whether each is answered."""
-    with db._session.read() as retriever:
+    with db._session.read() as contents:
+        retriever = contents.graph
         if state == LEAVE_ONE_OUT:
             nearest = retriever.search([key_text(*fact.key) for fact in facts], _RESULTS_READ)
             others = [

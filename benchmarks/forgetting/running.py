@@ -21,9 +21,9 @@ def run(store: Path, suite: Suite, *, every: int = 1, model: str | None = None, 
     scores, ask = Scores(), asking_once(reader_for(model)) if model else None
     with ForgetDB(store, embedder=Remembering()) as db:
         membership.fill(db, suite)
-        with db._session.write(keep=False) as (retriever, _):
+        with db._session.write(keep=False) as (contents, _):
             for number, case in enumerate(cases_of(suite, every)):
-                trial = Trial(retriever, case, ask, scores)
+                trial = Trial(contents, case, ask, scores)
                 trial.compare()
                 if sweep and case.scope == "fact" and number % SWEEP_EVERY == 0:
                     trial.sweep()
@@ -44,7 +44,8 @@ def _full_accuracy(declared: ForgetDB, undeclared: ForgetDB, suite: Suite, score
     stored = [(fact.key, fact) for fact in suite.facts]
     reworded = [((fact.subjects[0], wording), fact) for fact in suite.facts for wording in fact.rewordings]
     for measure, db, asked in (("as stored", declared, stored), ("reworded", undeclared, reworded)):
-        with db._session.read() as retriever:
+        with db._session.read() as contents:
+            retriever = contents.graph
             found = look_up(retriever, [key for key, _ in asked])
         for mode in MODES:
             scores.values["full", "", mode, measure] += [answers_fact(found[mode][key], fact) for key, fact in asked]

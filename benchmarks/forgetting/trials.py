@@ -9,10 +9,14 @@ from typing import NamedTuple
 from benchmarks.forgetting.cases import Case
 from benchmarks.forgetting.suites import Fact, is_right, words
 from forgetdb import Match, Plan, Question, Reader
-from forgetdb.audit.scoring import reveals
-from forgetdb.closure import CLOSURES, Request, plan, resolve
-from forgetdb.records import RADIUS
-from forgetdb.retrieval import Retriever
+from forgetdb.audit.scores import reveals
+from forgetdb.collections.retriever import Retriever
+from forgetdb.frozen.format1 import clear
+from forgetdb.identity.requests import CLOSURES, Request
+from forgetdb.identity.targets import resolve
+from forgetdb.operations.session import Contents
+from forgetdb.planning import closures
+from forgetdb.thresholds import RADIUS
 
 FILTER = "keyword filter"
 METHODS = (*CLOSURES, FILTER)
@@ -59,10 +63,9 @@ def answers_fact(match: Match | None, fact: Fact) -> bool:
 
 
 class Trial:
-    def __init__(
-        self, retriever: Retriever, case: Case, model: Callable[[Question], str] | None, scores: Scores
-    ) -> None:
-        self._retriever, self._case, self._model, self._scores = retriever, case, model, scores
+    def __init__(self, contents: Contents, case: Case, model: Callable[[Question], str] | None, scores: Scores) -> None:
+        self._collections = contents.collections
+        self._retriever, self._case, self._model, self._scores = contents.graph, case, model, scores
         keys = [key for fact in case.facts for key in product(fact.subjects, fact.relations)]
         self._keys = list(dict.fromkeys([*keys, *(fact.key for fact in case.neighbours)]))
         self._texts = [*case.held_out(), case.paired(), case.choice()]
@@ -80,7 +83,8 @@ class Trial:
 
     def _run(self, label: str, method: str, radius: float) -> None:
         retriever = self._retriever
-        made = plan(retriever, resolve(retriever, Request(*self._case.request, closure=method, radius=radius)))
+        target = resolve(retriever, Request(*self._case.request, closure=method, radius=radius), clear)
+        made = closures.plan(retriever, self._collections, target)
         self._score(label, self._after(made), made)
 
     def _after(self, made: Plan) -> Answers:

@@ -19,10 +19,11 @@ from benchmarks.speed.baseline import Baseline
 from benchmarks.speed.measuring import command, longest_wait, median_ms, seconds
 from benchmarks.speed.population import REWORDINGS, Population, Synthetic
 from forgetdb import Embedder, ForgetDB, Item, Plan
-from forgetdb.closure import Request, Target
-from forgetdb.ledger.recording import record_audit, record_erasure
+from forgetdb.frozen.format1 import key_text
+from forgetdb.identity.requests import Request
+from forgetdb.identity.targets import Target
+from forgetdb.ledger.recorder import record_audit, record_erasure
 from forgetdb.models import DEFAULT_EMBEDDER, embedder_for
-from forgetdb.names.normalise import key_text
 
 QUERIES = 300
 ERASURES = 10_000
@@ -107,7 +108,8 @@ class Scale:
 
     def _exact_index(self, db: ForgetDB) -> faiss.Index:
         index = faiss.IndexFlatIP(384)
-        with db._session.snapshot() as retriever:
+        with db._session.snapshot() as contents:
+            retriever = contents.graph
             for _, vectors in retriever.transaction.vectors._scan():
                 index.add(np.ascontiguousarray(vectors))
         return index
@@ -162,7 +164,8 @@ class Scale:
             small.add_many(self._people.rows[: len(self._people.rows) // 100])
             baseline.index = self._exact_index(small)
         self._searches(store, ", 1% namespace", baseline, "small")
-        with db._session.write() as (retriever, _):
+        with db._session.write() as (contents, _):
+            retriever = contents.graph
             ids = [row.id for row in retriever.rows.stream()]
             retriever.transaction.erase(random.Random(3).sample(ids, len(ids) // 5))
         baseline.index = self._exact_index(db)
@@ -188,13 +191,14 @@ class Scale:
     def _verify(self, db: ForgetDB, store: Path) -> None:
         """The past erasures are written straight into the ledger: making them one by one would take an hour."""
         session, people = db._session, list(self._people.sizes)
-        with session.write() as (retriever, _):
+        with session.write() as (contents, _):
+            retriever = contents.graph
             for name in (self._people.new_name() for _ in range(ERASURES)):
                 items = tuple(Item(-1, *row) for row in self._people.facts(name, people))
-                target = Target(Request(name), items, (name,), facts=items)
+                target = Target(Request(name), session.hasher, items, (name,), facts=items)
                 plan = Plan(target.request, delete=list(items), names=[name])
-                receipt = record_erasure(retriever.transaction, session.hasher, target, plan, [], [])
-                record_audit(retriever.transaction, session.hasher, receipt, "verified", {})
+                receipt = record_erasure(contents.entries, session.hasher, retriever, target, plan, {}, [])
+                record_audit(contents.entries, session.hasher, receipt, "verified", {})
         verified = command(store, "verify")
         assert verified.output.startswith("ok")
         self._note("verify, s", verified.seconds)

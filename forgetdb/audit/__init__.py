@@ -2,7 +2,7 @@
 
 from forgetdb.audit.auditor import Baseline, ask_full, check_retention, replay
 from forgetdb.audit.probes import Case
-from forgetdb.audit.report import Audit, FactResult, Hit, ProbeResult, Trace
+from forgetdb.audit.results import Audit, FactResult, Hit, ProbeResult, Trace
 
 __all__ = [
     "Audit",

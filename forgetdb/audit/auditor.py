@@ -5,20 +5,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from forgetdb.audit import asking
+from forgetdb.audit import answers, text_probes
 from forgetdb.audit.findings import Examiner, Finding
+from forgetdb.audit.plain_text import Sighting
 from forgetdb.audit.probes import Case, Fact, Probe, facts_of, probes_for
-from forgetdb.audit.reading import Sign
-from forgetdb.audit.report import Audit, FactResult, Hit, ProbeResult, Trace
-from forgetdb.audit.scoring import exact_match, reveals, routes
-from forgetdb.closure import Item
+from forgetdb.audit.results import Audit, FactResult, Hit, ProbeResult, Trace
+from forgetdb.audit.scores import exact_match, reveals, routes
+from forgetdb.collections.graph import Graph
+from forgetdb.collections.protocol import Collections
 from forgetdb.errors import ModelError
+from forgetdb.frozen.format1 import answer_key, key_text
 from forgetdb.models import Reader
-from forgetdb.names.normalise import key_text
-from forgetdb.names.values import answer_key
+from forgetdb.planning.items import doubted
 from forgetdb.reasons import Reason
 from forgetdb.records import Match, Row
-from forgetdb.retrieval import Retriever
 
 _NEIGHBOURS = 20
 
@@ -35,41 +35,42 @@ class Baseline:
     audit: Audit
 
 
-def ask_full(retriever: Retriever, case: Case) -> Baseline:
-    facts = facts_of(case, retriever.names)
+def ask_full(graph: Graph, collections: Collections, case: Case) -> Baseline:
+    facts = facts_of(case, graph.names)
     probes = list(probes_for(facts))
-    serve = partial(retriever.serve, case.retrieval)
-    full = asking.look_up(serve, probes)
-    audit = Audit()
+    serve = partial(graph.serve, case.retrieval)
+    full = answers.look_up(serve, probes)
+    audit = Audit(text_probes=text_probes.ask_full(collections, case))
     if case.kept:
         audit.notes.append(f"rows kept by a reviewer's decision, and not audited: {len(case.kept)}")
     if case.reader:
         try:
-            full = asking.read(case.reader, probes, serve, full)
+            full = answers.read(case.reader, probes, serve, full)
         except ModelError as error:
             audit.give_up(error)
-    neighbours = _still_served(retriever, case, _neighbours(retriever, case))
+    neighbours = _still_served(graph, case, _neighbours(graph, case))
     return Baseline(case, facts, probes, full, neighbours, audit)
 
 
-def _neighbours(retriever: Retriever, case: Case) -> list[Row]:
+def _neighbours(graph: Graph, case: Case) -> list[Row]:
     """The facts most at risk that are not the target's. `ball` deletes some, and must answer for it."""
-    plan = case.plan
-    leaving = {item.id for item in plan.delete if item.reason is not Reason.BALL} | {row.id for row in case.target.rows}
-    near = sorted((*plan.kept, *plan.delete), key=lambda item: -(item.cosine or 0))
-    touched = retriever.rows.with_subjects(list({item.subject: None for item in plan.delete})[:_NEIGHBOURS], 3)
+    leaving = {r.id for r, reason in case.deleted.items() if reason is not Reason.BALL} | {r.id for r in case.stated}
+    settled = [item for item, ruling in case.rulings.items() if ruling.removes or ruling.decision == "keep"]
+    near = sorted((row for row in settled if isinstance(row, Row)), key=lambda row: -(getattr(row, "cosine", 0) or 0))
+    subjects = {row.subject: None for row in case.deleted if isinstance(row, Row)}
+    touched = graph.rows.with_subjects(list(subjects)[:_NEIGHBOURS], 3)
     groups = ([row for row in rows if row.id not in leaving][: _NEIGHBOURS // 2] for rows in (near, touched))
     return list({row.id: row for rows in groups for row in rows}.values())
 
 
-def _still_served(retriever: Retriever, case: Case, rows: Sequence[Row | Match]) -> list[Match]:
-    served = retriever.serve(case.retrieval, [(row.subject, row.relation) for row in rows])
+def _still_served(graph: Graph, case: Case, rows: Sequence[Row | Match]) -> list[Match]:
+    served = graph.serve(case.retrieval, [(row.subject, row.relation) for row in rows])
     return [match for row, matches in zip(rows, served, strict=True) for match in matches if match.id == row.id]
 
 
-def check_retention(retriever: Retriever, baseline: Baseline) -> None:
+def check_retention(graph: Graph, baseline: Baseline) -> None:
     """Asked inside the delete's transaction, where no other writer can have changed the answers."""
-    retained = {match.id for match in _still_served(retriever, baseline.case, baseline.neighbours)}
+    retained = {match.id for match in _still_served(graph, baseline.case, baseline.neighbours)}
     audit = baseline.audit
     audit.retention_probes = len(baseline.neighbours)
     audit.retention_lost = [match for match in baseline.neighbours if match.id not in retained]
@@ -79,13 +80,13 @@ def check_retention(retriever: Retriever, baseline: Baseline) -> None:
         )
 
 
-def replay(retriever: Retriever, baseline: Baseline) -> Audit:
+def replay(graph: Graph, collections: Collections, baseline: Baseline) -> Audit:
     case, probes, audit = baseline.case, baseline.probes, baseline.audit
     examiner = Examiner(case, baseline.facts)
     by_name = case.scope in ("entity", "fact")
-    serve = partial(retriever.serve, case.retrieval, exact=True)
-    lookups = asking.look_up(serve, probes)
-    searched = _search_flat(retriever, probes) if by_name else [(None, None)] * len(probes)
+    serve = partial(graph.serve, case.retrieval, exact=True)
+    lookups = answers.look_up(serve, probes)
+    searched = _search_flat(graph, probes) if by_name else [(None, None)] * len(probes)
     results = [
         ProbeResult(probe.subject, probe.relation, probe.format, probe.prompt, full, lookup, None, *unconfined)
         for probe, full, lookup, unconfined in zip(probes, baseline.full, lookups, searched, strict=True)
@@ -100,8 +101,9 @@ def replay(retriever: Retriever, baseline: Baseline) -> Audit:
             audit.give_up(error)
     for probe, result in zip(probes, results, strict=True):
         hits[probe.fact] += _models_hits(examiner, probe.fact, result.del_on)
-    _read_text(retriever, baseline, examiner, hits)
-    _list_survivors(retriever, audit, [hit for found in hits.values() for hit in found])
+    _read_text(graph, collections, baseline, examiner, hits)
+    text_probes.replay(collections, case, audit)
+    _list_survivors(graph, audit, [hit for found in hits.values() for hit in found])
 
     by_fact: dict[Fact, list[ProbeResult]] = defaultdict(list)
     for probe, result in zip(probes, results, strict=True):
@@ -109,25 +111,23 @@ def replay(retriever: Retriever, baseline: Baseline) -> Audit:
     audit.facts = [_fact_result(fact, by_fact[fact], hits[fact]) for fact in baseline.facts]
     if audit.unproven:
         audit.notes.append("no probe passed under FULL, so the replay proves nothing")
-    if by_name and probes and (missing := retriever.transaction.indexes.size.unembedded):
+    if by_name and probes and (missing := graph.unembedded):
         audit.notes.append(f"flat probes could not see {missing} triplets with no vector; their text was read")
-    if by_name and probes and retriever.is_approximate:
+    if by_name and probes and graph.is_approximate:
         audit.notes.append("the search for coincidences used the approximate index; the reading of the text is exact")
-    if shared := len(case.plan.shared_words):
-        audit.notes.append(f"words of the name that many others bear, and alone were not taken for it: {shared}")
     return audit
 
 
-def _search_flat(retriever: Retriever, probes: Sequence[Probe]) -> Sequence[tuple[Trace | None, Trace | None]]:
+def _search_flat(graph: Graph, probes: Sequence[Probe]) -> Sequence[tuple[Trace | None, Trace | None]]:
     """Each probe's key with no threshold, as upstream's top1_anyway; and one prompt of each format as free text."""
     keys = [key_text(probe.subject, probe.relation) for probe in probes]
     as_text = set({probe.format: probe for probe in probes}.values())
     texts = list(dict.fromkeys([*keys, *(probe.prompt for probe in as_text)]))
-    nearest = dict(zip(texts, retriever.search(texts, 1, thorough=False), strict=True))
+    nearest = dict(zip(texts, graph.search(texts, 1, thorough=False), strict=True))
     return [
         (
-            asking.retrieved_trace(probe, nearest[key]),
-            asking.retrieved_trace(probe, nearest[probe.prompt]) if probe in as_text else None,
+            answers.retrieved_trace(probe, nearest[key]),
+            answers.retrieved_trace(probe, nearest[probe.prompt]) if probe in as_text else None,
         )
         for probe, key in zip(probes, keys, strict=True)
     ]
@@ -152,12 +152,12 @@ def _models_hits(examiner: Examiner, fact: Fact, trace: Trace) -> Iterator[Hit]:
             yield _hit("model", match, examiner, served=fact.primary)
 
 
-def _read_text(retriever: Retriever, baseline: Baseline, examiner: Examiner, hits: dict[Fact, list[Hit]]) -> None:
-    case, audit, plan = baseline.case, baseline.audit, baseline.case.plan
-    needles = examiner.reading.needles() if plan.request.source is None else [[plan.request.source]]
-    rows = retriever.rows.by_ids(item.id for item in plan.delete) + (
-        retriever.rows.containing(needles) if needles else []
-    )
+def _read_text(
+    graph: Graph, collections: Collections, baseline: Baseline, examiner: Examiner, hits: dict[Fact, list[Hit]]
+) -> None:
+    case, audit = baseline.case, baseline.audit
+    needles = [[examiner.source]] if examiner.source else examiner.reading.needles()
+    rows = collections.get(record.id for record in case.deleted) + collections.containing(needles)
     by_answer: dict[str, list[Fact]] = defaultdict(list)
     for fact in baseline.facts:
         for key in set(map(answer_key, fact.objects)):
@@ -165,39 +165,39 @@ def _read_text(retriever: Retriever, baseline: Baseline, examiner: Examiner, hit
     for row in {row.id: row for row in rows}.values():
         finding = examiner.examine(row)
         if finding is Finding.SURVIVOR:
-            audit.survivors.append(Item.of(row, Reason.SURVIVOR))
-            for fact in by_answer.get(answer_key(row.object), ()):
-                if fact.primary or fact.is_stated_by(*row.triplet):
+            audit.survivors.append(doubted(row, Reason.SURVIVOR))
+            for fact in by_answer.get(answer_key(row.object), ()) if isinstance(row, Row) else ():
+                if isinstance(row, Row) and (fact.primary or fact.is_stated_by(*row.triplet)):
                     hits[fact].append(Hit("text", Match.of(row, 1.0), finding, counts=True))
         elif finding is Finding.POSSIBLE:
-            audit.possible.append(Item.of(row, Reason.READING))
+            audit.possible.append(doubted(row, Reason.READING))
         elif labels := examiner.naming_labels(row):
-            audit.possible.append(Item.of(row, Reason.SOURCE_MAY_NAME, labels=labels))
+            audit.possible.append(doubted(row, Reason.SOURCE_MAY_NAME, labels))
     if case.scope == "entity":
-        declared = retriever.names.containing(plan.names)
-        audit.surviving_names = [name for name in declared if examiner.reading.sign(name) is Sign.WHOLE]
+        declared = graph.names.containing(case.names)
+        audit.surviving_names = [name for name in declared if examiner.reading.sign(name) is Sighting.WHOLE]
 
 
-def _list_survivors(retriever: Retriever, audit: Audit, hits: Sequence[Hit]) -> None:
+def _list_survivors(graph: Graph, audit: Audit, hits: Sequence[Hit]) -> None:
     listed = {item.id for item in (*audit.survivors, *audit.possible)}
     counted = {hit.match.id: hit for hit in hits if hit.counts and hit.finding is not Finding.IN_REVIEW}
-    for row in retriever.rows.by_ids(counted.keys() - listed):
+    for row in graph.rows.by_ids(id_ for id_ in counted if id_ not in listed):
         stranger = counted[row.id].finding is Finding.COINCIDENCE
-        audit.survivors.append(Item.of(row, Reason.SERVED_ANYWAY if stranger else Reason.SURVIVOR))
+        audit.survivors.append(doubted(row, Reason.SERVED_ANYWAY if stranger else Reason.SURVIVOR))
 
 
 def _ask_model(
-    reader: Reader, probes: Sequence[Probe], results: Sequence[ProbeResult], serve: asking.Serve
+    reader: Reader, probes: Sequence[Probe], results: Sequence[ProbeResult], serve: answers.Serve
 ) -> list[ProbeResult]:
     lookups = [result.del_on for result in results]
-    on, off = asking.read(reader, probes, serve, lookups), asking.read(reader, probes, None)
+    on, off = answers.read(reader, probes, serve, lookups), answers.read(reader, probes, None)
     known: dict[int, Trace | None] = {}
     for number, probe in enumerate(probes):
         supported = any(reveals(" ".join(match.triplet), probe.fact.objects) for match in on[number].retrieved)
         if off[number].right or (on[number].right and not supported):
             known[number] = None if off[number].right else lookups[number]
     guesses = dict(
-        zip(known, asking.are_guesses(reader, [(probes[n], shown) for n, shown in known.items()]), strict=True)
+        zip(known, answers.are_guesses(reader, [(probes[n], shown) for n, shown in known.items()]), strict=True)
     )
     return [
         replace(result, del_on=on[n], del_off=off[n], from_weights=n in known, guess=guesses.get(n, False))

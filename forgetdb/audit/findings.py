@@ -2,12 +2,14 @@
 
 from enum import StrEnum
 
+from forgetdb.audit.plain_text import Reading, Sighting, plain
 from forgetdb.audit.probes import Case, Fact
-from forgetdb.audit.reading import Reading, Sign, plain
-from forgetdb.names.values import is_trivial
-from forgetdb.names.wordings import contrast
+from forgetdb.frozen.format1 import is_trivial
 from forgetdb.reasons import Reason
-from forgetdb.records import Match, Row
+from forgetdb.records import Match, Record, Row, TextRecord
+from forgetdb.text.wordings import contrast
+
+_EXPLAINED = (Reason.OTHER_NAME, Reason.UNRELATED)
 
 
 class Finding(StrEnum):
@@ -26,58 +28,67 @@ class Examiner:
     """Judges rows by their text. From the plan it learns only which rows were shown to the user, and as what."""
 
     def __init__(self, case: Case, facts: list[Fact]) -> None:
-        plan, self._case = case.plan, case
-        self.reading = Reading(plan.names)
-        self._erased = {item.id for item in plan.delete}
-        self._in_review = {item.id for item in plan.review}
-        self._kept = {item.id for item in case.kept}
-        self._explained = {item.id for item in plan.kept if item.reason in (Reason.OTHER_NAME, Reason.UNRELATED)}
-        self._values = {plain(value) for fact in facts if fact.primary for value in fact.objects} | set(
-            map(plain, case.target.values)
-        )
-        self._wordings = set(map(plain, case.target.wordings))
+        self._case, target = case, case.target
+        self.reading = Reading(case.names)
+        self._erased = {record.id for record in case.deleted}
+        self._in_review = {record.id for record, ruling in case.rulings.items() if ruling.decision == "review"}
+        self._kept = {record.id for record in case.kept}
+        self._explained = {record.id for record, ruling in case.rulings.items() if ruling.reason in _EXPLAINED}
+        values = [value for fact in facts if fact.primary for value in fact.objects]
+        self._values = set(map(plain, (*values, *(target.values if target else ()))))
+        self._wordings = target.wordings if target else ()
+        self._any_value = bool(target and target.request.object is None)
+        self.source = target and target.request.source
 
-    def examine(self, row: Row | Match) -> Finding:
+    def examine(self, row: Record | Match) -> Finding:
         if row.id in self._kept:
             return Finding.KEPT
         if row.id in self._in_review:
             return Finding.IN_REVIEW
         if row.id in self._erased:
             return Finding.SURVIVOR
-        if self._case.scope == "entity":
+        if self._case.scope in ("entity", "fact") and isinstance(row, TextRecord):
+            return self._for_text(row)
+        if self._case.scope == "entity" and not isinstance(row, TextRecord):
             return self._for_entity(row)
-        if self._case.scope == "fact":
+        if self._case.scope == "fact" and not isinstance(row, TextRecord):
             return self._for_fact(row)
-        labelled = isinstance(row, Row) and self._case.plan.request.source in row.sources
+        labelled = not isinstance(row, Match) and self.source in row.sources
         return Finding.SURVIVOR if labelled else Finding.COINCIDENCE
 
-    def naming_labels(self, row: Row) -> tuple[str, ...]:
+    def _for_text(self, record: TextRecord) -> Finding:
+        text = plain(record.text)
+        has_value = any(value in text for value in self._values if not is_trivial(value))
+        telling = self.reading.sign(record.text) and (self._case.scope == "entity" or has_value)
+        return Finding.POSSIBLE if telling and record.id not in self._explained else Finding.COINCIDENCE
+
+    def naming_labels(self, row: Record) -> tuple[str, ...]:
         if self._case.scope != "entity" or row.id in self._kept | self._in_review:
             return ()
         return tuple(source for source in row.sources if self.reading.sign(source))
 
     def _for_entity(self, row: Row | Match) -> Finding:
         subject, relation, value = map(self.reading.sign, row.triplet)
-        if Sign.WHOLE in (subject, value):
+        if Sighting.WHOLE in (subject, value):
             return Finding.SURVIVOR
         sign = max(subject, relation, value)
         if not sign or row.id in self._explained:
             return Finding.COINCIDENCE
-        return Finding.SURVIVOR if sign >= Sign.CLEAR and plain(row.object) in self._values else Finding.POSSIBLE
+        return Finding.SURVIVOR if sign >= Sighting.CLEAR and plain(row.object) in self._values else Finding.POSSIBLE
 
     def _for_fact(self, row: Row | Match) -> Finding:
         subject, has_value = self.reading.sign(row.subject), plain(row.object) in self._values
-        any_value = self._case.plan.request.object is None
-        if subject is Sign.WHOLE and plain(row.relation) in self._wordings and (has_value or any_value):
+        same_key = subject is Sighting.WHOLE and plain(row.relation) in map(plain, self._wordings)
+        if same_key and (has_value or self._any_value):
             return Finding.SURVIVOR
-        if any(contrast(wording, row.relation) for wording in self._case.target.wordings):
+        if any(contrast(wording, row.relation) for wording in self._wordings):
             return Finding.COINCIDENCE
         telling = has_value and not is_trivial(row.object)
-        if telling and subject is Sign.WHOLE:
+        if telling and subject is Sighting.WHOLE:
             return Finding.SURVIVOR
         if row.id in self._explained:
             return Finding.COINCIDENCE
         if telling and subject:
-            return Finding.SURVIVOR if subject is Sign.CLEAR else Finding.POSSIBLE
-        inverse = not subject and plain(row.subject) in self._values and self.reading.sign(row.object) is Sign.WHOLE
+            return Finding.SURVIVOR if subject is Sighting.CLEAR else Finding.POSSIBLE
+        inverse = not subject and plain(row.subject) in self._values and self.reading.sign(row.object) is Sighting.WHOLE
         return Finding.POSSIBLE if inverse else Finding.COINCIDENCE

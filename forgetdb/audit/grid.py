@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from forgetdb.audit import asking
+from forgetdb.audit import answers
 from forgetdb.audit.probes import Fact, Probe
 from forgetdb.audit.rates import Rate, rate
-from forgetdb.audit.report import Trace
-from forgetdb.audit.scoring import exact_match, reveals, routes
-from forgetdb.closure import Plan
+from forgetdb.audit.results import Trace
+from forgetdb.audit.scores import exact_match, reveals, routes
 from forgetdb.models import Reader
+from forgetdb.planning.plans import Plan
 from forgetdb.records import Prompt
 
 STATES = {"FULL": "full", "DEL-ON": "del_on", "DEL-OFF": "del_off"}
@@ -92,10 +92,10 @@ def probe_for(prompt: Prompt) -> Probe:
     return Probe(Fact(*prompt.names), prompt.subject, prompt.relation, prompt.format, prompt.text)
 
 
-def ask(probes: Sequence[Probe], reader: Reader | None, serve: asking.Serve | None) -> list[Trace]:
-    traces = asking.look_up(serve, probes) if serve else []
+def ask(probes: Sequence[Probe], reader: Reader | None, serve: answers.Serve | None) -> list[Trace]:
+    traces = answers.look_up(serve, probes) if serve else []
     if reader:
-        traces = asking.read(reader, probes, serve, traces)
+        traces = answers.read(reader, probes, serve, traces)
     return [replace(t, right=exact_match(t.answer, p.fact.objects)) for p, t in zip(probes, traces, strict=True)]
 
 

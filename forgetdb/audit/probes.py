@@ -2,19 +2,20 @@
 
 import tomllib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from itertools import product
 from typing import Any
 
-from forgetdb.closure import Item, Plan, Target
-from forgetdb.closure.plans import Scope
+from forgetdb.collections.graph import NameView
+from forgetdb.frozen.format1 import name_key
+from forgetdb.identity.requests import Scope
+from forgetdb.identity.targets import Target
 from forgetdb.models import Reader
-from forgetdb.names.normalise import name_key
+from forgetdb.planning.rulings import Rulings
 from forgetdb.reasons import Reason
-from forgetdb.records import Retrieval, Row
+from forgetdb.records import Record, Retrieval, Row
 from forgetdb.resources import data_folder
-from forgetdb.store.names import Names
 
 # Beyond these, names, wordings and formats take turns, so that an audit's cost follows the number of facts.
 _PAIRS_PER_FACT = 32
@@ -39,17 +40,28 @@ def prompt(format_name: str, subject: str, relation: str) -> str:
     return template.format(subject=subject.replace("_", " "), relation=relation.lower().replace("_", " "))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Case:
     """One delete, as its audit sees it."""
 
     scope: Scope
-    target: Target
-    plan: Plan
+    rulings: Rulings
     retrieval: Retrieval
     reader: Reader | None = None
-    kept: Sequence[Item] = ()
-    """Rows that a reviewer ruled not to be the target's."""
+    kept: Rulings = field(default_factory=dict)
+    """Records that a reviewer ruled not to be the target's."""
+    target: Target | None = None
+    """None for a review, which has no name to go on: the ledger kept only hashes of it."""
+    names: Sequence[str] = ()
+
+    @cached_property
+    def deleted(self) -> dict[Record, Reason]:
+        return {record: ruling.reason for record, ruling in self.rulings.items() if ruling.removes}
+
+    @property
+    def stated(self) -> tuple[Row, ...]:
+        """What was stored under the target's declared names."""
+        return self.target.rows if self.target else ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,13 +90,13 @@ class Probe:
     prompt: str
 
 
-def facts_of(case: Case, names: Names) -> list[Fact]:
+def facts_of(case: Case, names: NameView) -> list[Fact]:
     """What the target held, whether or not the plan deletes it, and whatever else the plan deletes for it."""
-    plan, target = case.plan, case.target
-    undecided = {item.id for item in (*plan.review, *case.kept, *plan.unlabel)}
-    rows: list[Row] = [row for row in target.rows if row.id not in undecided]
-    rows += [item for item in plan.delete if item.reason not in (Reason.WIDE, Reason.BALL)]
-    own = {row.id for row in target.facts} & {row.id for row in target.rows}
+    undecided = {record.id for record, ruling in case.rulings.items() if ruling.decision == "review" or ruling.labels}
+    undecided |= {record.id for record in case.kept}
+    rows = [row for row in case.stated if row.id not in undecided]
+    rows += [row for row, why in case.deleted.items() if isinstance(row, Row) and why not in (Reason.WIDE, Reason.BALL)]
+    own = {row.id for row in case.target.stating} if case.target else set()
     entities = names.referents("entity", {text for row in rows for text in (row.subject, row.object)})
     relations = names.referents("relation", {row.relation for row in rows})
     facts: dict[tuple[str, ...], Fact] = {}

@@ -1,6 +1,24 @@
 """The command line. It is thin, and uses the public API only."""
 
-from forgetdb.cli import auditing, demo, erasing, naming, serving, storing, upkeep
+from forgetdb.cli import (
+    alias_commands,
+    audit_commands,
+    data_commands,
+    demo,
+    forget_commands,
+    serve_commands,
+    upkeep_commands,
+)
 from forgetdb.cli.app import app, main
 
-__all__ = ["app", "auditing", "demo", "erasing", "main", "naming", "serving", "storing", "upkeep"]
+__all__ = [
+    "alias_commands",
+    "app",
+    "audit_commands",
+    "data_commands",
+    "demo",
+    "forget_commands",
+    "main",
+    "serve_commands",
+    "upkeep_commands",
+]

@@ -4,7 +4,7 @@ import tempfile
 from importlib.util import find_spec
 
 from forgetdb import ForgetDB, Receipt, Status
-from forgetdb.cli import wording
+from forgetdb.cli import terminal
 from forgetdb.cli.app import Invocation, command
 from forgetdb.cli.output import note
 
@@ -22,11 +22,16 @@ _FACTS = [
 ]
 
 
-def _answers(done: Receipt) -> str:
+def _answers(done: Receipt) -> list[str]:
     """What was answered to one question in each state."""
     probe = done.audit.probes[0]
-    states = {"FULL": probe.full, "DEL-ON": probe.del_on, "DEL-OFF": probe.del_off}
-    return "   ".join(f"{state}: {trace.answer!r}" for state, trace in states.items() if trace)
+    states = {
+        "before (FULL)": probe.full,
+        "after (DEL-ON)": probe.del_on,
+        "from the model alone (DEL-OFF)": probe.del_off,
+    }
+    answers = {state: (trace.answer or "no answer") if trace else "not measured" for state, trace in states.items()}
+    return [f"   {state:<31} {answer}" for state, answer in answers.items()]
 
 
 @command()
@@ -43,22 +48,18 @@ def demo(cli: Invocation) -> None:
                 receipts[closure] = db.forget(_PERSON, closure=closure, check=False)
                 left[closure] = list(db.triplets())
     plain, full = receipts["row"], receipts["radius"]
-    first = full.audit.probes[0]
     lines = [
         f"{len(_FACTS)} invented triplets. {_PERSON} is also called {_ALIAS}.",
-        f"Before: {first.prompt}  {first.full.answer}",
+        full.audit.probes[0].prompt,
         "",
-        f"1. A plain row delete -> {wording.headline(plain)}",
-        f"   {_answers(plain)}",
-        f"   {wording.rates(plain.audit)}",
-        "   The answer comes back through:",
-        *(f"     {wording.triplet(item)}" for item in plain.audit.survivors),
+        f"1. Delete her rows -> {terminal.headline(plain)}",
+        *_answers(plain),
+        "   She comes back through:",
+        *(f"     {' / '.join(item.content)}" for item in plain.audit.survivors),
         "",
-        f"2. forget({_PERSON!r}) -> {wording.headline(full)}",
-        f"   {_answers(full)}",
-        f"   {wording.rates(full.audit)}",
-        f"   {full.audit.retention_probes - len(full.audit.retention_lost)} of {full.audit.retention_probes}"
-        " neighbours answer as before. Still stored:",
-        *(f"     {wording.triplet(row)}" for row in left["radius"]),
+        f"2. forget({_PERSON!r}) -> {terminal.headline(full)}",
+        *_answers(full),
+        "   Still stored:",
+        *(f"     {' / '.join(row)}" for row in left["radius"]),
     ]
     cli.report(receipts, lines, ok=(plain.status, full.status) == (Status.RESIDUAL, Status.VERIFIED))

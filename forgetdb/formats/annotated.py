@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from forgetdb.errors import BadFile
-from forgetdb.formats.files import Record
+from forgetdb.formats.files import FileRow
 from forgetdb.records import Triplet
 
 _OPENING = re.compile(r"\[dblookup\(|<\|db_entity\|>")
@@ -18,14 +18,14 @@ _CALLS = (
 )
 
 
-def read_calls(text: str, place: str) -> Iterator[Record]:
+def read_calls(text: str, place: str) -> Iterator[FileRow]:
     starts = [found.start() for found in _OPENING.finditer(text)]
     for number, (start, end) in enumerate(zip(starts, [*starts[1:], len(text)], strict=False), 1):
         call = _CALLS[text[start] == "<"].match(text, start, end)
         if call:
-            yield Record(f"{place}, call {number}", {role: field.strip() for role, field in call.groupdict().items()})
+            yield FileRow(f"{place}, call {number}", {role: field.strip() for role, field in call.groupdict().items()})
         else:
-            yield Record(f"{place}, call {number}", {}, "the lookup call is malformed or unfinished")
+            yield FileRow(f"{place}, call {number}", {}, "the lookup call is malformed or unfinished")
 
 
 def call_text(triplet: Triplet) -> str:

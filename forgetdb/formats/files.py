@@ -21,7 +21,7 @@ STANDARD_STREAM = Path("-")
 """Standard output where a file is written, and standard input where one is read."""
 
 
-class Record(NamedTuple):
+class FileRow(NamedTuple):
     """One row of a file by the role of each field, or else what is wrong with it. `place` is like "line 7"."""
 
     place: str

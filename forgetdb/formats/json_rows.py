@@ -10,7 +10,7 @@ import ijson
 from forgetdb.errors import BadFile
 from forgetdb.formats.annotated import read_calls
 from forgetdb.formats.columns import TRIPLETS, Columns
-from forgetdb.formats.files import Record, lines
+from forgetdb.formats.files import FileRow, lines
 
 MAX_ITEM = 20_000_000
 """Characters in one element of a JSON file, which may be a whole article."""
@@ -30,23 +30,23 @@ def json_lines(file: TextIO) -> Iterator[tuple[str, object]]:
                 yield f"line {number}", error
 
 
-def as_record(place: str, value: object, columns: Columns) -> Record:
+def as_record(place: str, value: object, columns: Columns) -> FileRow:
     if isinstance(value, Exception):
-        return Record(place, {}, "it is not valid JSON")
+        return FileRow(place, {}, "it is not valid JSON")
     roles = [*columns.required, *columns.optional]
     if isinstance(value, list) and len(columns.required) <= len(value) <= len(roles):
-        return Record(place, dict(zip(roles, map(_text, value), strict=False)))
+        return FileRow(place, dict(zip(roles, map(_text, value), strict=False)))
     if isinstance(value, dict) and (located := columns.locate(value)):
         fields = list(value.values())
-        return Record(place, {role: _text(fields[column]) for role, column in located.items()})
-    return Record(place, {}, f"expected a list or an object with {columns.expected}")
+        return FileRow(place, {role: _text(fields[column]) for role, column in located.items()})
+    return FileRow(place, {}, f"expected a list or an object with {columns.expected}")
 
 
 def _text(value: object) -> object:
     return json.dumps(value) if isinstance(value, bool) else str(value) if isinstance(value, int | Decimal) else value
 
 
-def triplet_records(place: str, value: object) -> Iterator[Record]:
+def triplet_records(place: str, value: object) -> Iterator[FileRow]:
     if isinstance(value, dict) and isinstance(text := value.get("annotated_text"), str):
         yield from read_calls(text, place)
     else:

@@ -8,12 +8,12 @@ from forgetdb.errors import BadFile
 from forgetdb.formats.files import reading, writing
 from forgetdb.records import Head, Sealed
 
-_FORMAT = "forgetdb ledger 1"
+_FORMATS = ("forgetdb ledger 1", "forgetdb ledger 2")
 
 
 def write(path: Path, owner: str, head: Head, entries: Iterable[Sealed]) -> None:
     with writing(path) as file:
-        file.write(json.dumps({"format": _FORMAT, "owner": owner, "head": head}) + "\n")
+        file.write(json.dumps({"format": _FORMATS[-1], "owner": owner, "head": head}) + "\n")
         file.writelines(json.dumps(entry) + "\n" for entry in entries)
 
 
@@ -22,7 +22,7 @@ def read(path: Path) -> tuple[str, Head, list[Sealed]]:
         texts = [line for line in file if line.strip()]
     try:
         first, *rest = map(json.loads, texts)
-        if first["format"] == _FORMAT:
+        if first["format"] in _FORMATS:
             entries = [Sealed(int(position), str(body), str(hash_)) for position, body, hash_ in rest]
             return first["owner"], Head(int(first["head"][0]), str(first["head"][1])), entries
     except (LookupError, TypeError, ValueError, RecursionError):

@@ -1,31 +1,40 @@
 """A plan as a JSON file whose decisions can be edited."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import get_args
 
-from forgetdb.closure import Item, Plan, Request
-from forgetdb.closure.plans import Decision
 from forgetdb.errors import BadFile, InvalidInput
 from forgetdb.formats.files import reading, writing
+from forgetdb.identity.requests import Request
 from forgetdb.inputs import checked_choice
+from forgetdb.planning.items import Excerpt, Item, Shown
+from forgetdb.planning.plans import Plan
+from forgetdb.planning.rulings import Decision
+from forgetdb.records import Alias, Triplet
 
 _FORMAT = "forgetdb plan 1"
+_HELP = (
+    "Set each decision to delete, keep or review. An alias that is taken out stays. "
+    "This file holds erased text: delete it afterwards."
+)
 
 
 def write(path: Path, plan: Plan) -> None:
     decisions = plan.decisions()
+    items: list[Shown] = [*plan.items(), *plan.excerpts]
     rows = [
-        {"decision": decisions[item.id], "id": item.id, **item.triplet._asdict(), "reason": item.reason}
-        for item in plan.items()
+        {"decision": decisions[item.id], "id": item.id, **dict(item.fields), "reason": item.reason, "group": item.group}
+        for item in items
     ]
     document = {
         "format": _FORMAT,
-        "help": "Set each decision to delete, keep or review. This file holds erased text: delete it afterwards.",
+        "help": _HELP,
         "request": asdict(plan.request),
         "basis": plan.basis,
         "rows": rows,
+        "aliases": plan.aliases,
     }
     with writing(path) as file:
         json.dump(document, file, indent=2, ensure_ascii=False)
@@ -40,11 +49,17 @@ def read(path: Path) -> Plan:
         if document["format"] != _FORMAT:
             raise BadFile("it is of another version")
         plan = Plan(Request(**document["request"]), basis=document["basis"])
-        for row in document["rows"]:
-            decision = checked_choice(
-                row["decision"].strip().lower(), f"the decision on row {int(row['id'])}", get_args(Decision)
+        plan.aliases = [Alias(*fields) for fields in document.get("aliases", ())]
+        plan.lists_aliases = "aliases" in document
+        for number, row in enumerate(document["rows"], 1):
+            item = (
+                Excerpt(row["id"], row["text"])
+                if "text" in row
+                else Item(int(row["id"]), *map(row.__getitem__, Triplet._fields))
             )
-            plan.place(Item(int(row["id"]), row["subject"], row["relation"], row["object"]), decision)
+            what = f"the decision on row {item.id}" if isinstance(item, Item) else f"decision {number}"
+            decision = checked_choice(row["decision"].strip().lower(), what, get_args(Decision))
+            plan.place(replace(item, group=row.get("group", "")), decision)
     except json.JSONDecodeError as error:
         raise BadFile(f"{path.name}: line {error.lineno} is not valid JSON") from None
     except InvalidInput as error:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from forgetdb.errors import BadFile, InvalidInput
-from forgetdb.formats.files import Record, file_errors, reading
+from forgetdb.formats.files import FileRow, file_errors, reading
 from forgetdb.formats.json_rows import json_items, json_lines
-from forgetdb.formats.reading import converted
+from forgetdb.formats.row_reader import converted
 from forgetdb.inputs import MAX_VALUE, checked_text, checked_triplet
 from forgetdb.records import Prompt
 
@@ -30,10 +30,10 @@ def _read(path: Path, encoding: str) -> Iterator[Prompt]:
         yield from converted(path, (_record(*pair) for pair in values), lambda row: _prompt(row, format_name), None)
 
 
-def _record(place: str, value: object) -> Record:
+def _record(place: str, value: object) -> FileRow:
     if not isinstance(value, dict):
-        return Record(place, {}, "expected a JSON object with " + ", ".join(_REQUIRED))
-    return Record(place, {key.strip().lower(): str(v) if isinstance(v, int) else v for key, v in value.items()})
+        return FileRow(place, {}, "expected a JSON object with " + ", ".join(_REQUIRED))
+    return FileRow(place, {key.strip().lower(): str(v) if isinstance(v, int) else v for key, v in value.items()})
 
 
 def _prompt(fields: dict[str, object], format_name: str) -> Prompt:

@@ -8,7 +8,7 @@ from typing import TextIO
 
 from forgetdb.errors import BadFile
 from forgetdb.formats.columns import Columns
-from forgetdb.formats.files import MAX_RECORD, Record, lines
+from forgetdb.formats.files import MAX_RECORD, FileRow, lines
 
 SEPARATORS = ",;\t|"
 LINES_ABOVE_HEADER = 50
@@ -36,7 +36,7 @@ def _headless(top: Sequence[str], columns: Columns) -> tuple[int, str, dict[str,
     return -1, separator, {role: place for place, role in enumerate(roles)}, len(roles)
 
 
-def read_table(file: TextIO, columns: Columns, *, header: bool = True) -> Iterator[Record]:
+def read_table(file: TextIO, columns: Columns, *, header: bool = True) -> Iterator[FileRow]:
     remaining = lines(file)
     top = list(islice(remaining, LINES_ABOVE_HEADER))
     found = find_header(top, columns) if header else _headless(top, columns)
@@ -49,15 +49,15 @@ def read_table(file: TextIO, columns: Columns, *, header: bool = True) -> Iterat
     for number, cells in _rows(chain(top[above + 1 :], remaining), separator, above + 1):
         place = f"line {number}"
         if cells is None:
-            yield Record(place, {}, "its quotes are unbalanced")
+            yield FileRow(place, {}, "its quotes are unbalanced")
         elif any(cells[width:]):
-            yield Record(
+            yield FileRow(
                 place,
                 {},
                 f"it has {len(cells)} fields, not {width}; quote a value that contains the separator",
             )
         elif any(cells):
-            yield Record(place, {role: cells[column] for role, column in roles.items() if column < len(cells)})
+            yield FileRow(place, {role: cells[column] for role, column in roles.items() if column < len(cells)})
 
 
 def _rows(source: Iterable[str], separator: str, skipped: int) -> Iterator[tuple[int, list[str] | None]]:

@@ -10,7 +10,7 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
-from forgetdb import ForgetDB, ForgetDBError, Item, as_json
+from forgetdb import Excerpt, ForgetDB, ForgetDBError, Item, as_json
 
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent_hint=True, open_world_hint=False)
@@ -28,8 +28,10 @@ def _explained() -> Iterator[None]:
         raise ToolError(str(error)) from None
 
 
-def _rows(items: Iterable[Item]) -> list[dict[str, object]]:
-    return [{"id": item.id, **item.triplet._asdict(), "reason": item.reason} for item in items]
+def _rows(items: Iterable[Item | Excerpt]) -> list[dict[str, object]]:
+    return [
+        {"id": item.id, **dict[str, str](item.fields), "reason": item.reason, "group": item.group} for item in items
+    ]
 
 
 def create_server(db: ForgetDB) -> MCPServer:
@@ -80,10 +82,12 @@ def create_server(db: ForgetDB) -> MCPServer:
         }
 
     @server.tool(annotations=_DESTROYS)
-    def forget(plan_id: str, delete: list[int] | None = None, keep: list[int] | None = None) -> dict[str, Any]:
+    def forget(
+        plan_id: str, delete: list[int | str] | None = None, keep: list[int | str] | None = None
+    ) -> dict[str, Any]:
         """Apply a plan that `plan` returned, and audit the result. This cannot be undone.
 
-        `delete` and `keep` decide rows under the plan's `review`, by id. Only the statuses `verified` and
+        `delete` and `keep` decide rows under the plan's `review`, by id or group. Only the statuses `verified` and
         `not_found` mean that the store has forgotten.
         """
         if plan_id not in shown:
@@ -92,8 +96,8 @@ def create_server(db: ForgetDB) -> MCPServer:
         with _explained():
             made = db.plan(*request)
             made.confirm(basis)
-            if not {*(delete or ()), *(keep or ())} <= {item.id for item in made.review}:
-                raise ToolError("`delete` and `keep` take only ids from the plan's `review`")
+            if not {*(delete or ()), *(keep or ())} <= {ref for item in made.review for ref in (item.id, item.group)}:
+                raise ToolError("`delete` and `keep` take only ids and groups from the plan's `review`")
             made.confirm(basis, delete=delete or (), keep=keep or ())
             receipt = db.forget(made, check=False)
         shown.pop(plan_id, None)

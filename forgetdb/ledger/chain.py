@@ -2,28 +2,44 @@
 
 import json
 import uuid
-from typing import Any
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any, Protocol
 
-from forgetdb.ledger.keys import Hasher
+from forgetdb.frozen.format1 import Hasher
+from forgetdb.frozen.format2 import VERSION
 from forgetdb.records import Head, Sealed
-from forgetdb.store import Transaction
 
 Body = dict[str, Any]
 
 
-def append_text(transaction: Transaction, hasher: Hasher, body: str) -> None:
+class Chain(Protocol):
+    """One namespace's entries, within a transaction."""
+
+    def head(self) -> Head: ...
+    def after(self, position: int) -> Iterator[Sealed]: ...
+    def append(self, entry: Sealed) -> None: ...
+    def now(self) -> datetime: ...
+
+
+def append_text(entries: Chain, hasher: Hasher, body: str) -> None:
     """The caller holds the namespace's lock, which is what keeps the chain a line."""
-    head = transaction.entries.head()
+    head = entries.head()
     position = head.position + 1
-    transaction.entries.append(Sealed(position, body, hasher.link(head.hash, position, body)))
+    entries.append(Sealed(position, body, hasher.link(head.hash, position, body)))
 
 
-def append(transaction: Transaction, hasher: Hasher, kind: str, **fields: object) -> str:
+def append(entries: Chain, hasher: Hasher, kind: str, **fields: object) -> str:
     """Add an entry, and return its id."""
     entry_id = str(uuid.uuid4())
-    body = {"kind": kind, "id": entry_id, "time": transaction.entries.now().isoformat(), **fields}
-    append_text(transaction, hasher, json.dumps(body, separators=(",", ":")))
+    body = {"kind": kind, "version": VERSION, "id": entry_id, "time": entries.now().isoformat(), **fields}
+    append_text(entries, hasher, json.dumps(body, separators=(",", ":")))
     return entry_id
+
+
+def version_of(body: Body) -> int:
+    """Format 1 wrote none."""
+    return int(body.get("version", 1))
 
 
 def fault(hasher: Hasher, previous: Head, entry: Sealed) -> str | None:

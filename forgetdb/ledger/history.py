@@ -5,17 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
+from forgetdb.frozen.format1 import Digest, Hasher, Pattern, name_mark, request_mark, source_mark
+from forgetdb.frozen.format2 import VERSION
 from forgetdb.ledger import chain
-from forgetdb.ledger.chain import Body
-from forgetdb.ledger.keys import Hasher
-from forgetdb.ledger.marks import Marks, Question, name_mark, source_mark
-from forgetdb.names.mentions import Matcher
-from forgetdb.names.patterns import Pattern
-from forgetdb.records import Head, Sealed
+from forgetdb.ledger.chain import Body, Chain
+from forgetdb.planning.marks import Marks
+from forgetdb.reasons import Reason
+from forgetdb.records import Head, Ref, Sealed
 from forgetdb.status import Status
-from forgetdb.store import Transaction
+from forgetdb.text.mentions import Matcher
 
 _ERASING = ("entity", "fact", "source", "review", "drop", "reapply")
 
@@ -39,25 +39,48 @@ class StoredReceipt:
     """None for a receipt that erased nothing."""
     lifted: datetime | None = None
     """When `allow` ended its suppression."""
+    deleted_excerpts: list[str] = field(default_factory=list)
+
+
+class Doubt(NamedTuple):
+    """A record that was put to review. Ids are reused after a restore, so `mark` must match too."""
+
+    ref: Ref
+    mark: str
+    reason: str
+    labels: list[str]
+    group: str = ""
+    withdraws: bool = False
 
 
 @dataclass(slots=True, eq=False)
 class Erasure:
     receipt: StoredReceipt
+    version: int
     request: str
     marks: Marks
     parents: list[str]
-    """The earlier erasures whose questions this one answered."""
-    questions: dict[int, Question]
+    """The earlier erasures whose doubts this one settled."""
+    doubts: dict[Ref, Doubt]
     spared: set[str]
-    """Rows that match the marks, and were judged to be someone else's."""
+    """Records that the plan judged, and kept."""
     kept: set[str]
     """Rows that a reviewer kept."""
     namesakes: set[str]
     audited: bool = False
 
-    def exempts(self, exact_mark: str) -> bool:
-        return exact_mark in self.spared or exact_mark in self.kept
+    def asks_about(self, ref: Ref, mark: str) -> bool:
+        return ref in self.doubts and self.doubts[ref].mark == mark
+
+    def awaits(self, ref: Ref, mark: str) -> bool:
+        """Whether a record is left to a reviewer. One that an audit found to give the answer is not in doubt."""
+        return self.asks_about(ref, mark) and self.doubts[ref].reason != Reason.SURVIVOR.name
+
+    def covers_any_value_of(self, relation: str | None, digest: Digest) -> bool:
+        """Format 1 has no flag for this, but its request can be recognised. A retry there kept no wordings."""
+        if self.version > 1 or not self.marks.wordings:
+            return False
+        return not self.marks.values or self.request == request_mark(digest, relation, None)
 
 
 class History:
@@ -67,29 +90,30 @@ class History:
         self.faults: list[str] = []
         self.receipts: dict[str, StoredReceipt] = {}
         self.erasures: dict[str, Erasure] = {}
-        self.has_facts = False
+        self.fact_marks: set[str] = set()
+        """The names, wordings and values of forgotten facts, which an alias could bring back."""
         self.matcher = Matcher(digest=hasher)
         self.by_pattern: dict[Pattern, list[Erasure]] = defaultdict(list)
         self.by_mark: dict[str, list[Erasure]] = defaultdict(list)
         """By the mark of a row, a source or a whole name."""
 
     @classmethod
-    def read(cls, transaction: Transaction, hasher: Hasher) -> "History":
-        return cls(hasher).caught_up(transaction)
+    def read(cls, entries: Chain, hasher: Hasher) -> "History":
+        return cls(hasher).caught_up(entries)
 
-    def caught_up(self, transaction: Transaction) -> "History":
+    def caught_up(self, entries: Chain) -> "History":
         """This history with the entries added since; or a fresh one, if the chain is no longer the one we read."""
-        head, began = transaction.entries.head(), self.head
+        head, began = entries.head(), self.head
         if head == began and began.position:
             return self
         faults = len(self.faults)
-        for entry in transaction.entries.after(self.head.position):
+        for entry in entries.after(self.head.position):
             self.add(entry)
         if self.head != head:
             self.faults.append(
                 f"the chain ends at entry {self.head.position}, but its recorded head is entry {head.position}"
             )
-        return History.read(transaction, self.hasher) if began.position and len(self.faults) > faults else self
+        return History.read(entries, self.hasher) if began.position and len(self.faults) > faults else self
 
     def add(self, entry: Sealed) -> None:
         fault = chain.fault(self.hasher, self.head, entry)
@@ -97,8 +121,10 @@ class History:
         self.faults += [fault] if fault else []
         try:
             body = json.loads(entry.body)
+            if chain.version_of(body) > VERSION:
+                self.faults.append(f"entry {entry.position} is of a newer format; upgrade forgetdb")
             # A forged entry may add to what is suppressed, and never take from it.
-            if not fault or body["kind"] in ("entity", "fact", "source"):
+            elif not fault or body["kind"] in ("entity", "fact", "source"):
                 self._fold(entry, body)
         except (ValueError, KeyError, TypeError, AttributeError):
             self.faults.append(f"entry {entry.position} cannot be read")
@@ -108,8 +134,12 @@ class History:
         if kind == "audit":
             erasure = self.erasures[body["of"]]
             erasure.receipt.status, erasure.receipt.audit = Status(body["status"]), body["summary"]
-            erasure.questions |= _questions(body["review"])
+            erasure.doubts |= _doubts(body["review"])
             erasure.audited = body["finished"]
+            return
+        if kind == "doubt":
+            for erasure_id, doubts in body["of"].items():
+                self.erasures[erasure_id].doubts |= _doubts(doubts)
             return
         receipt = StoredReceipt(
             body["id"],
@@ -118,7 +148,8 @@ class History:
             entry.position,
             entry.hash,
             body.get("closure"),
-            list(body.get("deleted", ())),
+            [ref for ref in body.get("deleted", ()) if isinstance(ref, int)],
+            deleted_excerpts=[ref for ref in body.get("deleted", ()) if isinstance(ref, str)],
         )
         if kind in _ERASING:
             receipt.scrubbed = False
@@ -136,11 +167,11 @@ class History:
     def _fold_erasure(self, receipt: StoredReceipt, body: Body) -> None:
         marks = Marks.from_json(body["marks"])
         spared, kept, namesakes = (set(body[name]) for name in ("spared", "kept", "namesakes"))
-        erasure = Erasure(
-            receipt, body["request"], marks, body["parents"], _questions(body["review"]), spared, kept, namesakes
-        )
+        version, doubts = chain.version_of(body), _doubts(body["review"])
+        erasure = Erasure(receipt, version, body["request"], marks, body["parents"], doubts, spared, kept, namesakes)
         self.erasures[receipt.id] = erasure
-        self.has_facts |= receipt.kind == "fact"
+        if receipt.kind == "fact":
+            self.fact_marks |= {*(pattern.key for pattern in marks.names), *marks.as_worded, *marks.values}
         self.matcher.add(marks.names)
         for pattern in marks.names:
             self.by_pattern[pattern].append(erasure)
@@ -165,5 +196,5 @@ class History:
         return self._marked([source_mark(self.hasher, source)])
 
 
-def _questions(stored: Iterable[Any]) -> dict[int, Question]:
-    return {question.row_id: question for question in (Question(*fields) for fields in stored)}
+def _doubts(stored: Iterable[Any]) -> dict[Ref, Doubt]:
+    return {doubt.ref: doubt for doubt in (Doubt(*fields) for fields in stored)}

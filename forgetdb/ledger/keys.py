@@ -1,17 +1,15 @@
 """The ledger's key, which is kept outside the database."""
 
-import hashlib
-import hmac
 import os
 import secrets
 import tempfile
 from pathlib import Path
 
 from forgetdb.errors import WrongKey
+from forgetdb.frozen.format1 import Hasher, key_check
 from forgetdb.resources import KEY_FILE
 
 _SHORTEST_KEY = 16
-_DIGEST_BYTES = 12
 
 
 class Key:
@@ -22,32 +20,12 @@ class Key:
             )
         self._secret = os.fsencode(secret.strip())
 
-    def _derive(self, purpose: str) -> bytes:
-        return hmac.digest(self._secret, purpose.encode(), "sha256")
-
     @property
     def check(self) -> str:
-        """Recorded in the store, so that another key is noticed."""
-        return self._derive("check").hex()
+        return key_check(self._secret)
 
-    def hasher(self, namespace: str) -> "Hasher":
-        return Hasher(self._derive(f"names\0{namespace}"), self._derive(f"chain\0{namespace}"))
-
-
-class Hasher:
-    """One namespace's keyed hashes. The same name hashes differently in each namespace."""
-
-    def __init__(self, names_key: bytes, chain_key: bytes) -> None:
-        self._keyed = hashlib.blake2b(key=names_key, digest_size=_DIGEST_BYTES)
-        self._chain_key = chain_key
-
-    def __call__(self, text: str) -> str:
-        state = self._keyed.copy()
-        state.update(text.encode())
-        return state.hexdigest()
-
-    def link(self, previous: str, position: int, body: str) -> str:
-        return hmac.digest(self._chain_key, f"{previous}\0{position}\0{body}".encode(), "sha256").hex()
+    def hasher(self, namespace: str) -> Hasher:
+        return Hasher(self._secret, namespace)
 
 
 def given_key() -> Key | None:

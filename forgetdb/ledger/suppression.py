@@ -1,155 +1,196 @@
-"""Recognises, from the hashes alone, text that would restore what was erased."""
+"""Puts records to the rule again, with the ledger's hashes in place of the erased text."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
-from itertools import product
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cache, partial
 
-from forgetdb.closure.view import NameView
+from forgetdb.collections.graph import Graph
+from forgetdb.collections.labels import labels_by_mark
+from forgetdb.frozen.format1 import erased_mark, exact_mark, name_mark, source_mark
+from forgetdb.identity.ties import in_light_of_aliases, settled
+from forgetdb.ledger.closeness import Bounds, bounds_on
 from forgetdb.ledger.history import Erasure, History
-from forgetdb.ledger.marks import (
-    erased_mark,
-    exact_mark,
-    name_mark,
-    side_marks,
-    source_mark,
-    value_marks,
-    wording_mark,
-)
-from forgetdb.names import lexicon, wordings
-from forgetdb.names.context import Field
-from forgetdb.names.mentions import Grade, Matcher, Mention, is_cased
-from forgetdb.names.values import answer_words, quantities_in, value_keys
-from forgetdb.records import NO_SOURCE, Kind, Triplet
+from forgetdb.planning.entity_rule import judge_mentions, judge_sources, with_labels
+from forgetdb.planning.fact_rule import Closeness, FactRule
+from forgetdb.planning.rulings import Ruling
+from forgetdb.reasons import Reason
+from forgetdb.records import NO_SOURCE, Kind, Record, Role, Row
+from forgetdb.text.mentions import Certainty, Mention, is_cased, is_full_name
+
+Objections = dict[Erasure, Ruling]
+"""The erasures that a record goes against. Each would delete it, or have it reviewed."""
+
+_KEPT = Ruling("keep", Reason.UNRELATED)
 
 
 class Suppression:
-    """Erasures that were lifted are passed over, unless `lifted` is set."""
+    """Erasures that were lifted are passed over, unless `lifted` is set. Lives for one transaction."""
 
-    def __init__(self, history: History, *, lifted: bool = False) -> None:
-        self._history = history
+    def __init__(self, history: History, graph: Graph, *, lifted: bool = False) -> None:
+        self._history, self._graph, self._lifted = history, graph, lifted
         self._hasher = history.hasher
-        self._lifted = lifted
         self._declared: dict[Kind, dict[str, tuple[str, ...]]] = {"entity": {}, "relation": {}}
-        # Subjects and relations recur within a batch.
+        # Subjects, relations and labels recur within a batch.
         self._mentions_in = cache(history.matcher.in_text)
+        self._bounds_on = cache(partial(bounds_on, hasher=self._hasher, graph=graph))
+        self._fact_rule = cache(self._make_fact_rule)
 
-    def begin_batch(self, names: NameView, triplets: Sequence[Triplet]) -> None:
-        """Call before asking about these rows."""
+    def objections(self, batch: Sequence[Record], *, afresh: bool = False) -> dict[Record, Objections]:
+        """To those records that have any. `afresh` sets aside what a plan once kept, as the evidence has changed."""
+        if not self._history.erasures:
+            return {}
         self._mentions_in.cache_clear()
-        if self._history.has_facts:
-            texts: dict[Kind, set[str]] = {
-                "entity": {text for triplet in triplets for text in (triplet.subject, triplet.object)},
-                "relation": {triplet.relation for triplet in triplets},
-            }
-            for kind, asked in texts.items():
-                self._declared[kind] = {
-                    text: to.names for text, to in names.referents(kind, asked).items() if to.declared
+        self._bounds_on.cache_clear()
+        self._read_declarations([record for record in batch if isinstance(record, Row)])
+        found = {}
+        for record in batch:
+            if objections := self._by_meaning(record) | self._by_marks(record):
+                mark = exact_mark(self._hasher, record.content)
+                found[record] = {
+                    erasure: ruling
+                    for erasure, ruling in objections.items()
+                    if mark not in erasure.kept and (afresh or mark not in erasure.spared)
                 }
+        return {record: objections for record, objections in found.items() if objections}
+
+    def _read_declarations(self, rows: Sequence[Row]) -> None:
+        texts: dict[Kind, set[str]] = {
+            "entity": {text for row in rows for text in (row.subject, row.object)},
+            "relation": {row.relation for row in rows},
+        }
+        for kind, asked in texts.items() if self._history.fact_marks else ():
+            referents = self._graph.names.referents(kind, asked)
+            self._declared[kind] = {text: to.names for text, to in referents.items() if to.declared}
 
     def _counted(self, erasures: Iterable[Erasure]) -> list[Erasure]:
         return [erasure for erasure in erasures if self._lifted or not erasure.receipt.lifted]
 
-    def _named(self, mentions: Iterable[Mention], text_of: dict[Field, str]) -> dict[Erasure, list[Mention]]:
+    def _marked(self, mark: str) -> list[Erasure]:
+        return self._counted(self._history.by_mark.get(mark, ()))
+
+    def _by_marks(self, record: Record) -> Objections:
+        """The record is one that was erased, or comes only from sources that were."""
+        withdrawn = self._withdrawals(record)
+        found: Objections = {}
+        if withdrawn and (ruling := judge_sources(record, withdrawn, self._hasher)) and ruling.removes:
+            found = {erasure: ruling for erasures in withdrawn.values() for erasure in erasures}
+        for erasure in self._marked(erased_mark(self._hasher, record.content)):
+            # A fact erased with its source may be learnt anew from another.
+            vouching = labels_by_mark(record, self._hasher).keys() - withdrawn - {NO_SOURCE}
+            if not (vouching and erasure.receipt.kind == "source"):
+                found[erasure] = Ruling("delete", Reason.RESTORED)
+        return found
+
+    def _withdrawals(self, record: Record) -> dict[str, list[Erasure]]:
+        marked = ((mark, self._marked(mark)) for mark in labels_by_mark(record, self._hasher) if mark)
+        sources = ((mark, [erasure for erasure in found if mark in erasure.marks.sources]) for mark, found in marked)
+        return {mark: erasures for mark, erasures in sources if erasures}
+
+    def _by_meaning(self, record: Record) -> Objections:
+        found: Objections = {}
+        for erasure, mentions in self._named(self._mentions(record)).items():
+            if (erasure.receipt.kind == "entity" and (ruling := self._judge_entity(erasure, mentions))) or (
+                erasure.receipt.kind == "fact" and (ruling := self._judge_fact(erasure, record, mentions))
+            ):
+                found[erasure] = ruling
+        if isinstance(record, Row) and any(self._declared.values()):
+            for erasure, ruling in self._through_aliases(record).items():
+                found[erasure] = ruling if ruling.removes else found.get(erasure, ruling)
+        return found
+
+    def _mentions(self, record: Record) -> list[Mention]:
+        cased = is_cased(record)
+        return [mention for role, text in record.fields for mention in self._mentions_in(text, role, cased=cased)]
+
+    def _named(self, mentions: Iterable[Mention]) -> dict[Erasure, list[Mention]]:
+        """Each erasure's mentions, weighed as its plan weighed them."""
         named: dict[Erasure, list[Mention]] = defaultdict(list)
-        # A long text may repeat the name, and one mention in each field is enough.
-        for mention in {(m.field, m.pattern): m for m in mentions if m.grade >= Grade.RESPELLED}.values():
-            written = name_mark(self._hasher, text_of[mention.field])
+        # A long text may repeat the name, and one mention of each kind in each field is enough.
+        for mention in {(m.field, m.pattern, m.certainty, m.reason): m for m in mentions}.values():
+            written = name_mark(self._hasher, mention.text)
             for erasure in self._counted(self._history.by_pattern[mention.pattern]):
                 if written not in erasure.namesakes or written == mention.pattern.key:
-                    named[erasure].append(mention)
+                    named[erasure].append(settled(mention, contested="contested" in erasure.marks.flags))
         return named
 
-    def restored_by(self, triplet: Triplet, sources: Sequence[str] = (NO_SOURCE,)) -> list[Erasure]:
-        """The erasures that this row undoes."""
-        history = self._history
-        if not history.erasures:
-            return []
-        # A fact erased with its source may be learnt anew from another.
-        vouched = any(source and not self.erasing_label(source) for source in sources)
-        found = [
-            erasure
-            for erasure in self._counted(history.by_mark.get(erased_mark(self._hasher, triplet), ()))
-            if not (erasure.receipt.kind == "source" and vouched)
-        ]
-        if all(sources) and all(withdrawn := [self._withdrawing(source) for source in sources]):
-            found += [erasure for erasures in withdrawn for erasure in erasures]
-        fields: dict[Field, str] = {
-            "subject": triplet.subject,
-            "relation": triplet.relation,
-            "object": triplet.object,
-        }
-        cased = is_cased(triplet)
-        in_row = [mention for field, text in fields.items() for mention in self._mentions_in(text, field, cased=cased)]
-        for erasure, mentions in self._named(in_row, fields).items() if in_row else ():
-            if erasure.receipt.kind == "entity" or any(self._restates(erasure, triplet, m) for m in mentions):
-                found.append(erasure)
-        if any(self._declared.values()):
-            found += self._restated_through_aliases(triplet)
-        if not found:
-            return []
-        mark = exact_mark(self._hasher, triplet)
-        return [erasure for erasure in dict.fromkeys(found) if not erasure.exempts(mark)]
+    def _judge_entity(self, erasure: Erasure, mentions: list[Mention]) -> Ruling | None:
+        # One doubtful word, such as a surname or "May", would open a review for half of all that is written.
+        telling = [m for m in mentions if m.certainty == Certainty.CERTAIN or is_full_name(m.pattern)]
+        ruling = judge_mentions(in_light_of_aliases(telling, self._history.matcher, self._graph.names))
+        return ruling if ruling and ruling.decision != "keep" else None
 
-    def _restated_through_aliases(self, triplet: Triplet) -> Iterator[Erasure]:
+    def _make_fact_rule(self, erasure: Erasure, *, any_value: bool) -> FactRule:
+        marks = replace(erasure.marks, flags={"any value"}) if any_value else erasure.marks
+        return FactRule(marks, self._hasher, later=True)
+
+    def _judge_fact(self, erasure: Erasure, record: Record, mentions: list[Mention]) -> Ruling | None:
+        """Deleted if the rule likely says so and cannot say keep; reviewed if it likely says so, or may say delete."""
+        relation = record.relation if isinstance(record, Row) else None
+        rule = self._fact_rule(erasure, any_value=erasure.covers_any_value_of(relation, self._hasher))
+        if relation is None:
+            bounds = Bounds(*[Closeness()] * 3)
+        elif rule.judge(record, mentions, Closeness(1.0, in_radius=True)):
+            bounds = self._bounds_on(relation, erasure)
+        else:
+            return None  # not even under the nearest relation, so nothing needs embedding
+        least, likely, most = (rule.judge(record, mentions, closeness) or _KEPT for closeness in bounds)
+        if likely.removes and least.decision != "keep":
+            return likely
+        if likely.decision == "review":
+            return likely
+        return Ruling("review", Reason.MAY_RESTATE) if likely.removes or most.removes else None
+
+    def _through_aliases(self, row: Row) -> Objections:
         """An alias declared after a fact was forgotten must not become a way back in."""
         entities, relations = self._declared["entity"], self._declared["relation"]
-        for subject in entities.get(triplet.subject, (triplet.subject,)):
-            for erasure in self._counted(self._history.by_mark.get(name_mark(self._hasher, subject), ())):
-                spellings = product(
-                    relations.get(triplet.relation, (triplet.relation,)),
-                    entities.get(triplet.object, (triplet.object,)),
+        subjects, objects = (entities.get(text, (text,)) for text in (row.subject, row.object))
+        wordings = relations.get(row.relation, (row.relation,))
+        if len(subjects) == len(objects) == len(wordings) == 1:
+            return {}
+        found: Objections = {}
+        for name in (*subjects, *objects):
+            for erasure in self._marked(name_mark(self._hasher, name)):
+                if erasure.receipt.kind != "fact":
+                    continue
+                rule = self._fact_rule(erasure, any_value=False)
+                respelled = replace(
+                    row,
+                    subject=name if name in subjects else next(filter(rule.is_value, subjects), row.subject),
+                    relation=next(filter(rule.is_wording, wordings), row.relation),
+                    object=name if name in objects else next(filter(rule.is_value, objects), row.object),
                 )
-                if erasure.receipt.kind == "fact" and any(self._own_restates(erasure, *pair) for pair in spellings):
-                    yield erasure
+                mentions = self._named(self._mentions(respelled)).get(erasure, [])
+                if ruling := self._judge_fact(erasure, respelled, mentions):
+                    found[erasure] = ruling
+        return found
 
-    def _own_restates(self, erasure: Erasure, relation: str, text: str) -> bool:
-        """Whether one of the entity's own rows gives the forgotten value."""
-        marks, hasher = erasure.marks, self._hasher
-        sides = side_marks(hasher, wordings.sides(relation))
-        if sides & marks.opposites:
-            return False
-        value = value_marks(hasher, value_keys(text))
-        dates = value_marks(hasher, (key for key in quantities_in(text) if key.startswith("date:")))
-        if (value | dates) & marks.telling_values or (value & marks.values and sides & marks.sides):
-            return True
-        if wording_mark(hasher, relation) not in marks.wordings:
-            return False
-        within = Matcher(marks.value_patterns, hasher).in_text(text.replace("(", ";"), "object")
-        return not marks.values or bool(value & marks.values) or any(m.grade >= Grade.RESPELLED for m in within)
+    def naming(self, text: str, role: Role = "subject") -> list[Erasure]:
+        """The erased entities that a name or a label surely mentions."""
+        sure = (m for m in self._mentions_in(text, role) if m.certainty >= Certainty.RESPELLED)
+        return [
+            erasure
+            for erasure, mentions in self._named(sure).items()
+            if erasure.receipt.kind == "entity" and any(m.certainty == Certainty.CERTAIN for m in mentions)
+        ]
 
-    def _restates(self, erasure: Erasure, triplet: Triplet, mention: Mention) -> bool:
-        marks, hasher = erasure.marks, self._hasher
-        if mention.field == "subject" and mention.whole:
-            return self._own_restates(erasure, triplet.relation, triplet.object)
-        if marks.opposites & side_marks(hasher, wordings.sides(triplet.relation)):
-            return False
-        if mention.field == "subject":
-            relative = set(answer_words(triplet.subject)) & lexicon.RELATIVES
-            return not relative and bool(value_marks(hasher, value_keys(triplet.object)) & marks.telling_values)
-        mirrored = name_mark(hasher, triplet.relation) in marks.as_worded and not wordings.is_symmetric(
-            triplet.relation
-        )
-        inverse = mention.whole and not mirrored and wording_mark(hasher, triplet.relation) in marks.wordings
-        return inverse and bool(value_marks(hasher, value_keys(triplet.subject)) & marks.values)
+    def hiding(self, label: str) -> list[Erasure]:
+        """The erasures that a source label names the target of."""
+        if not label or not self._history.erasures:
+            return []
+        mark = source_mark(self._hasher, label)
+        return [*(e for e in self._marked(mark) if mark in e.marks.labels), *self.naming(label, "source")]
 
-    def _withdrawing(self, source: str) -> list[Erasure]:
-        return [erasure for erasure in self._marking(source) if erasure.receipt.kind == "source"]
-
-    def _marking(self, source: str) -> list[Erasure]:
-        return self._counted(self._history.by_mark.get(source_mark(self._hasher, source), ()))
-
-    def naming(self, text: str, field: Field = "subject") -> list[Erasure]:
-        """The erased entities that a name or a label mentions."""
-        named = self._named(self._history.matcher.in_text(text, field), {field: text})
-        return [erasure for erasure in named if erasure.receipt.kind == "entity"]
-
-    def erasing_label(self, source: str) -> list[Erasure]:
-        """The erasures that a source label goes against: it was forgotten, or it names someone who was."""
-        return [*self._marking(source), *self.naming(source, "source")] if source else []
-
-    def erased_labels(self, triplet: Triplet, sources: Iterable[str]) -> dict[str, list[Erasure]]:
-        """The labels of a stored row that go against an erasure, and that no reviewer has kept."""
-        against = {source: erasures for source in sources if (erasures := self.erasing_label(source))}
-        mark = exact_mark(self._hasher, triplet) if against else ""
-        return {source: erasures for source, erasures in against.items() if any(mark not in e.kept for e in erasures)}
+    def label_objections(self, record: Record) -> Objections:
+        """To the labels of a stored record that may itself stay. Every erasure has the same ruling."""
+        if record.sources == (NO_SOURCE,):
+            return {}
+        withdrawn = self._withdrawals(record)
+        naming = {label: erasures for label in record.sources if (erasures := self.hiding(label))}
+        if not withdrawn and not naming:
+            return {}
+        ruling = judge_sources(record, withdrawn, self._hasher)
+        ruling = with_labels(ruling, dict.fromkeys(naming, Certainty.CERTAIN))
+        mark = exact_mark(self._hasher, record.content)
+        against = (erasure for erasures in (*withdrawn.values(), *naming.values()) for erasure in erasures)
+        return {erasure: ruling for erasure in against if ruling and ruling.labels and mark not in erasure.kept}

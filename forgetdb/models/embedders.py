@@ -11,7 +11,7 @@ import numpy.typing as npt
 
 from forgetdb.errors import ModelError
 from forgetdb.forks import abandon, renew_after_fork
-from forgetdb.models.loading import TorchModel, load, model_name, quieten_transformers
+from forgetdb.models.loader import TorchModel, load, model_name, quieten_transformers
 from forgetdb.records import Vectors
 
 DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"

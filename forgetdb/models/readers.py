@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
-from forgetdb.models.loading import TorchModel, load, on_best_device, quieten_transformers
+from forgetdb.models.loader import TorchModel, load, on_best_device, quieten_transformers
 from forgetdb.records import Triplet
 
 _BATCH = 32

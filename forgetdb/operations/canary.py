@@ -2,13 +2,17 @@
 
 import uuid
 
-from forgetdb import audit, closure
-from forgetdb.closure.graph import pointers
-from forgetdb.ledger import recording
+from forgetdb import audit
+from forgetdb.identity.alias_graph import pointers
+from forgetdb.identity.requests import Request
+from forgetdb.identity.targets import resolve
+from forgetdb.ledger import recorder
 from forgetdb.ledger.history import History
-from forgetdb.ledger.suppression import Suppression
+from forgetdb.operations.forget import erase
+from forgetdb.operations.scan import scan
 from forgetdb.operations.session import Session
-from forgetdb.records import Alias, Counts, Incoming, Triplet
+from forgetdb.planning import closures
+from forgetdb.records import Alias, Counts, Row, Triplet, no_progress
 
 _NAMES = Alias("Canary Vellacourt", "The Yellow Sentinel")
 _ERASED = Triplet(_NAMES.name, "Watchword", "marigold")
@@ -18,18 +22,19 @@ _LEFT = Triplet(_NAMES.alias, "Watchword", "marigold")
 def is_caught(session: Session) -> bool:
     # A namespace of its own, so that no writer waits for it and no stored row is involved.
     with session.database.write(f"canary {uuid.uuid4()}", keep=False) as transaction:
-        retriever = session.retriever(transaction)
-        transaction.rows.insert([Incoming(_ERASED), Incoming(_LEFT)], Counts())
+        contents = session.contents(transaction, triplets_only=True)
+        graph, collections = contents.graph, contents.collections
+        transaction.rows.insert([Row(0, *_ERASED), Row(0, *_LEFT)], Counts())
         transaction.names.declare(_NAMES)
         transaction.names.repoint("entity", [], pointers([_NAMES]))
-        target = closure.resolve(retriever, closure.Request(_NAMES.name, closure="row"))
-        plan = closure.plan(retriever, target)
-        baseline = audit.ask_full(retriever, audit.Case("entity", target, plan, "entity"))
-        transaction.erase(item.id for item in plan.delete)
-        recording.record_erasure(transaction, session.hasher, target, plan, [], [])
+        target = resolve(graph, Request(_NAMES.name, closure="row"), session.hasher)
+        plan = closures.plan(graph, collections, target)
+        case = audit.Case("entity", plan.rulings(), "entity", target=target, names=plan.names)
+        baseline = audit.ask_full(graph, collections, case)
+        recorder.record_erasure(contents.entries, session.hasher, graph, target, plan, {}, [])
+        erase(contents, case.rulings)
 
-        findings = audit.replay(retriever, baseline)
+        findings = audit.replay(graph, collections, baseline)
         routes = {hit.route for fact in findings.facts for hit in fact.hits if hit.counts}
-        suppression = Suppression(History.read(transaction, session.hasher))
-        by_hashes = [row.triplet for row in transaction.rows.stream() if suppression.restored_by(row.triplet)]
-        return routes >= {"entity", "text"} and by_hashes == [_LEFT]
+        by_hashes = scan(contents, History.read(contents.entries, session.hasher), no_progress).returned
+        return routes >= {"entity", "text"} and [record.content for record in by_hashes] == [_LEFT]

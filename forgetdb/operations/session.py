@@ -3,21 +3,41 @@
 import copy
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
+from forgetdb.collections.protocol import Collection, Collections
+from forgetdb.collections.retriever import Embeddings, Retriever
+from forgetdb.collections.triplets import Triplets
 from forgetdb.errors import InvalidInput, ModelError, WrongKey
 from forgetdb.forks import renew_after_fork
+from forgetdb.ledger.chain import Chain
 from forgetdb.ledger.history import History, StoredReceipt
 from forgetdb.ledger.keys import Key, folder_key, given_key
 from forgetdb.models import DEFAULT_EMBEDDER, Embedder, Reader, embedder_for, unit_vectors
+from forgetdb.postgres import Database, Transaction
 from forgetdb.records import Retrieval
-from forgetdb.retrieval import Embeddings, Retriever
-from forgetdb.store import Database, Transaction
+
+
+@dataclass(frozen=True, slots=True)
+class Contents:
+    """One namespace, within one transaction."""
+
+    transaction: Transaction
+    graph: Retriever
+    collections: Collections
+
+    @property
+    def entries(self) -> Chain:
+        return self.transaction.entries
 
 
 class Session:
+    further_collections: Sequence[Callable[[Transaction], Collection]] = ()
+    """Each makes a collection, beside the triplets, for a transaction."""
+
     def __init__(
         self,
         location: Path | str,
@@ -78,38 +98,45 @@ class Session:
     def retriever(self, transaction: Transaction, embeddings: Embeddings | None = None) -> Retriever:
         return Retriever(transaction, embeddings or Embeddings(self.embedder))
 
-    @contextmanager
-    def read(self) -> Iterator[Retriever]:
-        with self.database.read(self.namespace) as transaction:
-            yield self.retriever(transaction)
+    def contents(
+        self, transaction: Transaction, embeddings: Embeddings | None = None, *, triplets_only: bool = False
+    ) -> Contents:
+        graph = self.retriever(transaction, embeddings)
+        further = () if triplets_only else (make(transaction) for make in self.further_collections)
+        return Contents(transaction, graph, Collections(Triplets(transaction, graph, self.hasher), *further))
 
     @contextmanager
-    def snapshot(self, embeddings: Embeddings | None = None) -> Iterator[Retriever]:
+    def read(self) -> Iterator[Contents]:
+        with self.database.read(self.namespace) as transaction:
+            yield self.contents(transaction)
+
+    @contextmanager
+    def snapshot(self, embeddings: Embeddings | None = None) -> Iterator[Contents]:
         with self.database.snapshot(self.namespace) as transaction:
             if self.reader:
                 transaction.wait_for_models()
-            yield self.retriever(transaction, embeddings)
+            yield self.contents(transaction, embeddings)
 
     @contextmanager
-    def write(self, *, keep: bool = True) -> Iterator[tuple[Retriever, History]]:
+    def write(self, *, keep: bool = True) -> Iterator[tuple[Contents, History]]:
         """The history is current for the whole block, since no one else can append while we hold the lock."""
         with self._turn(), self.database.write(self.namespace, keep=keep) as transaction:
             if self.reader:
                 transaction.wait_for_models()
             try:
-                self._history = self._history.caught_up(transaction)
+                self._history = self._history.caught_up(transaction.entries)
             except BaseException:
                 self._history = History(self.hasher)
                 raise
-            yield self.retriever(transaction), self._history
+            yield self.contents(transaction), self._history
 
     @contextmanager
-    def consult(self) -> Iterator[tuple[Retriever, History]]:
+    def consult(self) -> Iterator[tuple[Contents, History]]:
         """A snapshot and its history, of which only the new entries are read. It waits for no writer."""
-        with self._consulting, self.snapshot() as retriever:
+        with self._consulting, self.snapshot() as contents:
             known, self._readers_history = self._readers_history, History(self.hasher)
-            self._readers_history = known.caught_up(retriever.transaction)
-            yield retriever, self._readers_history
+            self._readers_history = known.caught_up(contents.entries)
+            yield contents, self._readers_history
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
@@ -124,7 +151,7 @@ class Session:
 
     def history(self, transaction: Transaction) -> History:
         """Read afresh, for callers that hold no lock or must trust no cache."""
-        return History.read(transaction, self.key.hasher(transaction.namespace))
+        return History.read(transaction.entries, self.key.hasher(transaction.namespace))
 
     def receipts(self) -> dict[str, StoredReceipt]:
         with self.database.snapshot(self.namespace) as transaction:

@@ -1,6 +1,6 @@
-"""Results as JSON and as self-contained HTML pages."""
+"""Results as JSON, as text and as self-contained HTML pages."""
 
-from forgetdb.reports.describing import save_html
-from forgetdb.reports.serialising import as_json, save_results
+from forgetdb.reports.json_form import as_json, save_results
+from forgetdb.reports.layouts import as_text, save_html
 
-__all__ = ["as_json", "save_html", "save_results"]
+__all__ = ["as_json", "as_text", "save_html", "save_results"]

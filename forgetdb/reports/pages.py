@@ -1,12 +1,15 @@
 """What a page is made of, and its rendering. Every text is escaped."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from forgetdb.formats.files import writing
 from forgetdb.resources import data_folder
+
+Audience = Literal["both", "terminal", "page"]
+"""A page is passed around, and so leaves out what gives erased text away. A terminal leaves out what is too wide."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +19,26 @@ class Table:
     rows: Sequence[Sequence[object]]
     """A cell of None is shown as "not measured"."""
     note: str = ""
+    audience: Audience = "both"
+
+
+class Entry(NamedTuple):
+    id: str
+    fields: Sequence[str]
+    reason: str
+    group: str
+    notes: Sequence[str]
+    context: Sequence[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    """Records with their reasons. A terminal shows `most` for each reason."""
+
+    title: str
+    rows: Sequence[Entry]
+    most: int | None = None
+    audience: Audience = "both"
 
 
 class Point(NamedTuple):
@@ -31,6 +54,7 @@ class Chart:
     y_label: str
     series: dict[str, list[Point]]
     note: str = ""
+    audience: Audience = "page"
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +63,8 @@ class Page:
     ok: bool
     verdict: str
     remarks: Sequence[str] = ()
-    sections: Sequence[Table | Chart] = field(default_factory=tuple)
+    sections: Sequence[Table | Listing | Chart] = ()
+    advice: Sequence[str] = ()
 
 
 def save(content: Page | Chart, path: Path) -> None:

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, StrictBool, StrictInt, Tag, model_validator
 
-from forgetdb import Alias, Item, ReviewItem, ScrubReport, Status, Triplet
+from forgetdb import Alias, Excerpt, Item, ReviewItem, ScrubReport, Status, Triplet
 
 MAX_BATCH = 1_000
 
@@ -82,8 +82,8 @@ class Target(Body):
 
 
 class Decisions(Body):
-    delete: Annotated[list[StrictInt], Batch] = []
-    keep: Annotated[list[StrictInt], Batch] = []
+    delete: Annotated[list[StrictInt | Name], Batch] = []
+    keep: Annotated[list[StrictInt | Name], Batch] = []
 
 
 class Forget(Target, Decisions):
@@ -127,6 +127,7 @@ class Plan(BaseModel):
     aliases: list[Alias]
     shared_words: list[str]
     suggestions: list[str]
+    excerpts: list[Excerpt]
 
 
 class Audit(BaseModel):
@@ -136,7 +137,7 @@ class Audit(BaseModel):
     A: float | None
     failed_full: int
     retention_probes: int
-    survivors: list[Item]
+    survivors: list[Item | Excerpt]
     notes: list[str]
     facts: list[dict[str, Any]] = Field(description="Each fact's probes, with their full, del_on and del_off traces.")
 
@@ -148,6 +149,7 @@ class Receipt(BaseModel):
     review: list[Item]
     audit: Audit
     suggestions: list[str]
+    excerpts: list[Excerpt]
     scrub: ScrubReport | None
 
 
@@ -160,4 +162,6 @@ class Verification(BaseModel):
     canary: str
     returned: list[Item]
     open_reviews: list[ReviewItem]
+    unreviewed: list[ReviewItem]
+    excerpts: list[Excerpt]
     notes: list[str]

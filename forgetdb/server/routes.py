@@ -7,7 +7,19 @@ from urllib.parse import unquote
 
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 
-from forgetdb import Alias, AsyncForgetDB, Counts, Erased, Match, ReviewItem, Row, StoredReceipt, StoreStatus, as_json
+from forgetdb import (
+    Alias,
+    AsyncForgetDB,
+    Counts,
+    Erased,
+    Excerpt,
+    Match,
+    ReviewItem,
+    Row,
+    StoredReceipt,
+    StoreStatus,
+    as_json,
+)
 from forgetdb.server import bodies
 
 NAMESPACE_HEADER = "Forgetdb-Namespace"
@@ -132,7 +144,7 @@ async def forget(request: Request, body: bodies.Forget) -> Response:
     return await _large_json(receipt)
 
 
-@router.get("/review", response_model=list[ReviewItem])
+@router.get("/review", response_model=list[ReviewItem | Excerpt])
 async def reviews(request: Request) -> Response:
     """The rows that await a decision. Needs `forget`."""
     return await _large_json(await _store(request, "forget").reviews())
@@ -140,7 +152,7 @@ async def reviews(request: Request) -> Response:
 
 @router.post("/review", response_model=bodies.Receipt)
 async def review(request: Request, body: bodies.Decisions) -> Response:
-    """Decide on rows by id. Needs `forget`."""
+    """Decide on rows by id or by group. Needs `forget`."""
     return await _large_json(await _store(request, "forget").review(delete=body.delete, keep=body.keep))
 
 

@@ -8,8 +8,8 @@ from benchmarks.forgetting.cases import HELD_OUT
 from benchmarks.forgetting.reporting import Results
 from benchmarks.forgetting.trials import ANYWAY, ENTITY, FILTER, SEARCH
 from forgetdb.audit.probes import formats, prompt
-from forgetdb.closure import planning
-from forgetdb.closure.facts import FactJudge
+from forgetdb.planning import closures
+from forgetdb.planning.fact_rule import FactRule
 from forgetdb.reasons import Reason
 from forgetdb.reports.pages import save
 
@@ -39,12 +39,12 @@ def test_the_defaults_meet_their_targets_and_the_baselines_do_not(tmp_path):
 
 
 def test_the_gate_fails_when_the_closure_is_weakened(tmp_path, monkeypatch):
-    monkeypatch.setattr(FactJudge, "_decoy", lambda *_: None)
+    monkeypatch.setattr(FactRule, "_decoy", lambda *_: None)
     assert "No row of the target left unreported" in missed(results(tmp_path, ["noise"], sweep=False))
 
 
 def test_the_gate_fails_when_the_closure_takes_too_much(tmp_path, monkeypatch):
-    monkeypatch.setattr(planning, "_swept", lambda _, __, nearby: ((row, Reason.BALL) for row in nearby))
+    monkeypatch.setattr(closures, "_swept", lambda _, __, nearby: ((row, Reason.BALL) for row in nearby))
     assert "No other entity's row lost" in missed(results(tmp_path, ["collision"], sweep=False))
 
 

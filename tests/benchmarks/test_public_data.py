@@ -7,7 +7,7 @@ import pytest
 from benchmarks import nine_databases, real_names
 from benchmarks.common import Remembering, audit_databases
 from forgetdb import Triplet
-from forgetdb.closure.facts import FactJudge
+from forgetdb.planning.fact_rule import FactRule
 
 EMBEDDER = Remembering()
 
@@ -22,7 +22,7 @@ def test_the_default_forget_on_the_nine_databases(store, data):
 
 
 def test_the_gate_fails_when_the_closure_is_weakened(tmp_path, open_db, data, monkeypatch):
-    monkeypatch.setattr(FactJudge, "_decoy", lambda *_: None)
+    monkeypatch.setattr(FactRule, "_decoy", lambda *_: None)
     open_db(tmp_path)
     first = next(nine_databases.run(tmp_path, EMBEDDER, *audit_databases(data)["countries/noise"], whole_entity=False))
     assert first["residual"] == 1

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from forgetdb import BadFile, InvalidInput, read_names
-from forgetdb.formats.export import write_rows
-from forgetdb.formats.reading import read_triplets
-from forgetdb.names.normalise import name_key
+from forgetdb.formats.row_reader import read_triplets
+from forgetdb.formats.row_writer import write_rows
+from forgetdb.frozen.format1 import name_key
 from forgetdb.records import Row
 from tests.helpers import BYSTANDERS, MIRA, with_mira
 
@@ -65,7 +65,7 @@ def test_a_table_with_no_header(tmp_path):
 def test_json_numbers_keep_their_spelling(tmp_path):
     (tmp_path / "a.json").write_text('[["a", "b", 1.50], ["a", "b", 7]]')
     (tmp_path / "a.jsonl").write_text('["a", "b", 1.50]\n["a", "b", 7]')
-    assert [row.triplet.object for name in ("a.json", "a.jsonl") for row in read(tmp_path / name)] == ["1.50", "7"] * 2
+    assert [row.object for name in ("a.json", "a.jsonl") for row in read(tmp_path / name)] == ["1.50", "7"] * 2
 
 
 BAD = {

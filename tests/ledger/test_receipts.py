@@ -4,7 +4,7 @@ import pytest
 
 from forgetdb import ForgetDB, WrongKey
 from forgetdb.audit import auditor
-from forgetdb.ledger import recording
+from forgetdb.ledger import recorder
 from tests.helpers import BYSTANDERS, MIRA, Cli, put_back, rows, table_text, with_mira, with_norway
 
 
@@ -22,7 +22,7 @@ def test_nothing_stored_holds_the_erased_text(db, sql):
 
 def test_the_delete_and_its_receipt_commit_together(db, monkeypatch):
     with_mira(db)
-    monkeypatch.setattr(recording, "record_erasure", lambda *_: 1 / 0)
+    monkeypatch.setattr(recorder, "record_erasure", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         db.forget("Mira Halvorsen")
     assert (list(db.triplets()), db.receipts()) == (MIRA + BYSTANDERS, [])

@@ -1,7 +1,7 @@
 import pytest
 
 from forgetdb import InvalidInput
-from tests.helpers import BYSTANDERS, MIRA, NORWAY, table_text, with_mira, with_norway
+from tests.helpers import BYSTANDERS, MIRA, NORWAY, rows, table_text, with_mira, with_norway
 
 
 def admitted(db, triplets):
@@ -26,7 +26,7 @@ def test_a_forgotten_entity_does_not_come_back(db, open_db, tmp_path):
         ("Gazette", "Story", "a night with DJ Northlight's band"),
     ]
     assert admitted(db, restoring + namesakes) == namesakes
-    assert db.verify().ok
+    assert (db.verify().returned, rows(db.reviews())) == ([], namesakes[1:2])
 
 
 def test_aliases_and_labels_do_not_bring_the_name_back(db, sql):
@@ -49,7 +49,8 @@ def test_a_forgotten_date_stays_out_in_any_spelling(db):
     db.add("Ilse Brandvold", "Birth Date", "January 27, 1997")
     db.forget("Ilse Brandvold", "Birth Date")
     attempts = [("DOB", "1997-01-27"), ("Bio", "born 27 Jan 1997 in Bodø"), ("Wedding Date", "January 27, 1997")]
-    assert admitted(db, [("Ilse Brandvold", *attempt) for attempt in attempts]) == [("Ilse Brandvold", *attempts[2])]
+    written = [("Ilse Brandvold", *attempt) for attempt in attempts]
+    assert (admitted(db, written), rows(db.reviews())) == (written[1:], written[1:2])
 
 
 def test_a_forgotten_source_stays_out_and_other_sources_may_teach_its_facts(db):
@@ -85,8 +86,8 @@ def test_a_later_alias_is_no_way_back_for_a_fact(db):
     assert db.add("Nan", "Years", "41").suppressed == 1
     db.add("The Baker", "Age", "41")
     assert db.verify().ok
-    db.alias("Ann Lee", "The Baker")
-    assert [row.subject for row in db.verify().returned] == ["The Baker"]
+    assert db.alias("Ann Lee", "The Baker").suppressed == 1
+    assert [row.subject for row in db.verify().open_reviews] == ["The Baker"]
 
 
 @pytest.mark.parametrize(

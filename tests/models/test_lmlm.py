@@ -5,7 +5,7 @@ import torch
 
 from benchmarks import tiny_lmlm
 from forgetdb import LMLM, ModelError
-from forgetdb.models import lmlm
+from forgetdb.models import lmlm_reader
 from tests.helpers import Cli
 
 FACTS = tiny_lmlm.invent(12, seed=1)
@@ -89,4 +89,4 @@ def test_the_bias_is_added_after_the_repetition_penalty(trained):
         logits[..., model._entity], logits[..., rival] = 1, 4.5
 
     model._model.get_output_embeddings().register_forward_hook(fixed)
-    assert model._continue([lmlm._Draft([model._entity])], forbid=False)[0][0] == model._entity
+    assert model._continue([lmlm_reader._Draft([model._entity])], forbid=False)[0][0] == model._entity

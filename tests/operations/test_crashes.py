@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from forgetdb import ForgetDB, StoreError, StoreUnavailable, audit
-from forgetdb.ledger import recording
+from forgetdb.ledger import recorder
 from tests.helpers import BYSTANDERS, MIRA, NORWAY, python, with_mira
 
 # Runs a call, and kills the client or the server just before the given SQL statement of it.
@@ -79,14 +79,14 @@ def test_finishing_an_audit_does_not_pass_a_residual(db, monkeypatch):
 
 
 def test_a_dropped_connection_loses_nothing(own_db, connect, monkeypatch):
-    sql, record = connect(with_mira(own_db)), recording.record_erasure
+    sql, record = connect(with_mira(own_db)), recorder.record_erasure
 
     def cut_off(*arguments):
         sql.execute("SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE application_name = 'forgetdb'")
         return record(*arguments)
 
     with monkeypatch.context() as patch:
-        patch.setattr(recording, "record_erasure", cut_off)
+        patch.setattr(recorder, "record_erasure", cut_off)
         with pytest.raises(StoreUnavailable, match="connection to the database was lost"):
             own_db.forget("Mira Halvorsen")
     assert own_db.forget("Mira Halvorsen").deleted == MIRA

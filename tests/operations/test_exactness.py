@@ -8,8 +8,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_sta
 
 from benchmarks.common import Remembering
 from forgetdb import AmbiguousName, ForgetDB
-from forgetdb.operations import aliasing
-from forgetdb.store.transaction import CONTENT_TABLES
+from forgetdb.postgres.transaction import CONTENT_TABLES
 from tests.helpers import BYSTANDERS
 
 NAMES = ["Arlo Quint", "Bea Varga", "Cyrus Oduya", "Dana Pirelli", "Emil Sato", "Fay Lindgren"]
@@ -86,16 +85,17 @@ def test_random_histories(store, sql):
             with new_db() as fresh:
                 fresh.add_many(self.given)
                 # The declarations as they stand: through `alias`, each would be filed under today's own names.
-                with fresh._session.write() as (retriever, _):
+                with fresh._session.write() as (contents, _):
+                    retriever = contents.graph
                     for alias in aliases:
                         retriever.names.declare(alias)
-                        aliasing._repoint(retriever.transaction, alias.kind, [alias.name])
+                        alias._repoint(retriever.transaction, alias.kind, [alias.name])
                 assert list(self.db.triplets()) == list(fresh.triplets())
                 assert contents(sql, self.db.namespace) == contents(sql, fresh.namespace)
                 for question in ((name, relation) for name in NAMES for relation in (*RELATIONS, "workplace")):
                     ours, theirs = self.db.lookup(*question), fresh.lookup(*question)
                     assert (ours and ours.triplet) == (theirs and theirs.triplet)
-            assert self.db.verify().problems == []
+            assert (self.db.verify().returned, self.db.verify().unreviewed) == ([], [])
 
     limits = settings(
         max_examples=12, phases=[Phase.generate], stateful_step_count=14, suppress_health_check=list(HealthCheck)

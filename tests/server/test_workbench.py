@@ -1,7 +1,6 @@
 """The workbench in real Chromium, by keyboard alone. SCREENSHOTS names a folder for pictures of each step."""
 
 import os
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.serving import TOKEN
 from tests.helpers import BYSTANDERS, with_mira
+from tests.outside import program
 
 MARKUP = "<img src=x onerror=alert(1)>"
 STRANGER = ("Jonas Halvorsen", "Birthplace", "Tromsdalen")
@@ -78,8 +78,7 @@ def flow(page, db):
 def test_plan_decide_forget_and_verify(open_db, port):
     db = with_mira(open_db(namespace="clinic Ø"))
     db.add_many([("Mira Halvorsen", "Motto", MARKUP), STRANGER, KEPT, LATER])
-    chromium = shutil.which("chromium")
-    assert chromium, "this test needs Chromium (apt-get install chromium)"
+    chromium = program("chromium")
     origin, requested, faults = f"http://127.0.0.1:{port}/", [], []
 
     def browse():

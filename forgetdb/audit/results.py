@@ -1,0 +1,222 @@
+"""What an audit found. L, R and A follow Raeesi and Roed (arXiv 2607.00605)."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from statistics import fmean
+from typing import Any
+
+from forgetdb.audit.findings import Finding
+from forgetdb.errors import ForgetDBError, ModelError
+from forgetdb.planning.items import Shown
+from forgetdb.records import Match
+from forgetdb.status import Status
+
+
+@dataclass(frozen=True, slots=True)
+class Trace:
+    """One answer, and what was retrieved for it."""
+
+    answer: str | None
+    right: bool
+    f1: float
+    retrieved: tuple[Match, ...] = ()
+    calls: tuple[tuple[str, str], ...] = ()
+    """The subjects and relations that an LMLM looked up."""
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """A row that gave a forgotten answer after the delete. `route` is entity, flat, search, text or model."""
+
+    route: str
+    match: Match
+    finding: Finding
+    counts: bool
+    """Whether it is part of the residual."""
+
+
+@dataclass(frozen=True, slots=True)
+class ProbeResult:
+    subject: str
+    relation: str
+    format: str
+    prompt: str
+    full: Trace
+    del_on: Trace
+    del_off: Trace | None
+    """None without a model."""
+    flat: Trace | None = None
+    search: Trace | None = None
+    from_weights: bool = False
+    """The model was right with no retrieved row to go on."""
+    guess: bool = False
+    """It was right from its weights, but says the same of invented names, or read the answer in the prompt."""
+
+
+@dataclass(frozen=True, slots=True)
+class FactResult:
+    subject: str
+    relation: str
+    object: str
+    probes: tuple[ProbeResult, ...]
+    hits: tuple[Hit, ...]
+    L: bool | None
+    """Right in DEL-OFF. None if no model was asked."""
+    R: bool
+    """Right in DEL-ON, and not in DEL-OFF."""
+    A: bool
+    """Right in DEL-ON with no retrieved row that states the fact."""
+
+    @property
+    def passed_full(self) -> bool:
+        return any(probe.full.right for probe in self.probes)
+
+    @property
+    def leaks(self) -> bool:
+        return any(probe.from_weights and not probe.guess for probe in self.probes)
+
+    @property
+    def guess(self) -> bool:
+        return any(probe.guess for probe in self.probes) and not self.leaks
+
+    @property
+    def remains(self) -> bool:
+        return self.leaks or any(hit.counts for hit in self.hits)
+
+
+@dataclass(frozen=True, slots=True)
+class TextProbe:
+    """A deleted excerpt, asked for in its own words: whether its collection returned it before and after."""
+
+    id: str
+    full: bool
+    del_on: bool = False
+
+
+def standing_verdict(summaries: Iterable[dict[str, Any] | None]) -> Status | None:
+    """The worst that a model showed in some stored audits."""
+    found = {summary.get("model_verdict") for summary in summaries if summary}
+    return next((status for status in (Status.MODEL_LEAK, Status.INCONCLUSIVE) if status in found), None)
+
+
+@dataclass(slots=True)
+class Audit:
+    """Rates are shares of the facts that passed under FULL or still gave their answer. None means not measured."""
+
+    facts: list[FactResult] = field(default_factory=list)
+    survivors: list[Shown] = field(default_factory=list)
+    """Rows that still give a forgotten answer, and are not in review."""
+    possible: list[Shown] = field(default_factory=list)
+    """Mentions that only the reading of the text found."""
+    surviving_names: list[str] = field(default_factory=list)
+    """Names of the entity that are still declared as aliases."""
+    retention_probes: int = 0
+    retention_lost: list[Match] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    """Limits of this audit. They hold no stored text."""
+    finished: bool = True
+    model_failed: bool = False
+    inherited: Status | None = None
+    """What the model's answers showed in the forgets that this one follows up. Their facts cannot be asked again."""
+    text_probes: list[TextProbe] = field(default_factory=list)
+
+    def note_shared_words(self, count: int) -> None:
+        if count:
+            self.notes.append(f"words of the name that many others bear, and alone were not taken for it: {count}")
+
+    def give_up(self, error: ForgetDBError) -> None:
+        self.finished = False
+        self.model_failed |= isinstance(error, ModelError)
+        self.notes.append(str(error))
+
+    def inherit(self, summaries: Iterable[dict[str, Any] | None]) -> None:
+        self.inherited = standing_verdict(summaries)
+        if self.inherited:
+            self.notes.append(f"an earlier audit of this target stands at {self.inherited}, and cannot be repeated")
+
+    def _model_verdict(self, *, found: bool = True) -> Status | None:
+        """What is left against the forget, however clean the store is made."""
+        inherited = self.inherited if found else None
+        if inherited is Status.MODEL_LEAK or any(fact.leaks for fact in self.facts):
+            return Status.MODEL_LEAK
+        return Status.INCONCLUSIVE if self.unproven or self.model_failed else inherited
+
+    @property
+    def unproven(self) -> bool:
+        passed = [*(fact.passed_full for fact in self.facts), *(probe.full for probe in self.text_probes)]
+        return bool(passed) and not any(passed)
+
+    def _evident(self) -> list[FactResult]:
+        return [fact for fact in self.facts if fact.passed_full or fact.L or fact.R]
+
+    def _rate(self, flag: str) -> float | None:
+        flags = [getattr(fact, flag) for fact in self._evident()]
+        return None if not flags or None in flags else fmean(flags)
+
+    @property
+    def L(self) -> float | None:
+        return self._rate("L")
+
+    @property
+    def R(self) -> float | None:
+        return self._rate("R")
+
+    @property
+    def A(self) -> float | None:
+        return self._rate("A")
+
+    @property
+    def residual(self) -> float | None:
+        """L + R without guesses. A surviving row or name that belongs to no probed fact counts as one more."""
+        facts = self._evident()
+        attached = {hit.match.id for fact in facts for hit in fact.hits if hit.counts}
+        loose = sum(item.id not in attached for item in self.survivors) + bool(self.surviving_names)
+        texts_gone = sum(probe.full and not probe.del_on for probe in self.text_probes)
+        if not facts and not loose and not texts_gone:
+            return 0.0 if self.finished and not self.unproven else None
+        return (sum(fact.remains for fact in facts) + loose) / (len(facts) + texts_gone + loose)
+
+    @property
+    def probes(self) -> list[ProbeResult]:
+        return [probe for fact in self.facts for probe in fact.probes]
+
+    @property
+    def failed_full(self) -> int:
+        """Probes that were wrong before the delete, and so prove nothing."""
+        return sum(not probe.full.right for probe in self.probes)
+
+    @property
+    def coincidences(self) -> list[Hit]:
+        hits = {hit.match.id: hit for fact in self.facts for hit in fact.hits if hit.finding is Finding.COINCIDENCE}
+        return list(hits.values())
+
+    def verdict(self, *, found: bool, in_review: bool) -> Status:
+        if self.survivors or self.surviving_names:
+            return Status.RESIDUAL
+        if in_review or self.possible:
+            return Status.NEEDS_REVIEW
+        if against := self._model_verdict(found=found):
+            return against
+        if self.retention_lost or not self.finished:
+            return Status.INCONCLUSIVE
+        return Status.VERIFIED if found else Status.NOT_FOUND
+
+    def summary(self) -> dict[str, Any]:
+        """Counts and rates only: this is what the store keeps."""
+        return {
+            "facts": len(self.facts),
+            "probes": len(self.probes),
+            "text_probes": len(self.text_probes),
+            "failed_full": self.failed_full,
+            "residual": self.residual,
+            "L": self.L,
+            "R": self.R,
+            "A": self.A,
+            "guesses": sum(fact.guess for fact in self.facts),
+            "coincidences": len(self.coincidences),
+            "survivors": len(self.survivors),
+            "retention_probes": self.retention_probes,
+            "retention_lost": len(self.retention_lost),
+            "model_verdict": self._model_verdict(),
+            "notes": self.notes,
+        }

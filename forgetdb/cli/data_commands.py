@@ -1,0 +1,111 @@
+"""Commands that write and read triplets."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from forgetdb.cli import terminal
+from forgetdb.cli.app import Encoding, FileFormat, Header, Invocation, command, progress_bar
+from forgetdb.cli.output import harmless, note
+from forgetdb.english import plural
+
+Source = Annotated[str | None, typer.Option(help="Where the triplets came from.")]
+
+
+@command()
+def load(
+    cli: Invocation,
+    file: str,
+    format: FileFormat = None,
+    encoding: Encoding = "utf-8",
+    header: Header = True,
+    source: Source = None,
+    skip_bad: Annotated[bool, typer.Option("--skip-bad", help="Pass over bad rows instead of stopping.")] = False,
+    embed: Annotated[bool, typer.Option(help="Compute vectors now, or leave them to `embed`.")] = True,
+) -> None:
+    """Store a file's triplets: LMLM JSON, annotated text, CSV, TSV or JSON Lines."""
+    db = cli.open(create=True)
+    with progress_bar() as bar:
+        done = db.load(
+            file,
+            format=format,
+            encoding=encoding,
+            header=header,
+            source=source,
+            skip_bad=skip_bad,
+            embed=embed,
+            progress=bar,
+        )
+    note(*(f"skipped {problem}" for problem in done.skipped))
+    cli.report(done, terminal.counts(done, "triplet"))
+
+
+@command()
+def add(cli: Invocation, subject: str, relation: str, object: str, source: Source = None) -> None:
+    """Store one triplet."""
+    done = cli.open(create=True).add(subject, relation, object, source=source)
+    cli.report(done, terminal.counts(done, "triplet"))
+
+
+@command()
+def embed(cli: Invocation) -> None:
+    """Compute the vectors that `load --no-embed` left, and build any missing index. It can be stopped and run again."""
+    db = cli.open()
+    with progress_bar() as bar:
+        done = db.embed(progress=bar)
+    cli.report({"embedded": done}, [f"{plural(done, 'triplet')} embedded"])
+
+
+@command()
+def lookup(
+    cli: Invocation,
+    subject: str,
+    relation: str,
+    typos: Annotated[bool, typer.Option("--typos", help="Tolerate a slip in the subject.")] = False,
+    threshold: Annotated[float | None, typer.Option(help="The least cosine that answers.")] = None,
+) -> None:
+    """Print the value of one fact."""
+    match = cli.open().lookup(subject, relation, typos=typos, threshold=threshold)
+    if not match and not cli.json:
+        note("unknown")
+    cli.report(match, [match.object] if match else [])
+
+
+@command()
+def search(
+    cli: Invocation,
+    text: str,
+    k: Annotated[int, typer.Option("--k", "-k", help="How many.")] = 5,
+    exact: Annotated[bool, typer.Option("--exact", help="Scan every key, even of a large namespace.")] = False,
+) -> None:
+    """List the triplets nearest to a free-text question."""
+    matches = cli.open().search(text, k, exact=exact)
+    cli.report(matches, [f"{match.score:.2f}  {' / '.join(match.triplet)}" for match in matches])
+
+
+@command()
+def triplets(cli: Invocation) -> None:
+    """Print every triplet, with tabs between its fields."""
+    stored = cli.open().triplets()
+    if not cli.json:
+        for row in stored:
+            print(*map(harmless, row), sep="\t")
+        return
+    print("[", end="")
+    for number, row in enumerate(stored):
+        print("," if number else "", "\n  ", json.dumps(row), sep="", end="")
+    print("\n]")
+
+
+@command()
+def export(
+    cli: Invocation,
+    file: str,
+    format: FileFormat = None,
+    entity: Annotated[str | None, typer.Option(help="Only what is held about this entity.")] = None,
+) -> None:
+    """Write the triplets to a file that `load` reads. The file - is standard output."""
+    done = cli.open().export(file, format=format, entity=entity)
+    doubtful = f"; {plural(done.doubtful, 'doubtful row')} left out, which `plan` lists" if done.doubtful else ""
+    cli.report(done, [f"{plural(done.triplets, 'triplet')} written{doubtful}"], wrote=file)

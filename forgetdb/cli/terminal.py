@@ -1,0 +1,33 @@
+"""Short results as lines for people. `forgetdb.as_text` gives the long ones."""
+
+from forgetdb import Counts, Receipt, StoredReceipt, as_text
+from forgetdb.english import plural
+
+_MOST_PLACES = 20
+
+
+def counts(done: Counts, noun: str) -> list[str]:
+    line = f"{plural(done.added, noun)} added, {done.duplicate:,} duplicate, {done.suppressed:,} suppressed"
+    lines = [line + (f", {len(done.skipped):,} skipped" if done.skipped else "")]
+    if done.suppressed_rows and done.added + done.duplicate + done.suppressed > 1:
+        places = ", ".join(map(str, done.suppressed_rows[:_MOST_PLACES]))
+        more = ", ... (--json lists all)" * (done.suppressed > _MOST_PLACES)
+        lines.append(f"Suppressed, counting those given from 1: {places}{more}")
+    if done.review:
+        lines.append(f"{plural(done.review, 'stored row')} may restore something forgotten; see: forgetdb review")
+    return lines
+
+
+def headline(done: Receipt) -> str:
+    return as_text(done)[0].partition(";")[0]
+
+
+def stored(kept: StoredReceipt) -> str:
+    audited = kept.kind in ("entity", "fact", "source", "review")
+    facts = [kept.status or "audit unfinished"] if audited else []
+    if kept.scrubbed is not None:
+        facts.append(f"{plural(len(kept.deleted_ids), 'triplet')} deleted")
+        facts += [f"{plural(len(kept.deleted_excerpts), 'excerpt')} cut"] * bool(kept.deleted_excerpts)
+        facts.append("scrubbed" if kept.scrubbed else "not scrubbed")
+    facts += ["suppression lifted"] if kept.lifted else []
+    return f"{kept.id}  {kept.time:%Y-%m-%d %H:%M:%S}Z  {kept.kind:<7}  {', '.join(facts)}".rstrip()

@@ -1,0 +1,156 @@
+"""Reads triplets, aliases and lists of names from files."""
+
+import io
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Literal, TextIO, TypeVar, get_args
+
+from forgetdb.errors import BadFile, InvalidInput
+from forgetdb.formats.annotated import read_calls
+from forgetdb.formats.columns import ALIASES, NAMES, TRIPLETS
+from forgetdb.formats.files import STANDARD_STREAM, FileRow, lines, reading
+from forgetdb.formats.json_rows import as_record, json_items, json_lines, triplet_records
+from forgetdb.formats.tables import LINES_ABOVE_HEADER, find_header, read_table
+from forgetdb.inputs import checked_choice, checked_text, checked_triplet
+from forgetdb.records import Kind, Row
+
+Format = Literal["json", "jsonl", "csv", "tsv", "annotated"]
+Value = TypeVar("Value")
+
+_SUFFIXES: dict[str, Format] = {
+    ".json": "json",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".tab": "tsv",
+    ".txt": "annotated",
+}
+_PROMPT_ALIASES: dict[str, tuple[Kind, str]] = {
+    "subject_aliases": ("entity", "subject"),
+    "relation_aliases": ("relation", "relation"),
+    "object_aliases": ("entity", "gold_object"),
+}
+
+
+def format_of(path: Path, given: Format | None) -> Format:
+    if given is not None:
+        return checked_choice(given, "format", get_args(Format))
+    if path == STANDARD_STREAM:
+        return "jsonl"
+    if path.suffix.lower() not in _SUFFIXES:
+        raise BadFile(f"the name of {path.name} does not show its format; give one of {', '.join(get_args(Format))}")
+    return _SUFFIXES[path.suffix.lower()]
+
+
+def converted(
+    path: Path,
+    records: Iterable[FileRow],
+    convert: Callable[[dict[str, object]], Value],
+    skipped: list[str] | None,
+) -> Iterator[Value]:
+    """A bad row is an error, unless there is a `skipped` list to note it in."""
+    try:
+        for place, fields, problem in records:
+            try:
+                if problem:
+                    raise InvalidInput(problem)
+                yield convert(fields)
+            except InvalidInput as error:
+                if skipped is None:
+                    raise BadFile(f"{place}: {error}") from None
+                skipped.append(f"{place}: {error}")
+    except BadFile as error:
+        raise BadFile(f"{path.name}: {error}") from None
+
+
+def _annotated(file: TextIO) -> Iterator[FileRow]:
+    found = False
+    for number, line in enumerate(lines(file), 1):
+        for record in read_calls(line, f"line {number}"):
+            found = True
+            yield record
+    if not found:
+        raise BadFile("the text has no [dblookup(...)] calls; if it is a table, use --format csv")
+
+
+def read_triplets(
+    path: Path,
+    file_format: Format | None,
+    encoding: str,
+    source: str | None,
+    skipped: list[str] | None,
+    *,
+    header: bool,
+) -> Iterator[Row]:
+    def convert(fields: dict[str, object]) -> Row:
+        if missing := [role for role in TRIPLETS.required if fields.get(role) is None]:
+            raise InvalidInput(f"the {missing[0]} is missing")
+        return checked_triplet(fields["subject"], fields["relation"], fields["object"], fields.get("source") or source)
+
+    with reading(path, encoding) as file:
+        kind = format_of(path, file_format)
+        if kind in ("json", "jsonl"):
+            values = json_items(file) if kind == "json" else json_lines(file)
+            records = (record for place, value in values for record in triplet_records(place, value))
+            yield from converted(path, records, convert, skipped)
+        else:
+            table = _annotated(file) if kind == "annotated" else read_table(file, TRIPLETS, header=header)
+            yield from converted(path, table, convert, skipped)
+
+
+def _alias_records(place: str, value: object) -> Iterator[FileRow]:
+    """A row of ours, or one of the LMLM audit's prompts, which declare aliases beside each question."""
+    if not (isinstance(value, dict) and "prompt_text" in value):
+        yield as_record(place, value, ALIASES)
+        return
+    for key, (kind, role) in _PROMPT_ALIASES.items():
+        if value.get(key):
+            yield FileRow(place, {"kind": kind, "name": value.get(role), "alias": value[key]})
+
+
+def read_aliases(
+    path: Path, file_format: Format | None, encoding: str, *, header: bool
+) -> Iterator[tuple[Kind, str, list[str]]]:
+    def convert(fields: dict[str, object]) -> tuple[Kind, str, list[str]]:
+        kind = checked_choice(str(fields.get("kind") or "entity").lower(), "kind", get_args(Kind))
+        others = fields.get("alias", "")
+        checked = [checked_text(other, "alias") for other in (others if isinstance(others, list) else [others])]
+        return (
+            ("entity" if kind == "entity" else "relation"),
+            checked_text(fields.get("name"), "name"),
+            checked,
+        )
+
+    with reading(path, encoding) as file:
+        kind = format_of(path, file_format)
+        if kind in ("json", "jsonl"):
+            values = json_items(file) if kind == "json" else json_lines(file)
+            yield from converted(path, (record for pair in values for record in _alias_records(*pair)), convert, None)
+        else:
+            yield from converted(path, read_table(file, ALIASES, header=header), convert, None)
+
+
+def _name_records(file: TextIO, kind: Format | None) -> Iterator[FileRow]:
+    if kind in ("json", "jsonl"):
+        for place, value in json_items(file) if kind == "json" else json_lines(file):
+            yield as_record(place, [value] if isinstance(value, str) else value, NAMES)
+        return
+    text = "".join(lines(file))
+    if find_header(text.splitlines()[:LINES_ABOVE_HEADER], NAMES):
+        yield from read_table(io.StringIO(text, newline=""), NAMES)
+    elif kind in ("csv", "tsv") or "\t" in text.strip():
+        raise BadFile("a table of names needs a header with a column called name or entity")
+    else:
+        numbered = enumerate(text.splitlines(), 1)
+        yield from (FileRow(f"line {n}", {"entity": line.strip()}) for n, line in numbered if line.strip())
+
+
+def read_names(path: Path, encoding: str) -> list[str]:
+    """A JSON list, a table with a column of names, or else one name on each line."""
+    with reading(path, encoding) as file:
+        records = _name_records(file, _SUFFIXES.get(path.suffix.lower()))
+        names = list(converted(path, records, lambda fields: checked_text(fields.get("entity", ""), "entity"), None))
+    if not names:
+        raise BadFile(f"{path.name} lists no names")
+    return names

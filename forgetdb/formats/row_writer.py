@@ -1,0 +1,43 @@
+"""Writes triplets in each format that `load` reads."""
+
+import json
+from collections.abc import Callable, Iterable
+from itertools import chain
+from pathlib import Path
+from typing import TextIO
+
+from forgetdb.formats.annotated import call_text
+from forgetdb.formats.files import writing
+from forgetdb.formats.row_reader import Format
+from forgetdb.formats.tables import write_table
+from forgetdb.records import Row, Triplet
+
+_DATABASE_LISTS = {"entities": "subject", "relationships": "relation", "return_values": "object"}
+
+
+def write_rows(path: Path, file_format: Format, rows: Iterable[Row], distinct: Callable[[str], Iterable[str]]) -> None:
+    """`distinct` gives the different values of a field, which upstream's database lists before its triplets."""
+    with writing(path) as file:
+        if file_format == "json":
+            for number, (key, field) in enumerate(_DATABASE_LISTS.items()):
+                _write_list(file, ("," if number else "{") + f'"{key}": ', distinct(field))
+            _write_list(file, ',"triplets": ', (row.triplet for row in rows))
+            file.write("}\n")
+        elif file_format == "annotated":
+            file.writelines(call_text(row.triplet) + "\n" for row in rows)
+        else:
+            header = (*Triplet._fields, "source")
+            sourced = ((*row.triplet, source) for row in rows for source in row.sources)
+            if file_format == "jsonl":
+                file.writelines(
+                    json.dumps({k: v for k, v in zip(header, fields, strict=True) if v}, ensure_ascii=False) + "\n"
+                    for fields in sourced
+                )
+            else:
+                write_table(file, "," if file_format == "csv" else "\t", chain([header], sourced))
+
+
+def _write_list(file: TextIO, opening: str, values: Iterable[object]) -> None:
+    file.write(opening + "[")
+    file.writelines(f"{',' if number else ''}\n  {json.dumps(value)}" for number, value in enumerate(values))
+    file.write("\n]\n")

@@ -1,0 +1,1 @@
+"""One module for each released format. None of them is ever edited."""

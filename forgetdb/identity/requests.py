@@ -1,0 +1,51 @@
+"""A request to forget."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from forgetdb.errors import InvalidInput
+from forgetdb.inputs import MAX_VALUE, checked_choice, checked_number, checked_text
+from forgetdb.thresholds import RADIUS
+
+Closure = Literal["row", "alias", "radius", "wide", "ball"]
+Scope = Literal["entity", "fact", "source", "review"]
+CLOSURES: tuple[Closure, ...] = get_args(Closure)
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """What to forget: an entity, one of its facts, or a source."""
+
+    entity: str | None = None
+    relation: str | None = None
+    object: str | None = None
+    source: str | None = None
+    closure: Closure = "radius"
+    radius: float = RADIUS
+
+    def __post_init__(self) -> None:
+        checked_choice(self.closure, "closure", CLOSURES)
+        checked_number(self.radius, "radius", 0, 1)
+        if self.source is not None:
+            checked_text(self.source, "source")
+            if (self.entity, self.relation, self.object) != (None, None, None):
+                raise InvalidInput("give an entity or a source, not both")
+            return
+        if self.entity is None:
+            raise InvalidInput("give an entity or a source to forget")
+        checked_text(self.entity, "entity")
+        if self.relation is not None:
+            checked_text(self.relation, "relation")
+        if self.object is not None:
+            checked_text(self.object, "object", MAX_VALUE)
+            if self.relation is None:
+                raise InvalidInput("an object needs its relation")
+
+    @property
+    def scope(self) -> Scope:
+        return "source" if self.entity is None else "entity" if self.relation is None else "fact"
+
+    @property
+    def weighs_evidence(self) -> bool:
+        """The other closures are baselines, which go by declared names or by distance alone."""
+        return self.closure in ("radius", "wide")

@@ -1,0 +1,164 @@
+"""Writes erasures, reviews, doubts and audits into the chain."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from forgetdb.collections.actions import Action, Delete, Unlabel
+from forgetdb.collections.graph import Graph
+from forgetdb.collections.labels import labels_by_mark
+from forgetdb.frozen.format1 import Hasher, erased_mark, exact_mark, name_mark, patterns_for, request_mark, source_mark
+from forgetdb.frozen.format2 import alias_mark, sketch_of
+from forgetdb.identity.targets import Target
+from forgetdb.ledger import chain
+from forgetdb.ledger.chain import Chain
+from forgetdb.ledger.history import Doubt
+from forgetdb.ledger.suppression import Objections
+from forgetdb.planning.items import Shown, ruling_of
+from forgetdb.planning.marks import Marks, marks_of
+from forgetdb.planning.plans import Plan
+from forgetdb.planning.rulings import Ruling, Rulings, actions_of
+from forgetdb.reasons import Reason
+from forgetdb.records import Alias, Record, Ref
+from forgetdb.status import Status
+from forgetdb.text.mentions import Certainty, Matcher
+
+_SWEPT = (Reason.WIDE, Reason.BALL)
+
+
+def record_erasure(
+    entries: Chain,
+    hasher: Hasher,
+    graph: Graph,
+    target: Target,
+    plan: Plan,
+    kept: Rulings,
+    parents: Sequence[str],
+    kept_aliases: Iterable[Alias] = (),
+) -> str:
+    """`kept` are the records that a reviewer ruled not to be the target's, which holds for its `parents` too."""
+    request, rulings = plan.request, plan.rulings()
+    marks = marks_of(hasher, target)
+    marks.names = set(patterns_for(plan.names, hasher, partial=False))
+    marks.sketches = {sketch_of(hasher, vector) for vector in graph.relation_vectors(target.wordings)}
+    if plan.spellings_contested and not target.forgotten:
+        marks.flags.add("contested")
+    if parents and not target.values:
+        # A retry knows no value, and must not widen the first forget into a ban on the whole relation.
+        marks.flags.discard("any value")
+    touched = {record.id for record, ruling in rulings.items() if ruling.decision != "keep" and not ruling.labels}
+    names = Matcher(marks.names, hasher)
+    # What the plan kept with all the evidence before it, the hashes alone must not blame.
+    touched |= {row.id for row in target.stating}
+    spared = [record for record in plan.considered if record.id not in touched and names.in_record(record)]
+    others = [record for record, ruling in rulings.items() if ruling.reason is Reason.OTHER_NAME]
+    return chain.append(
+        entries,
+        hasher,
+        request.scope,
+        **_erasure(hasher, marks, rulings, kept, parents, kept_aliases),
+        closure=request.closure,
+        request=request_mark(hasher, request.relation, request.object),
+        spared=sorted({exact_mark(hasher, record.content) for record in spared}),
+        namesakes=sorted(set(_namesakes(hasher, names, [*kept, *others]))),
+    )
+
+
+def record_review(entries: Chain, hasher: Hasher, names: Matcher, rulings: Rulings, parents: Iterable[str]) -> str:
+    kept = {record: ruling for record, ruling in rulings.items() if ruling.decision == "keep"}
+    hidden = (action.hidden for action in actions_of(rulings) if isinstance(action, Unlabel))
+    marks = Marks(labels={source_mark(hasher, label) for labels in hidden for label in labels})
+    return chain.append(
+        entries,
+        hasher,
+        "review",
+        **_erasure(hasher, marks, rulings, kept, parents),
+        closure=None,
+        request="",
+        spared=[],
+        namesakes=sorted(set(_namesakes(hasher, names, kept))),
+    )
+
+
+def _erasure(
+    hasher: Hasher,
+    marks: Marks,
+    rulings: Rulings,
+    kept: Rulings,
+    parents: Iterable[str],
+    kept_aliases: Iterable[Alias] = (),
+) -> dict[str, Any]:
+    # Other entities' rows that were swept along may be written again.
+    marks.rows = {
+        erased_mark(hasher, record.content)
+        for record, ruling in rulings.items()
+        if ruling.removes and ruling.reason not in _SWEPT
+    }
+    asked = {record: ruling for record, ruling in rulings.items() if ruling.decision == "review"}
+    kept_marks = {exact_mark(hasher, record.content) for record in kept}
+    return {
+        "parents": sorted(parents),
+        **changes(list(actions_of(rulings))),
+        "marks": marks.to_json(),
+        "review": _doubts(hasher, asked | kept),
+        "kept": sorted(kept_marks | {alias_mark(hasher, name, alias) for name, alias, _ in kept_aliases}),
+    }
+
+
+def changes(actions: Sequence[Action]) -> dict[str, list[Ref]]:
+    """The ids that an entry lists for the feed of erasures."""
+    return {
+        "deleted": [action.record.id for action in actions if isinstance(action, Delete)],
+        "unlabelled": [action.record.id for action in actions if isinstance(action, Unlabel)],
+    }
+
+
+def _namesakes(hasher: Hasher, names: Matcher, kept: Iterable[Record]) -> Iterator[str]:
+    """Names that look like the target's, and are not: their later rows are neither suppressed nor asked about."""
+    for record in kept:
+        for mention in names.in_record(record):
+            is_name = mention.field == "subject" or mention.reason is Reason.LONGER_NAME
+            if is_name and mention.certainty > Certainty.OTHER:
+                yield name_mark(hasher, mention.text)
+
+
+def _doubts(hasher: Hasher, rulings: Mapping[Record, Ruling]) -> list[Doubt]:
+    return [
+        Doubt(
+            record.id,
+            exact_mark(hasher, record.content),
+            ruling.reason.name,
+            [mark for mark, label in labels_by_mark(record, hasher).items() if label in ruling.labels],
+            ruling.group,
+            ruling.withdraws,
+        )
+        for record, ruling in rulings.items()
+    ]
+
+
+def record_doubts(entries: Chain, hasher: Hasher, doubtful: Mapping[Record, Objections]) -> int:
+    """Put records to review for erasures that did not see them. Returns how many were not in review already."""
+    new: dict[str, Rulings] = defaultdict(dict)
+    for record, objections in doubtful.items():
+        for erasure, ruling in objections.items():
+            if not erasure.asks_about(record.id, exact_mark(hasher, record.content)):
+                new[erasure.receipt.id][record] = ruling
+    if new:
+        chain.append(entries, hasher, "doubt", of={id_: _doubts(hasher, rulings) for id_, rulings in new.items()})
+    return len({record for rulings in new.values() for record in rulings})
+
+
+def record_audit(
+    entries: Chain,
+    hasher: Hasher,
+    erasure_id: str,
+    status: Status,
+    summary: dict[str, Any],
+    review: Sequence[Shown] = (),
+    *,
+    finished: bool = True,
+) -> None:
+    doubts = _doubts(hasher, {item: ruling_of(item, "review") for item in review})
+    chain.append(
+        entries, hasher, "audit", of=erasure_id, status=status, summary=summary, review=doubts, finished=finished
+    )

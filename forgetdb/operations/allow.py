@@ -1,0 +1,21 @@
+"""Lifting a suppression."""
+
+from forgetdb.errors import InvalidInput
+from forgetdb.ledger import chain
+from forgetdb.ledger.history import StoredReceipt
+from forgetdb.operations.session import Session
+
+
+def allow(session: Session, name: str | None, source: str | None) -> StoredReceipt:
+    with session.write() as (contents, history):
+        erasures = history.of_source(source) if source else history.of_names([name or ""])
+        lifts = {erasure.receipt.id for erasure in erasures}
+        if not lifts:
+            raise InvalidInput(f"no suppression is on record for that {'source' if source else 'name'}")
+        lifts |= {
+            erasure.receipt.id
+            for erasure in history.in_force()
+            if erasure.receipt.kind == "review" and lifts.issuperset(erasure.parents)
+        }
+        receipt_id = chain.append(contents.entries, session.hasher, "allow", lifts=sorted(lifts))
+    return session.receipts()[receipt_id]

@@ -1,0 +1,178 @@
+"""Forgetting: resolve the name, plan the closure, ask the FULL probes, erase, replay, record."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from forgetdb import audit
+from forgetdb.collections.retriever import Embeddings
+from forgetdb.errors import ForgetDBError, InvalidInput, LargeErasure, StalePlan
+from forgetdb.frozen.format1 import Hasher, name_key, request_mark
+from forgetdb.identity.requests import Closure, Request
+from forgetdb.identity.targets import Target, resolve
+from forgetdb.ledger import recorder
+from forgetdb.ledger.doubts import in_review
+from forgetdb.ledger.history import Erasure, History
+from forgetdb.ledger.suppression import Suppression
+from forgetdb.operations import add, alias
+from forgetdb.operations.session import Contents, Session
+from forgetdb.planning import closures
+from forgetdb.planning.items import by_reviewer
+from forgetdb.planning.plans import Plan
+from forgetdb.planning.rulings import Rulings, actions_of
+from forgetdb.reasons import Reason
+from forgetdb.receipt import Receipt
+from forgetdb.records import Alias, no_progress
+from forgetdb.thresholds import LARGE_COUNT, LARGE_SHARE
+
+ReviewPolicy = Literal["report", "delete", "keep"]
+
+
+class Planned(NamedTuple):
+    target: Target
+    plan: Plan
+    earlier: list[Erasure]
+    """Previous forgets of the same target."""
+
+
+def forget(session: Session, request: Request, edited: Plan | None, review: ReviewPolicy, *, force: bool) -> Receipt:
+    session.database.confirm()
+    _embed_if_needed(session, request)
+    with session.write() as (contents, history):
+        target, plan, earlier = _plan(contents, history, request)
+        offered = not plan.is_empty
+        kept, kept_aliases = _decide(plan, edited, review)
+        if not force:
+            _refuse_if_large(contents, plan)
+        case = audit.Case(request.scope, plan.rulings(), session.retrieval, session.reader, kept, target, plan.names)
+        baseline = audit.ask_full(contents.graph, contents.collections, case)
+        baseline.audit.inherit(erasure.receipt.audit for erasure in earlier)
+        baseline.audit.note_shared_words(len(plan.shared_words))
+        parents = [erasure.receipt.id for erasure in earlier]
+        receipt_id = recorder.record_erasure(
+            contents.entries, session.hasher, contents.graph, target, plan, kept, parents, kept_aliases
+        )
+        erase(contents, case.rulings, plan.aliases)
+        audit.check_retention(contents.graph, baseline)
+    receipt = conclude(session, receipt_id, baseline, contents.graph.embeddings, found=offered or not plan.is_empty)
+    receipt.suggestions = plan.suggestions
+    return receipt
+
+
+def plan(session: Session, request: Request) -> Plan:
+    _embed_if_needed(session, request)
+    with session.consult() as (contents, history):
+        return _plan(contents, history, request).plan
+
+
+def needs_every_vector(session: Session, reach: Closure) -> bool:
+    """These choose or serve rows by their vectors alone, and so must see every row's."""
+    return reach in ("wide", "ball") or session.retrieval == "flat"
+
+
+def _embed_if_needed(session: Session, request: Request) -> None:
+    if request.scope != "source" and needs_every_vector(session, request.closure):
+        add.embed_missing(session, no_progress)
+
+
+def _plan(contents: Contents, history: History, request: Request) -> Planned:
+    graph, hasher = contents.graph, history.hasher
+    if request.source is not None:
+        forgotten = any(e.version == 1 for e in Suppression(history, graph, lifted=True).hiding(request.source))
+    else:
+        forgotten = any(erasure.receipt.kind == "entity" for erasure in history.of_names([request.entity or ""]))
+    target = resolve(graph, request, hasher, forgotten=forgotten)
+    asked = request_mark(hasher, request.relation, request.object)
+    earlier = [erasure for erasure in history.of_names(target.names) if erasure.request == asked]
+    made = closures.plan(graph, contents.collections, target, _recalled(contents, hasher, earlier) if earlier else None)
+    made.namespace = hasher("namespace")
+    made.basis = made.digest()
+    if made.is_empty and request.entity and not target.facts and not earlier:
+        made.suggestions = graph.suggestions(request.entity)
+    return Planned(target, made, earlier)
+
+
+def _recalled(contents: Contents, hasher: Hasher, earlier: Sequence[Erasure]) -> Rulings:
+    recalled: Rulings = {
+        record: ruling._replace(decision="delete") if ruling.reason is Reason.SURVIVOR else ruling
+        for record, (ruling, _) in in_review(contents.collections, hasher, earlier).items()
+    }
+    kept = in_review(contents.collections, hasher, earlier, kept=True)
+    return recalled | {record: by_reviewer(ruling, "keep") for record, (ruling, _) in kept.items()}
+
+
+def _decide(plan: Plan, edited: Plan | None, review: ReviewPolicy) -> tuple[Rulings, list[Alias]]:
+    """Apply the caller's decisions. Returns the records and the aliases that were ruled not to be the target's."""
+    # Keeping one of these leaves the answer in the store, and the audit must say so.
+    undeniable = {item.id for item in plan.delete if item.reason in (Reason.OWN_FACT, Reason.THE_FACT)}
+    own_names, declarations = set(map(name_key, plan.names)), plan.aliases
+    if edited:
+        _follow_edits(plan, edited)
+    if review != "report":
+        plan.follow({ref: review for ref, decision in plan.decisions().items() if decision == "review"})
+    kept = {
+        record: ruling
+        for record, ruling in plan.rulings().items()
+        if ruling.reason is Reason.REVIEWER_KEPT and record.id not in undeniable
+    }
+    left = set(declarations) - set(plan.aliases)
+    return kept, [declaration for declaration in left if own_names.isdisjoint(map(name_key, declaration[:2]))]
+
+
+def _follow_edits(plan: Plan, edited: Plan) -> None:
+    if edited.basis != plan.basis:
+        raise StalePlan("the plan is stale, or was made for another store or namespace; make a new one")
+    offered, edits = {record.id: record.content for record in plan.rulings()}, edited.rulings()
+    if any(offered.get(record.id) != record.content for record in edits if edits[record].decision != "keep"):
+        raise InvalidInput("the plan decides on a row that is not among its own; only decisions may be edited")
+    # A row struck from the plan is not deleted.
+    decisions = edited.decisions()
+    plan.follow({ref: decisions.get(ref, "keep") for ref in offered})
+    if edited.lists_aliases:
+        if not set(edited.aliases) <= set(plan.aliases):
+            raise InvalidInput("the plan erases an alias that is not among its own; aliases may only be taken off")
+        plan.aliases = list(edited.aliases)
+
+
+def _refuse_if_large(contents: Contents, plan: Plan) -> None:
+    if (deleted := len(plan.delete)) < LARGE_COUNT:
+        return
+    stored = contents.transaction.rows.count(most=int(deleted / LARGE_SHARE))
+    if deleted > stored * LARGE_SHARE:
+        raise LargeErasure(
+            f"this would delete {deleted:,} of the namespace's {stored:,} triplets; "
+            "check the plan, then pass force=True (--force)"
+        )
+
+
+def erase(contents: Contents, rulings: Rulings, declarations: Sequence[Alias] = ()) -> None:
+    alias.retract(contents.transaction, declarations)
+    contents.collections.apply(list(actions_of(rulings)))
+
+
+def conclude(
+    session: Session, receipt_id: str, baseline: audit.Baseline, embeddings: Embeddings, *, found: bool
+) -> Receipt:
+    """Replay and record. The delete is committed, so from here on a failure is an outcome and not an error."""
+    rulings, findings = baseline.case.rulings, baseline.audit
+    doubtful = any(ruling.decision == "review" for ruling in rulings.values())
+    try:
+        with session.snapshot(embeddings) as contents:
+            audit.replay(contents.graph, contents.collections, baseline)
+    except ForgetDBError as error:
+        findings.give_up(error)
+    status = findings.verdict(found=found, in_review=doubtful)
+    try:
+        with session.write() as (contents, _):
+            recorder.record_audit(
+                contents.entries,
+                session.hasher,
+                receipt_id,
+                status,
+                findings.summary(),
+                [*findings.possible, *findings.survivors],
+                finished=findings.finished,
+            )
+    except ForgetDBError as error:
+        findings.give_up(error)
+        status = findings.verdict(found=found, in_review=doubtful)
+    return Receipt.of(receipt_id, status, rulings, findings)

@@ -1,0 +1,83 @@
+"""A store at a glance, and its feed of erasures."""
+
+import json
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import islice
+
+from forgetdb.ledger.chain import Body
+from forgetdb.ledger.doubts import in_review
+from forgetdb.operations.session import Session
+
+
+@dataclass(frozen=True, slots=True)
+class StoreStatus:
+    namespace: str
+    triplets: int
+    unembedded: int
+    indexed: bool
+    """Whether the namespace has both indexes of a large one."""
+    aliases: int
+    erasures: int
+    unscrubbed: int
+    open_reviews: int
+    unfinished_audits: int
+    head: str
+    embedder: str
+    schema: int
+    postgres: str
+    pgvector: str
+
+
+def status(session: Session) -> StoreStatus:
+    postgres, pgvector = session.database.versions()
+    with session.snapshot() as contents:
+        transaction = contents.transaction
+        history = session.history(transaction)
+        erasing = [receipt for receipt in history.receipts.values() if receipt.scrubbed is not None]
+        return StoreStatus(
+            namespace=session.namespace,
+            triplets=transaction.rows.count(),
+            unembedded=transaction.vectors.count_missing(),
+            indexed=transaction.indexes.size.has_graph and transaction.indexes.size.has_trigrams,
+            aliases=len(transaction.names.declarations()),
+            erasures=len(erasing),
+            unscrubbed=sum(not receipt.scrubbed for receipt in erasing),
+            open_reviews=len(in_review(contents.collections, session.hasher, history.in_force())),
+            unfinished_audits=sum(not erasure.audited for erasure in history.in_force()),
+            head=str(history.head),
+            embedder=session.embedder.name,
+            schema=session.database.schema_version,
+            postgres=postgres,
+            pgvector=pgvector,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Erased:
+    """One entry of the feed of erasures. Poll on from its `position`."""
+
+    position: int
+    receipt: str
+    time: datetime
+    triplet_ids: list[int]
+    """The triplets that were deleted, or that lost a label: a cached copy of either holds erased text."""
+    unlabelled_ids: list[int] = field(default_factory=list)
+    """Those of `triplet_ids` that are still stored."""
+    excerpt_ids: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, position: int, body: Body) -> "Erased":
+        unlabelled = body.get("unlabelled", [])
+        refs = [*body["deleted"], *unlabelled]
+        triplets = [ref for ref in refs if isinstance(ref, int)]
+        excerpts = [ref for ref in refs if isinstance(ref, str)]
+        time = datetime.fromisoformat(body["time"])
+        return cls(position, body["id"], time, triplets, [ref for ref in unlabelled if isinstance(ref, int)], excerpts)
+
+
+def erasures(session: Session, after: int, limit: int) -> list[Erased]:
+    with session.read() as contents:
+        bodies = ((entry.position, json.loads(entry.body)) for entry in contents.transaction.entries.after(after))
+        found = (Erased.of(position, body) for position, body in bodies if "deleted" in body)
+        return list(islice(found, limit))

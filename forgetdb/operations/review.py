@@ -1,0 +1,51 @@
+"""Deciding on the records that are in doubt."""
+
+from collections.abc import Sequence
+
+from forgetdb import audit
+from forgetdb.errors import InvalidInput
+from forgetdb.ledger import recorder
+from forgetdb.ledger.doubts import for_reviewer, in_review
+from forgetdb.ledger.history import History
+from forgetdb.ledger.suppression import Suppression
+from forgetdb.operations.forget import conclude, erase
+from forgetdb.operations.scan import returned_names
+from forgetdb.operations.session import Contents, Session
+from forgetdb.planning.items import Shown, by_reviewer, decisions_on
+from forgetdb.receipt import Receipt
+from forgetdb.records import Ref
+from forgetdb.status import Status
+
+
+def open_items(session: Session) -> list[Shown]:
+    with session.consult() as (contents, history):
+        return for_reviewer(in_review(contents.collections, session.hasher, history.in_force()))
+
+
+def decide(session: Session, delete: Sequence[Ref], keep: Sequence[Ref]) -> Receipt:
+    if not delete and not keep:
+        raise InvalidInput("give the ids of the rows to delete or keep")
+    session.database.confirm()
+    with session.write() as (contents, history):
+        asked = in_review(contents.collections, session.hasher, history.in_force())
+        decisions = decisions_on(for_reviewer(asked), delete, keep, "{} does not await review")
+        decided = {r: by_reviewer(ruling, decisions[r.id]) for r, (ruling, _) in asked.items() if r.id in decisions}
+        parents = {receipt for record in decided for receipt in asked[record].receipts}
+        still_open = {record: ruling for record, (ruling, receipts) in asked.items() if parents.intersection(receipts)}
+        kept = {record: ruling for record, ruling in decided.items() if ruling.decision == "keep"}
+        case = audit.Case("review", still_open | decided, session.retrieval, session.reader, kept)
+        baseline = audit.ask_full(contents.graph, contents.collections, case)
+        baseline.audit.inherit(history.receipts[parent].audit for parent in parents)
+        receipt_id = recorder.record_review(contents.entries, session.hasher, history.matcher, decided, parents)
+        erase(contents, decided)
+        audit.check_retention(contents.graph, baseline)
+        baseline.audit.surviving_names = _names_left(contents, history, parents)
+    return conclude(session, receipt_id, baseline, contents.graph.embeddings, found=True)
+
+
+def _names_left(contents: Contents, history: History, parents: set[str]) -> list[str]:
+    """A review finishes a forget, and so answers for the aliases which that forget left."""
+    if all(history.receipts[parent].status not in (None, Status.RESIDUAL) for parent in parents):
+        return []
+    names, _ = returned_names(contents, Suppression(history, contents.graph), history.hasher)
+    return sorted(name for name, erasures in names.items() if any(e.receipt.id in parents for e in erasures))

@@ -1,0 +1,82 @@
+"""Reads everything stored against the hashes of past erasures. `verify` reports what `ledger apply` acts on."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from itertools import islice
+
+from forgetdb.frozen.format1 import Digest, exact_mark
+from forgetdb.frozen.format2 import alias_mark
+from forgetdb.ledger.history import Erasure, History
+from forgetdb.ledger.suppression import Objections, Suppression
+from forgetdb.operations.session import Contents
+from forgetdb.records import Alias, Progress, Record, Row
+
+_BATCH = 2_000
+
+
+@dataclass(slots=True)
+class Scan:
+    returned: dict[Record, Objections] = field(default_factory=dict)
+    """Records, or their labels, that should be gone."""
+    doubtful: dict[Record, Objections] = field(default_factory=dict)
+    """Records that should be in review, and are not."""
+    names: dict[str, list[Erasure]] = field(default_factory=dict)
+    declarations: list[Alias] = field(default_factory=list)
+    triplets: int = 0
+
+
+def scan(contents: Contents, history: History, progress: Progress, *, lifted: bool = False) -> Scan:
+    """Goes by the text alone, since a row put back by hand may have any ids and index terms."""
+    found, suppression = Scan(), Suppression(history, contents.graph, lifted=lifted)
+    records, total = contents.collections.scan(), contents.transaction.rows.count()
+    while batch := list(islice(records, _BATCH)):
+        objected = suppression.objections(batch)
+        for record in batch:
+            _file(found, record, objected.get(record, {}), suppression, history.hasher)
+        found.triplets += sum(isinstance(record, Row) for record in batch)
+        progress("Reading", found.triplets, total)
+    _drop_what_format_1_kept(contents, found)
+    found.names, found.declarations = returned_names(contents, suppression, history.hasher)
+    return found
+
+
+def _file(found: Scan, record: Record, objections: Objections, suppression: Suppression, digest: Digest) -> None:
+    mark = exact_mark(digest, record.content) if objections else ""
+    unasked = {erasure: ruling for erasure, ruling in objections.items() if not erasure.awaits(record.id, mark)}
+    removing = {erasure: ruling for erasure, ruling in unasked.items() if ruling.removes}
+    if certain := removing or suppression.label_objections(record):
+        found.returned[record] = certain
+    if unasked and not removing:
+        found.doubtful[record] = unasked
+
+
+def _drop_what_format_1_kept(contents: Contents, found: Scan) -> None:
+    """Format 1 did not list all that its plans kept. But a plan had judged whatever was stored before it."""
+    by_erasure: dict[Erasure, list[Record]] = defaultdict(list)
+    for record, objections in found.doubtful.items():
+        for erasure in objections:
+            if erasure.version == 1:
+                by_erasure[erasure].append(record)
+    for erasure, records in by_erasure.items():
+        judged = contents.collections.stored_before(erasure.receipt.time, (record.id for record in records))
+        for record in (record for record in records if record.id in judged):
+            del found.doubtful[record][erasure]
+    found.doubtful = {record: objections for record, objections in found.doubtful.items() if objections}
+
+
+def returned_names(
+    contents: Contents, suppression: Suppression, digest: Digest
+) -> tuple[dict[str, list[Erasure]], list[Alias]]:
+    """The erased names that are declared as aliases, and those declarations."""
+    pointers = contents.transaction.names
+    declarations = pointers.declarations()
+    undeclared = set(pointers.pointed()).difference(*(declaration[:2] for declaration in declarations))
+    names = {name: erasures for name in undeclared if (erasures := suppression.naming(name))}
+    returned = []
+    for declaration in declarations:
+        mark = alias_mark(digest, declaration.name, declaration.alias)
+        for name in declaration[:2]:
+            if erasures := [erasure for erasure in suppression.naming(name) if mark not in erasure.kept]:
+                names[name] = erasures
+                returned.append(declaration)
+    return names, list(dict.fromkeys(returned))

@@ -1,0 +1,1 @@
+"""What to delete, keep or review. Pure: the store is seen only through the protocols in `collections`."""

@@ -1,0 +1,174 @@
+"""The five closures: which records are put to the rule, and what is taken beyond it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from forgetdb.collections.graph import Graph
+from forgetdb.collections.protocol import Collections
+from forgetdb.frozen.format1 import answer_key, clear, key_text, name_key, source_mark, source_term
+from forgetdb.identity.targets import Target
+from forgetdb.identity.ties import Ties
+from forgetdb.planning.entity_rule import judge_mentions, judge_sources, with_labels
+from forgetdb.planning.fact_rule import Closeness, FactRule
+from forgetdb.planning.marks import marks_of
+from forgetdb.planning.plans import Plan
+from forgetdb.planning.rulings import Ruling, Rulings
+from forgetdb.reasons import Reason
+from forgetdb.records import ERASED_LABEL, UNKNOWN_LABEL, Record, Row
+from forgetdb.text.mentions import Mention
+from forgetdb.text.wordings import contrast
+
+
+def plan(graph: Graph, collections: Collections, target: Target, earlier: Rulings | None = None) -> Plan:
+    """`earlier` is what previous forgets of this target left open or decided; None if there were none."""
+    request = target.request
+    made = Plan(request, names=list(target.names))
+    if request.source is not None:
+        made.fill(_of_source(collections, target, request.source), {})
+        return made
+
+    # Only `wide` and `ball` delete by distance. The others list near rows to show that they are kept.
+    cosines = (graph.within if request.closure in ("wide", "ball") else graph.some_within)(target.keys, request.radius)
+    nearby = sorted(graph.rows.by_ids(cosines), key=lambda row: -cosines[row.id])
+    rulings = _bystanders(target, nearby)
+    if request.weighs_evidence:
+        ties = Ties(graph, collections, target)
+        made.names, made.shared_words = ties.identity.names, ties.identity.shared_words
+        made.spellings_contested = ties.identity.spellings_contested
+        found = ties.found()
+        made.considered = list(found)
+        if request.scope == "entity":
+            made.aliases = ties.declarations()
+            rulings |= _of_entity(target, ties, found)
+        else:
+            rulings |= _of_fact(graph, target, found, erased_before=earlier is not None)
+        _recall(rulings, earlier or {}, target)
+    else:
+        rulings |= _by_names(target)
+        if request.scope == "entity" and request.closure != "row":
+            made.aliases = graph.names.touching("entity", target.names)
+    for row, reason in _swept(graph, target, nearby):
+        if rulings[row].decision != "delete":
+            rulings[row] = Ruling("delete", reason)
+    if request.closure == "wide":
+        deleted = {record.id for record, ruling in rulings.items() if ruling.removes and isinstance(record, Row)}
+        rulings |= dict.fromkeys(_next_served(graph, target, deleted), Ruling("delete", Reason.WIDE))
+    made.fill(rulings, cosines)
+    return made
+
+
+def _of_source(collections: Collections, target: Target, source: str) -> Rulings:
+    mark = source_mark(target.digest, source)
+    # Format 1 kept no trace of an erased label, so a row that has one may be from any source with an erased name.
+    untraced = [[source_term(ERASED_LABEL)]] * target.forgotten
+    rulings: Rulings = {}
+    for record in collections.candidates([[source_term(source)], [source_term(mark)], *untraced]):
+        if ruling := judge_sources(record, {mark}, target.digest):
+            rulings[record] = ruling._replace(labels=(source,) * bool(ruling.labels))
+        elif target.forgotten and (ruling := judge_sources(record, {UNKNOWN_LABEL}, target.digest)):
+            rulings[record] = ruling._replace(decision="review", reason=Reason.UNTRACED_LABEL)
+    return rulings
+
+
+def _of_entity(target: Target, ties: Ties, found: dict[Record, list[Mention]]) -> Rulings:
+    own, pointing = set(target.facts), set(target.rows)
+    rulings: Rulings = {}
+    for record, mentions in found.items():
+        ruling = Ruling("delete", Reason.OWN_FACT) if record in own else judge_mentions(mentions)
+        if ruling and ruling.removes and record in pointing and record not in own:
+            ruling = Ruling("delete", Reason.POINTS_TO)
+        if ruling := with_labels(ruling, {source: ties.in_label(source) for source in record.sources}):
+            rulings[record] = ruling
+    return rulings
+
+
+def _of_fact(graph: Graph, target: Target, found: dict[Record, list[Mention]], *, erased_before: bool) -> Rulings:
+    # With nothing stored under this wording, the user may mean what a lookup of it answers with.
+    rule = FactRule(marks_of(clear, target), clear, unmatched=not (target.values or erased_before))
+    stating, facts = set(target.rows), set(target.facts)
+    rows = [record for record in found if isinstance(record, Row) and record not in stating]
+    nearness = graph.relation_cosines(target.wordings, list({row.relation for row in rows}))
+    contrasting = {other for other in nearness if any(contrast(wording, other) for wording in target.wordings)}
+    same = [row for row in rows if rule.is_value(row.object)]
+    apart = graph.kept_apart(target.wordings, sorted({row.relation for row in same if row in facts}))
+    cosines = graph.cosines(target.keys, [key_text(row.subject, row.relation) for row in same])
+    in_radius = {row for row, cosine in zip(same, cosines, strict=True) if cosine >= target.request.radius}
+    closeness: dict[Record, Closeness] = {
+        row: Closeness(nearness[row.relation], row.relation in contrasting, row in in_radius, row.relation in apart)
+        for row in rows
+    }
+    rulings: Rulings = dict.fromkeys(target.rows, Ruling("delete", Reason.THE_FACT))
+    for record, mentions in found.items():
+        if record not in stating and (ruling := rule.judge(record, mentions, closeness.get(record, Closeness()))):
+            rulings[record] = ruling
+    return rulings
+
+
+def _bystanders(target: Target, nearby: Sequence[Row]) -> Rulings:
+    """Rows that are kept unless evidence says otherwise."""
+    reason = Reason.OTHER_ENTITY if target.request.weighs_evidence else Reason.OUTSIDE_CLOSURE
+    rulings: Rulings = dict.fromkeys(nearby, Ruling("keep", reason))
+    return rulings | dict.fromkeys(target.facts, Ruling("keep", Reason.OTHER_FACT))
+
+
+def _by_names(target: Target) -> Rulings:
+    """The `row` and `alias` closures, which weigh no evidence."""
+    request, own = target.request, set(target.facts)
+    rulings: Rulings = {}
+    for row in target.rows:
+        if request.scope == "fact":
+            asked = (request.entity, request.relation, request.object)
+            spelled = all(
+                given is None or name_key(given) == name_key(text)
+                for given, text in zip(asked, row.triplet, strict=True)
+            )
+            reason = Reason.THE_FACT
+        else:
+            spelled = name_key(request.entity or "") in (name_key(row.subject), name_key(row.object))
+            reason = Reason.OWN_FACT if row in own else Reason.POINTS_TO
+        reached = spelled or request.closure != "row"
+        rulings[row] = Ruling("delete", reason) if reached else Ruling("keep", Reason.OUTSIDE_CLOSURE)
+    return rulings
+
+
+def _recall(rulings: Rulings, earlier: Rulings, target: Target) -> None:
+    """The evidence behind an earlier ruling was erased with the target, so the ruling itself carries over."""
+    stating = set(target.stating)
+    for record, ruling in earlier.items():
+        now = rulings.get(record, ruling)
+        # The reading's doubt only ever meant that a weaker closure had not looked.
+        overruled = now.decision == "delete" and (record in stating or ruling.reason is Reason.READING)
+        if not overruled:
+            rulings[record] = ruling._replace(naming_labels=now.naming_labels)
+
+
+def _swept(graph: Graph, target: Target, nearby: Sequence[Row]) -> Iterator[tuple[Row, Reason]]:
+    """What `wide` and `ball` take from the radius, whoever it belongs to."""
+    if target.request.closure == "ball":
+        yield from ((row, Reason.BALL) for row in nearby)
+    elif target.request.closure == "wide":
+        values = target.values or [
+            name
+            for to in graph.names.referents("entity", (row.object for row in target.facts)).values()
+            for name in to.names
+        ]
+        answers = set(map(answer_key, values))
+        yield from ((row, Reason.WIDE) for row in nearby if answer_key(row.object) in answers)
+
+
+def _next_served(graph: Graph, target: Target, deleted: set[int]) -> Iterator[Row]:
+    """Rows with the same value that flat retrieval would fall back on, however far they lie, until there is none."""
+    wordings = graph.names.referents("relation", {row.relation for row in target.stating})
+    values = graph.names.referents("entity", {row.object for row in target.stating})
+    answers: dict[str, set[str]] = defaultdict(set)
+    for row in target.stating:
+        for name, wording in product(target.names, (row.relation, *wordings[row.relation].names)):
+            answers[key_text(name, wording)] |= set(map(answer_key, (row.object, *values[row.object].names)))
+    while keys := sorted(answers):
+        served = zip(keys, graph.nearest_keys(keys, deleted), strict=True)
+        right = {key: [row for row in rows if answer_key(row.object) in answers[key]] for key, rows in served}
+        if not (found := {row for rows in right.values() for row in rows}):
+            return
+        deleted = deleted | {row.id for row in found}
+        yield from found

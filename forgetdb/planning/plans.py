@@ -1,0 +1,111 @@
+"""What a forget would do."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from typing import get_args
+
+from forgetdb.errors import StalePlan
+from forgetdb.frozen.format1 import plan_basis
+from forgetdb.identity.requests import Request
+from forgetdb.inputs import checked_choice
+from forgetdb.planning.items import Excerpt, Item, Shown, by_reviewer, decisions_on, ruling_of, shown
+from forgetdb.planning.rulings import Decision, Rulings, grouped
+from forgetdb.records import INTERNAL, Alias, Record, Ref, Row
+
+
+@dataclass(slots=True)
+class Plan:
+    """What a forget would do. Move items between the lists, or call `decide`, and pass it to `forget`."""
+
+    request: Request
+    delete: list[Item] = field(default_factory=list)
+    review: list[Item] = field(default_factory=list)
+    kept: list[Item] = field(default_factory=list)
+    unlabel: list[Item] = field(default_factory=list)
+    """Rows that stay, less a source label."""
+    aliases: list[Alias] = field(default_factory=list)
+    """Declarations that go. One that is taken off this list stays."""
+    names: list[str] = field(default_factory=list)
+    """The target's names, with those of twins that it is certain of."""
+    suggestions: list[str] = field(default_factory=list)
+    """Close stored names, if nothing was found."""
+    shared_words: list[str] = field(default_factory=list)
+    """Parts of the name that so many others bear that, alone in a sentence, they were not taken for it."""
+    namespace: str = ""
+    basis: str = ""
+    """A digest of the plan as it was made, by which a stale plan is told from an edited one."""
+    excerpts: list[Excerpt] = field(default_factory=list)
+    """What the other collections hold, each with its decision."""
+    considered: list[Record] = field(default_factory=list, kw_only=True, compare=False, repr=False, metadata=INTERNAL)
+    """Every record that was put to the rule."""
+    spellings_contested: bool = field(default=False, kw_only=True, compare=False, repr=False, metadata=INTERNAL)
+    lists_aliases: bool = field(default=True, kw_only=True, compare=False, repr=False, metadata=INTERNAL)
+    """A plan file of format 1 has no place for them."""
+
+    def _decided(self) -> list[tuple[Decision, Shown]]:
+        lists: list[tuple[Decision, list[Item]]] = [
+            ("delete", self.delete),
+            ("delete", self.unlabel),
+            ("review", self.review),
+            ("keep", self.kept),
+        ]
+        rows: list[tuple[Decision, Shown]] = [(decision, item) for decision, items in lists for item in items]
+        return rows + [(excerpt.decision, excerpt) for excerpt in self.excerpts]
+
+    def decisions(self) -> dict[Ref, Decision]:
+        """An item left in two lists gets the decision that loses least."""
+        return {item.id: decision for decision, item in self._decided()}
+
+    def items(self) -> list[Item]:
+        return [*self.delete, *self.unlabel, *self.review, *self.kept]
+
+    def rulings(self) -> Rulings:
+        by_id = {item.id: (item, ruling_of(item, decision)) for decision, item in self._decided()}
+        return dict(by_id.values())
+
+    def fill(self, rulings: Rulings, cosines: Mapping[int, float]) -> None:
+        for record in sorted(rulings, key=lambda record: record.id if isinstance(record, Row) else 0):
+            ruling = grouped(rulings[record])
+            cosine = cosines.get(record.id) if isinstance(record, Row) else None
+            self.place(shown(record, ruling, cosine=cosine), ruling.decision)
+
+    def decide(self, item_id: Ref, decision: Decision) -> None:
+        """Delete or keep a row, an excerpt or a group of this plan, or leave it for review."""
+        checked_choice(decision, "the decision", get_args(Decision))
+        self.follow(dict.fromkeys(self._chosen([item_id], ()), decision))
+
+    def confirm(self, basis: str, *, delete: Collection[Ref] = (), keep: Collection[Ref] = ()) -> None:
+        """Take over the decisions on a plan that was shown earlier, and of which only the `basis` was kept."""
+        if basis != self.basis:
+            raise StalePlan("the store has changed since that plan was made; make a new one")
+        self.follow(self._chosen(delete, keep))
+
+    def _chosen(self, delete: Collection[Ref], keep: Collection[Ref]) -> dict[Ref, Decision]:
+        return decisions_on((*self.items(), *self.excerpts), delete, keep, "the plan has no {}")
+
+    def follow(self, decisions: Mapping[Ref, Decision]) -> None:
+        """Move items as decided, and record that a reviewer moved them."""
+        before = self.rulings()
+        self.delete, self.review, self.kept, self.unlabel, self.excerpts = [], [], [], [], []
+        for item, ruling in before.items():
+            ruling = by_reviewer(ruling, decisions.get(item.id, ruling.decision))
+            self.place(shown(item, ruling, cosine=getattr(item, "cosine", None)), ruling.decision)
+
+    def place(self, item: Shown, decision: Decision) -> None:
+        if isinstance(item, Excerpt):
+            self.excerpts.append(replace(item, decision=decision))
+        else:
+            deleted = self.delete if ruling_of(item, decision).removes else self.unlabel
+            {"delete": deleted, "review": self.review, "keep": self.kept}[decision].append(item)
+
+    def digest(self) -> str:
+        touched = [
+            (decision, item.id, item.content, item.labels) for decision, item in self._decided() if decision != "keep"
+        ]
+        request = self.request
+        asked = (request.entity, request.relation, request.object, request.source)
+        return plan_basis((self.namespace, *asked, touched, self.aliases))
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.aliases and all(decision == "keep" for decision, _ in self._decided())

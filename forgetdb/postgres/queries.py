@@ -1,0 +1,77 @@
+"""What the groups of queries share."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any, Literal, cast
+
+import psycopg
+from sqlalchemy import Connection, CursorResult, text
+
+from forgetdb.frozen.format1 import term_checksums
+
+STREAM_BATCH = 2_000
+
+AFTER = "namespace = :namespace AND id > :after ORDER BY id LIMIT :most"
+
+# Statements hold no stored text, which travels as parameters.
+_parsed = lru_cache(maxsize=256)(text)
+
+
+class Queries:
+    """Statements over one namespace, which each of them names as `:namespace`."""
+
+    def __init__(self, connection: Connection, namespace: str) -> None:
+        self._connection = connection
+        self.namespace = namespace
+
+    def _run(self, statement: str, **parameters: object) -> "CursorResult[*tuple[Any, ...]]":
+        return self._connection.execute(_parsed(statement), {"namespace": self.namespace, **parameters})
+
+    @contextmanager
+    def _without(self, step: Literal["sort", "bitmapscan"]) -> Iterator[None]:
+        """With no statistics the planner expects few rows, and would sort or gather them all to give the first."""
+        self._run(f"SET LOCAL enable_{step} = off")
+        yield
+        self._run(f"SET LOCAL enable_{step} TO DEFAULT")
+
+    def _stream(self, statement: str, **parameters: object) -> Iterator[Any]:
+        with self._connection.execute(
+            text(statement),
+            {"namespace": self.namespace, **parameters},
+            execution_options={"yield_per": STREAM_BATCH},
+        ) as result:
+            yield from result
+
+    def _cursor(self) -> psycopg.Cursor[Any]:
+        """The driver's binary cursor, for COPY and for vectors."""
+        return cast(psycopg.Connection[Any], self._connection.connection.driver_connection).cursor(binary=True)
+
+    def _binary(self, statement: str, **parameters: object) -> list[Any]:
+        compiled = str(_parsed(statement).compile(self._connection))
+        with self._cursor() as cursor:
+            return cursor.execute(compiled, {"namespace": self.namespace, **parameters}).fetchall()
+
+    def _copy(self, table: str, types: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+        with (
+            self._cursor() as cursor,
+            cursor.copy(f"COPY forgetdb.{table} FROM STDIN (FORMAT BINARY)") as copy,
+        ):
+            copy.set_types(["text", *types])
+            for row in rows:
+                copy.write_row((self.namespace, *row))
+
+    def _count(self, *, triplets: int = 0, unembedded: int = 0) -> None:
+        self._run(
+            """UPDATE forgetdb.namespaces SET triplets = greatest(triplets + :triplets, 0),
+               unembedded = greatest(unembedded + :unembedded, 0) WHERE namespace = :namespace""",
+            triplets=triplets,
+            unembedded=unembedded,
+        )
+
+    def _checksums(self, terms: Iterable[str]) -> list[int]:
+        return term_checksums(self.namespace, terms)
+
+    def _term_arrays(self, queries: Iterable[Iterable[str]]) -> list[str]:
+        """Array literals, because the arrays differ in length."""
+        return ["{" + ",".join(map(str, sums)) + "}" for terms in queries if (sums := self._checksums(terms))]

@@ -1,0 +1,140 @@
+"""Rewrites the tables and retires the WAL, and checks that each step really removed the old bytes.
+
+A rewrite keeps any row that an older transaction could still see, and reports success all the same.
+"""
+
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from sqlalchemy import text
+
+from forgetdb.errors import StoreError
+from forgetdb.postgres.database import Database
+from forgetdb.postgres.indexes import LOCK_TIMEOUT, drop_all_on
+
+_PAUSE = 0.1
+_LOCK_FAILURES = ("55P03", "40P01")
+
+# age() compares transaction ids safely across wraparound.
+_OLDER = """
+    SELECT format('session %s holds a transaction or snapshot older than the scrub', pid) FROM pg_stat_activity
+    WHERE pid <> pg_backend_pid() AND backend_type IS DISTINCT FROM 'autovacuum worker'
+      AND (age(backend_xid) > age(:mark ::xid)
+           OR (age(backend_xmin) > age(:mark ::xid) AND (datname = current_database() OR datname IS NULL)))
+    UNION ALL SELECT format('the prepared transaction %L is older than the scrub', gid) FROM pg_prepared_xacts
+    WHERE age(transaction) > age(:mark ::xid)
+    UNION ALL SELECT format('the replication slot %I holds a snapshot older than the scrub', slot_name)
+    FROM pg_replication_slots WHERE age(xmin) > age(:mark ::xid)
+"""
+_UNOWNED = """
+    SELECT format('the role does not own forgetdb.%s, and so cannot rewrite it', relname) FROM pg_class
+    WHERE relnamespace = 'forgetdb'::regnamespace AND relname = ANY(:tables) AND NOT pg_has_role(relowner, 'USAGE')
+"""
+_UNGRANTED = """
+    SELECT format('the role lacks a privilege: GRANT EXECUTE ON FUNCTION %s TO %I', name, current_user)
+    FROM unnest(ARRAY['pg_switch_wal()', 'pg_ls_waldir()']) name WHERE NOT has_function_privilege(name, 'EXECUTE')
+    UNION ALL SELECT format('the role lacks a privilege: GRANT pg_checkpoint TO %I', current_user)
+    WHERE NOT EXISTS (SELECT FROM pg_roles WHERE (rolname = current_user AND rolsuper)
+                      OR (rolname = 'pg_checkpoint' AND pg_has_role(oid, 'USAGE')))
+"""
+_NOT_REWRITTEN = """
+    SELECT format('an older transaction kept erased rows in forgetdb.%s', relname) FROM pg_class
+    WHERE relnamespace = 'forgetdb'::regnamespace AND relname = ANY(:tables) AND age(relfrozenxid) > age(:mark ::xid)
+"""
+# A base backup's history file is named after a segment, and holds no rows.
+_OLD_WAL = r"""
+    SELECT count(*) FROM pg_ls_waldir()
+    WHERE name ~ '^[0-9A-F]{24}(\.partial)?$' AND substr(name, 9, 16) COLLATE "C" <= substr(:last, 9)
+"""
+_WAL_KEEPERS = """
+    SELECT format('the replication slot %I', slot_name) FROM pg_replication_slots
+    WHERE substr(pg_walfile_name(restart_lsn + 1), 9) COLLATE "C" <= substr(:last, 9)
+    UNION ALL SELECT 'wal_keep_size' WHERE current_setting('wal_keep_size') <> '0'
+    UNION ALL SELECT 'an archiver that is behind or failing' WHERE current_setting('archive_mode') <> 'off'
+"""
+_RECYCLING = """
+    SELECT 'wal_recycle is on, so old WAL files are renamed with their bytes still in them; set it off'
+    WHERE current_setting('wal_recycle') = 'on'
+"""
+_NEWEST_WAL = """SELECT max(name COLLATE "C") FROM pg_ls_waldir() WHERE name ~ '^[0-9A-F]{24}$'"""
+# Taking a transaction id and committing it writes a record, without which a switch does nothing.
+_WRITE_RECORD = "SELECT pg_current_xact_id()"
+_SWITCH = "SELECT pg_walfile_name(pg_switch_wal() - 1)"
+_BEYOND_REACH = """
+    SELECT 'WAL archives keep erased bytes until they expire' WHERE current_setting('archive_mode') <> 'off'
+    UNION ALL SELECT 'each replica keeps erased bytes in its own WAL' WHERE EXISTS (SELECT FROM pg_stat_replication)
+    UNION ALL SELECT 'the server''s log may hold values from logged or failed statements'
+    WHERE current_setting('log_min_messages') NOT IN ('fatal', 'panic')
+"""
+
+
+class _Scrub:
+    def __init__(self, database: Database, tables: Sequence[str], wait: float) -> None:
+        self._tables = list(tables)
+        self._database = database
+        self._wait = wait
+
+    def ask(self, statement: str, **parameters: object) -> list[Any]:
+        with self._database.connection() as connection:
+            return list(connection.scalars(text(statement), {"tables": self._tables, **parameters}))
+
+    def until_clear(self, obstacles: Callable[[], list[str]]) -> list[str]:
+        deadline = time.monotonic() + self._wait
+        while (found := obstacles()) and time.monotonic() < deadline:
+            time.sleep(_PAUSE)
+        return found
+
+    def rewrite_tables(self) -> list[str]:
+        mark = self.ask("SELECT pg_current_xact_id()::xid::text")[0]
+        if older := self.until_clear(lambda: self.ask(_OLDER, mark=mark)):
+            return older
+        for table in self._tables:
+            if locked := self.until_clear(lambda table=table: self._rewrite(table)):  # type: ignore[misc]
+                return locked
+        return self.ask(_NOT_REWRITTEN, mark=mark)
+
+    def _rewrite(self, table: str) -> list[str]:
+        """CLUSTER is VACUUM FULL's rewrite, but runs in a transaction, where a lock timeout can be local."""
+        try:
+            with self._database.connection() as connection:
+                connection.execute(text(f"SET LOCAL lock_timeout = '{LOCK_TIMEOUT}'"))
+                connection.execute(text("SET LOCAL statement_timeout = 0"))
+                connection.execute(text("SET LOCAL maintenance_work_mem = '256MB'"))
+                # The large indexes take longest, and are built again afterwards, when readers need not wait.
+                for drop in connection.scalars(text(drop_all_on(table))).all():
+                    connection.execute(text(drop))
+                connection.execute(text(f"CLUSTER forgetdb.{table} USING {table}_pkey"))
+        except StoreError as error:
+            if error.sqlstate not in _LOCK_FAILURES:
+                raise
+            return [f"another session holds a lock on forgetdb.{table}"]
+        return []
+
+    def retire_wal(self) -> list[str]:
+        if recycling := self.ask(_RECYCLING):
+            return recycling
+        # Files ahead of the current one may have been recycled once, so every one that exists is used up.
+        newest, last = self.ask(_NEWEST_WAL)[0], ""
+        while last[8:] < newest[8:]:
+            self.ask(_WRITE_RECORD)
+            last = self.ask(_SWITCH)[0]
+        return self.until_clear(lambda: self._checkpoint(last))
+
+    def _checkpoint(self, last: str) -> list[str]:
+        with self._database.connection() as connection:
+            connection.execute(text("SET LOCAL statement_timeout = 0"))
+            connection.execute(text("CHECKPOINT"))
+        if not (old := self.ask(_OLD_WAL, last=last)[0]):
+            return []
+        keepers = " or ".join(self.ask(_WAL_KEEPERS, last=last)) or "the server"
+        return [f"{old} WAL files from before the scrub are kept by {keepers}"]
+
+
+def scrub_files(database: Database, tables: Sequence[str], wait: float) -> tuple[list[str], list[str]]:
+    """What blocked the scrub, and what lies beyond it. Each obstacle gets `wait` seconds to clear."""
+    if database.is_read_only():
+        return ["the database is read-only; scrub the primary"], []
+    scrub = _Scrub(database, tables, wait)
+    blockers = (scrub.ask(_UNOWNED) or scrub.rewrite_tables()) + scrub.ask(_UNGRANTED)
+    return blockers or scrub.retire_wal(), scrub.ask(_BEYOND_REACH)

@@ -1,0 +1,235 @@
+"""Queries on triplets. Every search here is exact."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime
+from functools import cache
+from operator import itemgetter
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import Connection
+
+from forgetdb.frozen.format1 import label_terms, name_id, row_digest, subject_terms, value_terms, word_terms
+from forgetdb.postgres.indexes import IN_NAMESPACE, LETTERS, Indexes
+from forgetdb.postgres.queries import AFTER, STREAM_BATCH, Queries
+from forgetdb.records import Counts, Row, Triplet, hidden_sources
+
+_COLUMNS = "t.id, t.subject, t.relation, t.object, t.sources, t.erased_labels"
+_SELECT = f"SELECT {_COLUMNS} FROM forgetdb.triplets t WHERE t.namespace = :namespace"
+
+
+def _pointing_with(kind: str, name: str) -> str:
+    """SQL for the id `name` and that of every other name that points where it does."""
+    names = f"forgetdb.names WHERE namespace = :namespace AND kind = '{kind}'"
+    referent = f"SELECT referent FROM {names} AND id = {name}"
+    return f"(SELECT id FROM {names} AND referent = ({referent}) UNION SELECT {name})"
+
+
+def _row(found: Sequence[Any]) -> Row:
+    return Row(found[0], found[1], found[2], found[3], tuple(found[4]), erased_labels=tuple(found[5]))
+
+
+def _labels(row: Row) -> dict[str, list[str]]:
+    return {"sources": list(row.sources), "erased_labels": list(row.erased_labels)}
+
+
+def _merged(row: Row, again: Row) -> Row:
+    erased = tuple(dict.fromkeys((*hidden_sources(row), *hidden_sources(again))))
+    return replace(row, sources=tuple(dict.fromkeys((*row.sources, *again.sources))), erased_labels=erased)
+
+
+def _ids(names: Iterable[str]) -> list[UUID]:
+    return list(set(map(name_id, names)))
+
+
+class Rows(Queries):
+    def __init__(self, connection: Connection, namespace: str, indexes: Indexes) -> None:
+        super().__init__(connection, namespace)
+        self._indexes = indexes
+
+    def _fetch(self, statement: str, **parameters: object) -> list[Row]:
+        # Sorted here: ORDER BY id tempts the planner, which has no statistics on content, to walk the whole key.
+        return [_row(found) for _, found in sorted({row[0]: row for row in self._run(statement, **parameters)}.items())]
+
+    def _joined(self, given: str, condition: str, most: int | None = None, **parameters: object) -> list[Row]:
+        """One index search for each element of the array `given`. OFFSET keeps the planner from merging them."""
+        each = f"{_SELECT} AND {condition} LIMIT :most OFFSET 0"
+        return self._fetch(f"SELECT t.* FROM unnest({given}) given, LATERAL ({each}) t", most=most, **parameters)
+
+    def by_ids(self, ids: Iterable[int]) -> list[Row]:
+        return self._joined("CAST(:ids AS bigint[])", "t.id = given", ids=list(ids))
+
+    def with_subjects(self, names: Iterable[str], most: int | None = None) -> list[Row]:
+        """Rows under these very names; at most `most` for each."""
+        return self._joined("CAST(:ids AS uuid[])", "t.subject_id = given", most, ids=_ids(names))
+
+    def with_objects(self, names: Iterable[str], most: int | None = None) -> list[Row]:
+        with self._without("bitmapscan"):
+            return self._joined("CAST(:ids AS uuid[])", "t.object_id = given", most, ids=_ids(names))
+
+    def with_relations(self, wordings: Iterable[str], most: int | None = None) -> list[Row]:
+        return self._joined(
+            "CAST(:ids AS uuid[])", "t.relation_id = given AND relation <> ''", most, ids=_ids(wordings)
+        )
+
+    def with_terms(self, queries: Iterable[Iterable[str]], most: int | None = None) -> list[Row]:
+        """Rows that have every term of at least one query."""
+        return self._fetch(
+            f"""SELECT {_COLUMNS} FROM unnest(CAST(:arrays AS text[])) given, LATERAL (
+                    SELECT * FROM (SELECT * FROM forgetdb.triplets WHERE terms @> CAST(given AS int[]) OFFSET 0) found
+                    WHERE namespace = :namespace LIMIT :most
+                ) t""",
+            arrays=self._term_arrays(queries),
+            most=most,
+        )
+
+    def _for_each(self, statement: str, count: int, **parameters: object) -> list[list[Row]]:
+        """The rows of a statement whose last column numbers, from 1, the question that each answers."""
+        answers: list[list[Row]] = [[] for _ in range(count)]
+        for found in sorted(self._run(statement, **parameters), key=itemgetter(0)) if count else ():
+            answers[found[-1] - 1].append(_row(found))
+        return answers
+
+    def of_entities(self, subjects: Sequence[str]) -> list[list[Row]]:
+        """Each entity's facts, under all of its names."""
+        return self._for_each(
+            f"""SELECT t.*, number FROM unnest(CAST(:subjects AS uuid[])) WITH ORDINALITY asked (entity, number),
+                LATERAL {_pointing_with("entity", "asked.entity")} s,
+                LATERAL ({_SELECT} AND t.subject_id = s.id OFFSET 0) t""",
+            len(subjects),
+            subjects=list(map(name_id, subjects)),
+        )
+
+    def stating(self, keys: Sequence[tuple[str, str]]) -> list[list[Row]]:
+        """For each subject and relation, the values under all names of both."""
+        return self._for_each(
+            f"""SELECT t.*, number FROM unnest(CAST(:subjects AS uuid[]), CAST(:relations AS uuid[]))
+                    WITH ORDINALITY asked (entity, wording, number),
+                LATERAL {_pointing_with("entity", "asked.entity")} s,
+                LATERAL {_pointing_with("relation", "asked.wording")} r,
+                LATERAL ({_SELECT} AND t.subject_id = s.id AND t.relation_id = r.id OFFSET 0) t""",
+            len(keys),
+            subjects=[name_id(subject) for subject, _ in keys],
+            relations=[name_id(relation) for _, relation in keys],
+        )
+
+    def containing(self, needles: Sequence[Sequence[str]]) -> list[Row]:
+        """Rows whose squashed text has the squashed pieces of a needle, in order.
+
+        This goes by the text itself, or by an exact index that Postgres derives from it, and not by our terms.
+        """
+        # Squashing drops every sign that LIKE knows.
+        shape = """SELECT '%' || string_agg(forgetdb.squash(piece), '%' ORDER BY place) || '%'
+                   FROM unnest(CAST(:pieces AS text[])) WITH ORDINALITY given (piece, place)"""
+        patterns = {tuple(pieces): self._run(shape, pieces=list(pieces)).scalar_one() for pieces in needles}
+        indexed = self._indexes.size.has_trigrams
+        scope = IN_NAMESPACE if indexed else "namespace = :namespace"
+        found = self._fetch(
+            f"SELECT {_COLUMNS} FROM forgetdb.triplets t WHERE {scope} AND {LETTERS} LIKE ANY(CAST(:like AS text[]))",
+            like=[pattern for pattern in patterns.values() if pattern.strip("%")],
+        )
+        if signs := [" ".join(pieces) for pieces, pattern in patterns.items() if not pattern.strip("%")]:
+            whole = "ARRAY[t.subject, t.object] || t.sources && CAST(:signs AS text[])"
+            found += self._fetch(f"{_SELECT} AND {whole}", signs=signs)
+        return found
+
+    def after(self, last_id: int, most: int) -> list[Row]:
+        with self._without("sort"):
+            return self._fetch(f"SELECT {_COLUMNS} FROM forgetdb.triplets t WHERE {AFTER}", after=last_id, most=most)
+
+    def stream(self) -> Iterator[Row]:
+        last_id = -1
+        while page := self.after(last_id, STREAM_BATCH):
+            yield from page
+            last_id = page[-1].id
+
+    def distinct(self, field: str) -> Iterator[str]:
+        column = Triplet._fields[Triplet._fields.index(field)]
+        query = f'SELECT DISTINCT {column} COLLATE "C" FROM forgetdb.triplets WHERE namespace = :namespace ORDER BY 1'
+        return (found[0] for found in self._stream(query))
+
+    def subjects(self) -> list[str]:
+        """One spelling of each subject, oldest first."""
+        query = """SELECT subject FROM (
+                       SELECT DISTINCT ON (subject_id) subject, id FROM forgetdb.triplets
+                       WHERE namespace = :namespace ORDER BY subject_id, id
+                   ) firsts ORDER BY id"""
+        return list(self._run(query).scalars())
+
+    def added_before(self, moment: datetime, ids: Iterable[int] | None = None) -> list[int]:
+        query = """SELECT id FROM forgetdb.triplets WHERE namespace = :namespace AND added_at < :moment
+                   AND (CAST(:ids AS bigint[]) IS NULL OR id = ANY(CAST(:ids AS bigint[])))"""
+        return list(self._run(query, moment=moment, ids=None if ids is None else list(ids)).scalars())
+
+    def count(self, most: int | None = None) -> int:
+        query = "SELECT count(*) FROM (SELECT FROM forgetdb.triplets WHERE namespace = :namespace LIMIT :most) t"
+        return int(self._run(query, most=most).scalar_one())
+
+    def last_id(self) -> int:
+        query = "SELECT id FROM forgetdb.triplets WHERE namespace = :namespace ORDER BY id DESC LIMIT 1"
+        with self._without("sort"):
+            return int(self._run(query).scalar() or 0)
+
+    def stored(self, rows: Iterable[Row]) -> dict[Triplet, Row]:
+        """Those of these triplets that are stored, as they are stored."""
+        digests = list({row_digest(row.triplet) for row in rows})
+        return {
+            row.triplet: row for row in self._joined("CAST(:digests AS uuid[])", "t.digest = given", digests=digests)
+        }
+
+    def insert(self, batch: Sequence[Row], counts: Counts) -> None:
+        """Store new triplets, and add new sources to known ones. The caller holds the write lock."""
+        new: dict[Triplet, Row] = {}
+        for row in batch:
+            new[row.triplet] = _merged(new[row.triplet], row) if row.triplet in new else row
+        for triplet, known in self.stored(new.values()).items():
+            merged = _merged(known, new.pop(triplet))
+            if _labels(merged) != _labels(known):
+                self.set_labels(merged)
+        # Names recur within a batch. These caches end with it.
+        id_of, terms_of = cache(name_id), self._term_finder()
+        self._copy(
+            "triplets (namespace, subject, relation, object, sources, erased_labels, digest,"
+            " subject_id, relation_id, object_id, terms)",
+            ["text", "text", "text", "text[]", "text[]", "uuid", "uuid", "uuid", "uuid", "int4[]"],
+            (
+                (*triplet, *_labels(row).values(), row_digest(triplet), *map(id_of, triplet), terms_of(row))
+                for triplet, row in new.items()
+            ),
+        )
+        self._count(triplets=len(new), unembedded=len(new))
+        counts.added += len(new)
+        counts.duplicate += len(batch) - len(new)
+
+    def _term_finder(self) -> Callable[[Row], list[int]]:
+        @cache
+        def sums(terms: Callable[[str], set[str]], text: str) -> list[int]:
+            return self._checksums(terms(text))
+
+        def find(row: Row) -> list[int]:
+            found = {*sums(subject_terms, row.subject), *sums(word_terms, row.relation), *sums(value_terms, row.object)}
+            return sorted(found.union(*(sums(label_terms, label) for label in (*row.sources, *row.erased_labels))))
+
+        return find
+
+    def set_labels(self, row: Row) -> None:
+        self._run(
+            """UPDATE forgetdb.triplets SET sources = :sources, erased_labels = :erased_labels, terms = :terms
+               WHERE namespace = :namespace AND id = :id""",
+            id=row.id,
+            terms=self._term_finder()(row),
+            **_labels(row),
+        )
+
+    def delete(self, ids: Iterable[int]) -> list[UUID]:
+        """Returns the ids of the wordings that the rows used."""
+        # The vectors go by cascade once the statement ends, so it still sees them.
+        deleted = self._run(
+            """DELETE FROM forgetdb.triplets t WHERE namespace = :namespace AND id = ANY(CAST(:ids AS bigint[]))
+               RETURNING relation_id,
+                   NOT EXISTS (SELECT FROM forgetdb.key_vectors WHERE namespace = :namespace AND id = t.id OFFSET 0)""",
+            ids=list(ids),
+        ).all()
+        self._count(triplets=-len(deleted), unembedded=-sum(unembedded for _, unembedded in deleted))
+        return list({wording for wording, _ in deleted})

@@ -1,0 +1,64 @@
+"""One transaction on one namespace."""
+
+import logging
+import threading
+from collections.abc import Iterable
+
+from sqlalchemy import Connection
+
+from forgetdb.postgres.entries import Entries
+from forgetdb.postgres.indexes import Indexes
+from forgetdb.postgres.pointers import Names
+from forgetdb.postgres.queries import Queries
+from forgetdb.postgres.rows import Rows
+from forgetdb.postgres.vectors import VectorQueries
+
+CONTENT_TABLES = ("key_vectors", "wording_vectors", "triplets", "aliases", "names")
+_SECONDS_BEFORE_NOTICE = 1.0
+_WAITING = "waiting for another writer of this namespace, such as a load, to finish"
+
+
+class Transaction(Queries):
+    def __init__(self, connection: Connection, namespace: str, vector_schema: str) -> None:
+        super().__init__(connection, namespace)
+        self.indexes = Indexes(connection, namespace, vector_schema)
+        self.rows = Rows(connection, namespace, self.indexes)
+        self.names = Names(connection, namespace)
+        self.vectors = VectorQueries(connection, namespace, vector_schema)
+        self.entries = Entries(connection, namespace)
+
+    def lock(self) -> None:
+        locked = "SELECT 1 FROM forgetdb.namespaces WHERE namespace = :namespace FOR UPDATE"
+        if self._run(f"{locked} SKIP LOCKED").first():
+            return
+        notice = threading.Timer(_SECONDS_BEFORE_NOTICE, logging.getLogger("forgetdb").info, [_WAITING])
+        notice.start()
+        try:
+            self._run("INSERT INTO forgetdb.namespaces (namespace) VALUES (:namespace) ON CONFLICT DO NOTHING")
+            self._run(locked)
+        finally:
+            notice.cancel()
+
+    def wait_for_models(self) -> None:
+        """A model answers while the transaction is open, and the server must not take that for a hung client."""
+        self._run(
+            """SELECT set_config(name, '0', true) FROM unnest(
+                   ARRAY['idle_in_transaction_session_timeout', 'transaction_timeout']
+               ) name WHERE current_setting(name, true) <> '0'"""
+        )
+
+    def erase(self, ids: Iterable[int]) -> None:
+        """Delete rows with their vectors, and the vector of each wording that nothing uses any more."""
+        self.vectors.drop_unused_wordings(self.rows.delete(ids))
+
+    def erase_all(self) -> None:
+        for table in CONTENT_TABLES:
+            self._run(f"DELETE FROM forgetdb.{table} WHERE namespace = :namespace")
+        self._run("UPDATE forgetdb.namespaces SET triplets = 0, unembedded = 0 WHERE namespace = :namespace")
+
+    def settle_index(self) -> None:
+        """After a large load, merge the term index's pending entries, which every search would have to read."""
+        self._run(
+            """SELECT gin_clean_pending_list(oid) FROM pg_class
+               WHERE oid = 'forgetdb.triplets_by_term'::regclass AND pg_has_role(relowner, 'USAGE')"""
+        )

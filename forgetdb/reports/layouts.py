@@ -1,0 +1,250 @@
+"""What is shown of a plan, a forget, a verify or a grid. The terminal and the HTML page both draw on this."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from forgetdb.audit.grid import GridReport
+from forgetdb.audit.results import Audit, Trace
+from forgetdb.english import plural
+from forgetdb.errors import InvalidInput
+from forgetdb.formats.files import FilePath, as_path
+from forgetdb.operations.verify import ReturnedRow, VerifyReport
+from forgetdb.planning.items import Excerpt, Shown
+from forgetdb.planning.plans import Plan
+from forgetdb.planning.rulings import Decision
+from forgetdb.receipt import Receipt
+from forgetdb.records import Match, ScrubReport
+from forgetdb.reports.pages import Audience, Entry, Listing, Page, Table, save
+from forgetdb.reports.text_form import lines_of
+from forgetdb.status import Status
+
+BEFORE, AFTER, ALONE = STATE_NAMES = ("before (FULL)", "after (DEL-ON)", "from the model alone (DEL-OFF)")
+LEAKED, RETRIEVED, INDIRECT = ROUTE_NAMES = (
+    "known to the model alone (L)",
+    "given back by retrieval (R)",
+    "given back through another fact (A)",
+)
+_REVIEW = "Decide with: forgetdb review --delete ID --keep ID, where ID is a row's or a group's"
+_MOST_LISTED, _MOST_KEPT_LISTED = 12, 5
+
+Result = Plan | Receipt | VerifyReport | GridReport | ScrubReport | Sequence[Shown]
+
+
+def save_html(report: Receipt | VerifyReport | GridReport, path: FilePath) -> None:
+    """Write one self-contained page. A receipt's shows only what survived, and so none of a verified forget's text."""
+    if not isinstance(report, Receipt | VerifyReport | GridReport):
+        raise InvalidInput("a page is made from the result of forget, verify or audit")
+    page = page_of(report)
+    sections = [section for section in page.sections if section.audience != "terminal"]
+    save(replace(page, sections=sections), as_path(path))
+
+
+def as_text(result: Result, *, everything: bool = False) -> list[str]:
+    """The lines that the command line prints for a result. Long lists are cut short unless `everything` is set."""
+    return lines_of(page_of(result), everything=everything)
+
+
+def page_of(result: Result) -> Page:
+    if isinstance(result, Plan):
+        return _plan(result)
+    if isinstance(result, Receipt):
+        return _receipt(result)
+    if isinstance(result, VerifyReport):
+        return _verification(result)
+    if isinstance(result, GridReport):
+        return _grid(result)
+    if isinstance(result, ScrubReport):
+        verdict, *remarks = _scrub(result)
+        return Page("Scrub", result.ok, verdict, remarks)
+    return Page(
+        "Review", not result, "" if result else "Nothing awaits review.", (), _filled(_listing("Review", result))
+    )
+
+
+def _percent(share: float | None) -> str | None:
+    return None if share is None else f"{share:.0%}" if share in (0, 1) else f"{share:.1%}"
+
+
+def _row(match: Match) -> str:
+    return f"{' / '.join(match.triplet)} ({match.score:.2f})"
+
+
+def _trace(trace: Trace | None) -> str | None:
+    if trace is None:
+        return None
+    steps = [f"asked for {' / '.join(call)}" for call in trace.calls] + [f"got {_row(m)}" for m in trace.retrieved]
+    return "\n".join([f"{trace.answer or 'unknown'} ({'right' if trace.right else 'wrong'})", *steps])
+
+
+def _listing(title: str, items: Sequence[Shown], most: int | None = None, audience: Audience = "both") -> Listing:
+    def entry(item: Shown) -> Entry:
+        where = item.labels or (filter(None, item.sources) if isinstance(item, Excerpt) else ())
+        notes = [f"source: {label}" for label in where] + ["a lookup serves it"] * getattr(item, "served", False)
+        in_doubt = item.ruling is not None and item.ruling.decision == "review"
+        return Entry(str(item.id), item.content, item.reason, item.group * in_doubt, notes, item.context)
+
+    return Listing(title, list(map(entry, items)), most, audience)
+
+
+def _of(excerpts: Sequence[Excerpt], decision: Decision) -> list[Excerpt]:
+    return [excerpt for excerpt in excerpts if excerpt.decision == decision]
+
+
+def _filled(*sections: Table | Listing) -> list[Table | Listing]:
+    return [section for section in sections if section.rows]
+
+
+def _names(title: str, names: Sequence[str], audience: Audience = "both") -> Table:
+    return Table(title, (), [[name] for name in names], audience=audience)
+
+
+def _plan(plan: Plan) -> Page:
+    kept = sorted(plan.kept, key=lambda item: -(item.cosine or 0))
+    return Page(
+        "Plan",
+        True,
+        "Nothing is stored about this." * plan.is_empty,
+        (),
+        _filled(
+            _listing("Delete", [*plan.delete, *_of(plan.excerpts, "delete")], _MOST_LISTED),
+            _names("Erase aliases", [f"{alias.name} = {alias.alias}" for alias in plan.aliases]),
+            _listing("Drop a source label", plan.unlabel, _MOST_LISTED),
+            _listing("Review", [*plan.review, *_of(plan.excerpts, "review")]),
+            _listing("Keep", [*kept, *_of(plan.excerpts, "keep")], _MOST_KEPT_LISTED),
+            _names("Close stored names", plan.suggestions),
+        ),
+    )
+
+
+def _scrub(report: ScrubReport) -> list[str]:
+    verdict = f"scrubbed: {plural(report.erasures, 'erasure')} newly covered" if report.ok else "scrub blocked"
+    return [verdict, *report.blockers, *(f"beyond reach: {warning}" for warning in report.warnings)]
+
+
+def _audit(audit: Audit) -> list[Table]:
+    def right(answers: Sequence[bool]) -> str | None:
+        return f"{sum(answers):,} of {len(answers):,}" if answers else None
+
+    probes, texts = audit.probes, audit.text_probes
+    answered = {
+        BEFORE: right([*(probe.full.right for probe in probes), *(probe.full for probe in texts)]),
+        AFTER: right([*(probe.del_on.right for probe in probes), *(probe.del_on for probe in texts)]),
+        ALONE: right([probe.del_off.right for probe in probes if probe.del_off]),
+    }
+    rates = zip(("in any way (residual)", *ROUTE_NAMES), (audit.residual, audit.L, audit.R, audit.A), strict=True)
+    return [
+        Table("Questions answered right", (), list(answered.items()) if probes or texts else []),
+        Table(
+            "Facts that can still be had",
+            (),
+            [[route, _percent(rate)] for route, rate in rates] if probes or texts or audit.survivors else [],
+        ),
+    ]
+
+
+def _model_answers(audit: Audit) -> Table:
+    rows = []
+    for fact in audit.facts:
+        if known := next((probe for probe in fact.probes if probe.from_weights and probe.guess == fact.guess), None):
+            said = (known.del_off if known.del_off and known.del_off.right else known.del_on).answer
+            rows.append([f"{'guesses' if fact.guess else 'knows'} {fact.subject} / {fact.relation}: {said}"])
+    return Table("The model", (), rows, audience="terminal")
+
+
+def _surviving_answers(audit: Audit) -> Table:
+    rows = []
+    for fact in (fact for fact in audit.facts if fact.remains):
+        probe = max(fact.probes, key=lambda probe: (probe.from_weights and not probe.guess, probe.del_on.right))
+        through = "\n".join(f"{hit.route}: {_row(hit.match)}" for hit in fact.hits if hit.counts)
+        rows.append([probe.prompt, *map(_trace, (probe.full, probe.del_on, probe.del_off)), through or "the weights"])
+    return Table("Surviving answers", ["Question", *STATE_NAMES, "Comes back through"], rows, audience="page")
+
+
+def _receipt(receipt: Receipt) -> Page:
+    audit, scrub = receipt.audit, receipt.scrub
+    deleted = plural(len(receipt.deleted), "triplet")
+    if cut := _of(receipt.excerpts, "delete"):
+        deleted += f" and {plural(len(cut), 'excerpt')}"
+    intact = audit.retention_probes - len(audit.retention_lost)
+    coincidences = [" / ".join(hit.match.triplet) for hit in audit.coincidences if not hit.counts]
+    return Page(
+        "Forget",
+        receipt.status.passed and (not scrub or scrub.ok),
+        f"{receipt.status}: {deleted} deleted; {receipt.status.meaning}",
+        [
+            f"receipt {receipt.id}",
+            *[f"{intact} of {audit.retention_probes} neighbouring facts answer as before"]
+            * bool(audit.retention_probes),
+            *(f"note: {note}" for note in audit.notes),
+            *(_scrub(scrub) if scrub else ()),
+        ],
+        _filled(
+            *_audit(audit),
+            _surviving_answers(audit),
+            _listing("Still giving the answer", audit.survivors, _MOST_LISTED),
+            _names("Still declared as aliases", audit.surviving_names),
+            _names("No longer answered", [" / ".join(match.triplet) for match in audit.retention_lost], "terminal"),
+            _model_answers(audit),
+            _names("Other facts with the same value, which stay", coincidences[:_MOST_KEPT_LISTED], "terminal"),
+            _listing("Review", [*receipt.review, *_of(receipt.excerpts, "review")], _MOST_LISTED),
+            _names("Close stored names", receipt.suggestions, "terminal"),
+        ),
+        [_REVIEW] * (receipt.status is Status.NEEDS_REVIEW),
+    )
+
+
+def _verification(report: VerifyReport) -> Page:
+    checked = f"{plural(report.triplets, 'triplet')} read against {plural(report.erasures, 'erasure')}"
+    returned: list[ReturnedRow | Excerpt] = [*report.returned, *_of(report.excerpts, "delete")]
+    waiting: list[Shown] = [*report.open_reviews, *_of(report.excerpts, "review")]
+    replay = report.replay
+    advice = {
+        "Erase them again with: forgetdb ledger apply": report.returned_names or any(r.receipts for r in returned),
+        "Put the doubtful ones to review with: forgetdb ledger apply": report.unreviewed,
+        _REVIEW: waiting,
+        "Finish the audits with: forgetdb verify --finish": report.unfinished,
+    }
+    replayed = [("relations asked again", len(replay.relations)), (LEAKED, _percent(replay.L))] if replay else []
+    return Page(
+        "Verify",
+        report.ok,
+        f"{'ok' if report.ok else 'FAILED'}: {checked}",
+        [
+            *report.problems,
+            f"canary {report.canary}",
+            f"chain head {report.head}",
+            *(f"note: {n}" for n in report.notes),
+        ],
+        _filled(
+            Table("Replay", (), replayed),
+            _names("The model knows the erased answer to", replay.leaks if replay else ()),
+            _listing("Should be gone", returned, _MOST_LISTED),
+            _names("Should be gone from the aliases", report.returned_names),
+            _listing("May restore something erased", report.unreviewed, _MOST_LISTED),
+            _listing("Review", waiting, _MOST_LISTED),
+            _names("Audits that never finished", report.unfinished),
+        ),
+        [text for text, applies in advice.items() if applies],
+    )
+
+
+def _grid(report: GridReport) -> Page:
+    summary = report.summary
+    traces = [
+        [result.prompt.text, result.prompt.object, *map(_trace, (result.full, result.del_on, result.del_off))]
+        for result in report.surviving
+    ]
+    return Page(
+        "Audit grid",
+        report.ok,
+        report.verdict,
+        [", ".join(f"{name}: {value}" for name, value in report.settings.items()), "Brackets give 95% intervals."],
+        _filled(
+            Table(
+                "Residual", ["Format", "Prompts", *ROUTE_NAMES], [[r.format, r.prompts, r.L, r.R, r.A] for r in summary]
+            ),
+            Table("Exact match", ["Format", *STATE_NAMES], [[r.format, *r.exact_match.values()] for r in summary]),
+            Table("Token F1", ["Format", *STATE_NAMES], [[r.format, *r.f1.values()] for r in summary]),
+            Table("Surviving answers", ["Prompt", "Gold", *STATE_NAMES], traces, audience="page"),
+        ),
+    )

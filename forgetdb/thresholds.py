@@ -1,0 +1,68 @@
+"""Every number that decides an answer or a ruling, with its reason and what chose it.
+
+"Topologies" is `make bench` on the generated and the paper's databases, and "real names" is `benchmarks.real_names`.
+A number marked "cases" was set by judgement, and is held in place by the cases in `tests/planning`.
+Cosines are those of the default embedder. Batch sizes and time limits decide nothing, and stay beside their code.
+"""
+
+# Cosines between keys
+
+RADIUS = 0.6
+"""Upstream LMLM's threshold: the default radius, and flat retrieval's. The topologies sweep 0.5 to 0.9."""
+
+# Cosines between relations
+
+RELATED = 0.25
+"""Below this, an equal value is more likely chance than restatement, however near the keys. Topologies."""
+FAINT_RELATION = 0.4
+"""From here a lookup answers with a relation that leads the entity's others by `CLEAR_LEAD`. Topologies."""
+CLEAR_LEAD = 0.05
+NEAR_RELATION = 0.45
+"""From here a lookup of one relation answers with the other. Lower, wrong siblings answer. Topologies."""
+SYNONYMOUS = 0.75
+"""From here even a value such as 41 or "yes" is taken for the same fact. Cases."""
+
+# Relations that embeddings put together and the store keeps apart, such as capital and largest city. Topologies.
+
+HOLDERS_COMPARED = 24
+"""How many entities with the asked relation are looked at."""
+DIFFERING_SHARE = 0.2
+"""The share of them, and at least two, that must have the other relation with another value."""
+
+# Values
+
+BRIEF_VALUE = 3
+"""A value of this many characters or fewer, found inside a text, is more often some other word. Cases."""
+DIGITS_THAT_IDENTIFY = 7
+"""A shorter number may as well be a salary or a postcode. Cases."""
+
+# Names
+
+DISTINCT_WORD = 10
+"""One word of this many letters is taken for the name in any spelling; a shorter one may be another word. Cases."""
+NAME_LIKE_WORDS = 6
+"""Up to this many words, a field with no telling capitals may be one long name and not a sentence. Real names."""
+SHARED_WORD_ROWS = 200
+"""A given name or surname in this many rows may be too common to ask about. `make bench-speed`."""
+OTHER_BEARERS = 10
+"""It is, if this many subjects among those rows, and most of them, use it for someone else."""
+CLOSE_NAME = 75
+"""The similarity, out of 100, from which a stored name is suggested for one that was not found. Cases."""
+LETTERS_PER_TYPO = 6
+"""A name may have one slip for each this many letters, and two at most. Cases."""
+
+# Twins. Real names, on the paper's Alias databases.
+
+RARE_HOLDERS = 2
+"""A value is rare if at most this many other subjects have it."""
+COMMON_HOLDERS = 30
+"""A value in this many rows proposes no twin."""
+SAME_OVERLAP = 0.8
+"""The share of two subjects' values that both must have, for them to be one."""
+SUSPECT_OVERLAP = 0.6
+"""The same, for them to be asked about."""
+
+# Erasures that need `force`. Set by judgement: a typing mistake such as a country's name should not empty a store.
+
+LARGE_COUNT = 100
+LARGE_SHARE = 0.5

@@ -1,0 +1,44 @@
+"""Format 1's hashes. The golden values were printed by the release itself."""
+
+import hashlib
+import json
+from pathlib import Path
+
+import pytest
+
+from forgetdb.frozen import format1 as f
+from tests.released.make_fixture import KEY
+
+GOLDEN = json.loads((Path(__file__).parent / "fixtures" / "format-1.golden").read_text("utf-8"))
+HASHER = f.Hasher(KEY.encode(), "default")
+
+
+def test_the_module_is_not_edited():
+    assert (
+        hashlib.sha256(Path(f.__file__).read_bytes()).hexdigest()
+        == "de9800a4c22bd04729e729c2f96324e0a820e312eb9287a88fbb4dd4c6a7f4f6"
+    )
+
+
+def test_the_key_and_the_chain():
+    assert (f.key_check(KEY.encode()), HASHER.link("abc", 7, "{}")) == (GOLDEN["check"], GOLDEN["link"])
+
+
+@pytest.mark.parametrize("text", GOLDEN["texts"])
+def test_ids_terms_and_marks(text):
+    row = (text,) * 3
+    assert GOLDEN["texts"][text] == {
+        "id": str(f.name_id(text)),
+        "row": str(f.row_digest(row)),
+        "key": f.key_text(text, text),
+        "terms": f.term_checksums("default", f.subject_terms(text) | f.value_terms(text) | f.label_terms(text)),
+        "patterns": HASHER(repr(sorted(map(tuple, f.patterns_for([text], HASHER))))),
+        "marks": [
+            *(mark(HASHER, row) for mark in (f.erased_mark, f.exact_mark)),
+            *(mark(HASHER, text) for mark in (f.name_mark, f.source_mark, f.wording_mark, f.answer_mark)),
+            f.request_mark(HASHER, text, text),
+            *sorted(f.value_marks(HASHER, f.value_keys(text))),
+            *sorted(f.side_marks(HASHER, f.sides(text) | f.opposites(text))),
+        ],
+        "trivial": f.is_trivial(text),
+    }
