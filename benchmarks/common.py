@@ -4,17 +4,18 @@ import argparse
 import json
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
-from forgetdb import Embedder, ForgetDB
+from forgetdb import Embedder, ForgetDB, Receipt
 from forgetdb.models import DEFAULT_EMBEDDER, embedder_for
 
 
 def parser(purpose: str | None) -> argparse.ArgumentParser:
     arguments = argparse.ArgumentParser(description=purpose)
-    arguments.add_argument("data", type=Path, help="the folder that holds lmlm-audit/ and lmlm/")
+    arguments.add_argument("data", type=Path, help="the folder that holds lmlm-audit/, lmlm/ and people/")
     return arguments
 
 
@@ -60,3 +61,18 @@ def prompts(path: Path) -> list[dict[str, Any]]:
 def table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     for cells in (header, ["---"] * len(header), *rows):
         print("| " + " | ".join("not measured" if cell is None else str(cell) for cell in cells) + " |")
+
+
+def trial_forget(db: ForgetDB, name: str) -> Receipt:
+    """A whole forget, audit included, in one transaction that is then rolled back."""
+    database = db._session.database
+    with (
+        database.write(db.namespace, keep=False) as transaction,
+        mock.patch.multiple(
+            database, **dict.fromkeys(("write", "snapshot"), lambda *_, **__: nullcontext(transaction))
+        ),
+    ):
+        try:
+            return db.forget(name, check=False, force=True)
+        finally:
+            db._session._renew()  # it has read receipts that are about to go

@@ -9,6 +9,7 @@ from forgetdb.errors import (
     BadFile,
     BrokenLedger,
     ForgetDBError,
+    IgnoredColumns,
     InvalidInput,
     LargeErasure,
     ModelError,
@@ -27,7 +28,7 @@ from forgetdb.planning.items import Excerpt, Item, ReviewItem
 from forgetdb.planning.plans import Plan
 from forgetdb.reasons import Reason
 from forgetdb.receipt import ForgetIncomplete, Receipt
-from forgetdb.records import Alias, Counts, Match, Progress, Row, ScrubReport, Triplet
+from forgetdb.records import Alias, Counts, Entity, Match, Progress, Registration, Row, ScrubReport, Triplet
 from forgetdb.reports import as_json, as_text, save_html, save_results
 from forgetdb.shortcuts import forget, load_plan, read_names, restore, save_plan
 from forgetdb.status import Status
@@ -43,12 +44,14 @@ __all__ = [
     "ChatReader",
     "Counts",
     "Embedder",
+    "Entity",
     "Erased",
     "Excerpt",
     "ForgetDB",
     "ForgetDBError",
     "ForgetIncomplete",
     "GridReport",
+    "IgnoredColumns",
     "InvalidInput",
     "Item",
     "LargeErasure",
@@ -61,6 +64,7 @@ __all__ = [
     "Reader",
     "Reason",
     "Receipt",
+    "Registration",
     "ReviewItem",
     "Row",
     "ScrubReport",

@@ -13,13 +13,16 @@ from forgetdb.formats import ledger_file, row_reader
 from forgetdb.formats.files import FilePath, as_path
 from forgetdb.formats.prompt_file import read_prompts
 from forgetdb.formats.row_reader import Format
+from forgetdb.formats.wide import WideColumns, WideRow
 from forgetdb.identity.requests import Closure, Request
 from forgetdb.identity.twins import Twin
 from forgetdb.inputs import (
     MAX_NAMESPACE,
     MAX_VALUE,
     checked_choice,
+    checked_entity,
     checked_number,
+    checked_owners,
     checked_queries,
     checked_refs,
     checked_source,
@@ -34,6 +37,8 @@ from forgetdb.operations import (
     alias,
     allow,
     backup,
+    correct,
+    entities,
     export,
     forget,
     grid_run,
@@ -54,6 +59,7 @@ from forgetdb.receipt import ForgetIncomplete, Receipt
 from forgetdb.records import (
     Alias,
     Counts,
+    Entity,
     Head,
     Kind,
     Match,
@@ -122,11 +128,13 @@ class ForgetDB:
 
     # Writing
 
-    def add(self, subject: str, relation: str, object: str, *, source: str | None = None) -> Counts:
+    def add(
+        self, subject: str, relation: str, object: str, *, source: str | None = None, owner: str | None = None
+    ) -> Counts:
         """Store one triplet, unless it is there already or would restore something forgotten."""
         return add.add(
             self._session,
-            [checked_triplet(subject, relation, object, source)],
+            [checked_triplet(subject, relation, object, source, owner)],
             embed=True,
             progress=no_progress,
         )
@@ -136,12 +144,14 @@ class ForgetDB:
         triplets: Iterable[Sequence[str | None]],
         *,
         source: str | None = None,
+        owner: str | None = None,
         embed: bool = True,
         progress: Progress = no_progress,
     ) -> Counts:
-        """Store all of `triplets` or none. Each may have a source as its fourth field."""
+        """Store all of `triplets` or none. Each may have a source as its fourth field, and an owner as its fifth."""
         checked_source(source)
-        return add.add(self._session, checked_triplets(triplets, source), embed=embed, progress=progress)
+        checked_owners(owner)
+        return add.add(self._session, checked_triplets(triplets, source, owner), embed=embed, progress=progress)
 
     def load(
         self,
@@ -151,23 +161,60 @@ class ForgetDB:
         encoding: str = "utf-8",
         header: bool = True,
         source: str | None = None,
+        owner: str | None = None,
+        key: str | None = None,
+        names: Sequence[str] | None = None,
+        identifiers: Sequence[str] | None = None,
         skip_bad: bool = False,
         embed: bool = True,
         progress: Progress = no_progress,
     ) -> Counts:
-        """Store a file's triplets. A bad row stops the load with nothing changed, unless `skip_bad` is set."""
+        """Store a file's triplets. A bad row stops the load with nothing changed, unless `skip_bad` is set.
+
+        With `key`, the file is a wide table: each row registers the entity whose id is in that column, and each other
+        cell is a triplet. `names` and `identifiers` say which columns hold those; by default their titles do.
+        """
         checked_source(source)
+        checked_owners(owner)
         skipped: list[str] = []
-        rows = row_reader.read_triplets(
-            as_path(path), format, encoding, source, skipped if skip_bad else None, header=header
-        )
+        file, noted = as_path(path), skipped if skip_bad else None
+        rows: Iterable[Row | WideRow]
+        if key is not None and header:
+            columns = WideColumns(checked_text(key, "key"), _columns(names), _columns(identifiers))
+            rows = row_reader.read_wide(file, format, encoding, columns, source, owner, noted)
+        elif (key, names, identifiers) == (None, None, None):
+            rows = row_reader.read_triplets(file, format, encoding, source, noted, header=header, owner=owner)
+        else:
+            raise InvalidInput("a wide table needs a header, and a key that names its column of ids")
         counts = add.add(self._session, rows, embed=embed, progress=progress)
         counts.skipped = tuple(skipped)
         return counts
 
+    def replace(
+        self, subject: str, relation: str, object: str, *, source: str | None = None, owner: str | None = None
+    ) -> Counts:
+        """Correct a fact: this value takes the place of the old ones, and nothing is suppressed."""
+        return correct.replace_value(self._session, checked_triplet(subject, relation, object, source, owner))
+
     def embed(self, *, progress: Progress = no_progress) -> int:
         """Compute the vectors that `embed=False` left for later, and return how many. Builds any missing index."""
         return add.embed_missing(self._session, progress)
+
+    # Entities
+
+    def register(self, id: str, *, names: Iterable[str] = (), identifiers: Iterable[str] = ()) -> Counts:
+        """Say which names and identifiers an id stands for. Registering again adds to them."""
+        return entities.register(self._session, checked_entity(id, names, identifiers))
+
+    def unregister(self, id: str, *texts: str) -> int:
+        """Take names or identifiers from an id, or else its whole registration, and return how many. Rows stay."""
+        return entities.unregister(self._session, checked_text(id, "id"), [checked_text(t, "name") for t in texts])
+
+    def entities(self, name: str | None = None, *, after: int = 0, limit: int = MAX_RESULTS) -> list[Entity]:
+        """Those with this id, name or identifier; or a page of all, whose positions follow `after`."""
+        return entities.listed(
+            self._session, None if name is None else checked_text(name, "name"), *_page(after, limit)
+        )
 
     # Names
 
@@ -288,11 +335,13 @@ class ForgetDB:
         check: bool = True,
         force: bool = False,
         scrub: bool = False,
+        confirm_name: bool = False,
     ) -> Receipt:
         """Erase an entity, one of its facts, a source or a `Plan`, and audit the result.
 
         `review` decides all doubtful rows at once. `force` allows an unusually large erasure. With `check`, an
-        audit that does not pass raises `ForgetIncomplete`; the delete stands either way.
+        audit that does not pass raises `ForgetIncomplete`; the delete stands either way. `confirm_name` says that
+        a name which is much like a stored one is not mistyped.
         """
         checked_choice(review, "review", get_args(ReviewPolicy))
         if isinstance(entity, Plan):
@@ -301,7 +350,7 @@ class ForgetDB:
             request, edited = entity.request, entity
         else:
             request, edited = Request(entity, relation, object, source, closure, radius), None
-        receipt = forget.forget(self._session, request, edited, review, force=force)
+        receipt = forget.forget(self._session, request, edited, review, force=force, confirm_name=confirm_name)
         if scrub:
             self._scrub_after([receipt])
         if check and not (receipt.status.passed and (receipt.scrub is None or receipt.scrub.ok)):
@@ -424,6 +473,12 @@ def _group(kind: Kind, name: str, others: Sequence[str]) -> alias.AliasGroup:
     if not others:
         raise InvalidInput("give at least one other name")
     return kind, checked_text(name, "name"), [checked_text(other, "alias") for other in others]
+
+
+def _columns(given: Sequence[str] | None) -> list[str] | None:
+    return (
+        None if given is None else [checked_text(c, "column") for c in ([given] if isinstance(given, str) else given)]
+    )
 
 
 def _page(after: int, limit: int) -> tuple[int, int]:

@@ -64,3 +64,7 @@ class ModelError(ForgetDBError):
 
 class PartlyEmbedded(UserWarning):
     """A search ran while some triplets had no vector, and so could not find them."""
+
+
+class IgnoredColumns(UserWarning):
+    """A file of triplets has its subjects under `name`, and a column beside it that may tell namesakes apart."""

@@ -5,11 +5,12 @@ from typing import TypeVar
 
 from forgetdb.errors import InvalidInput
 from forgetdb.frozen.format1 import name_key
-from forgetdb.records import NO_SOURCE, Ref, Row
+from forgetdb.records import NO_SOURCE, Entity, Ref, Row
 
 MAX_NAME = 1_000
 MAX_VALUE = 100_000
 MAX_NAMESPACE = 200
+MAX_REGISTERED = 100
 
 Choice = TypeVar("Choice", bound=str)
 
@@ -25,7 +26,11 @@ def checked_text(text: object, what: str, limit: int = MAX_NAME) -> str:
         text.encode()
     except UnicodeEncodeError:
         raise InvalidInput(f"the {what} is not valid Unicode") from None
-    if not (name_key(text) if what in ("subject", "relation", "entity", "name", "alias") else text.strip()):
+    if not (
+        name_key(text)
+        if what in ("subject", "relation", "entity", "name", "alias", "id", "identifier")
+        else text.strip()
+    ):
         raise InvalidInput(f"the {what} is empty")
     return text
 
@@ -34,24 +39,41 @@ def checked_source(source: object) -> str:
     return NO_SOURCE if source is None else checked_text(source, "source")
 
 
-def checked_triplet(subject: object, relation: object, value: object, source: object = None) -> Row:
+def checked_owners(owner: object) -> tuple[str, ...]:
+    return () if owner is None else (checked_text(owner, "owner"),)
+
+
+def checked_entity(id_: object, names: Iterable[str] | str, identifiers: Iterable[str] | str) -> Entity:
+    def checked(texts: Iterable[str] | str, what: str) -> tuple[str, ...]:
+        given = [texts] if isinstance(texts, str) or not isinstance(texts, Iterable) else list(texts)
+        if len(given) > MAX_REGISTERED:
+            raise InvalidInput(f"an entity is registered with at most {MAX_REGISTERED} {what}s at a time")
+        return tuple(dict.fromkeys(checked_text(text, what) for text in given))
+
+    return Entity(checked_text(id_, "id"), checked(names, "name"), checked(identifiers, "identifier"))
+
+
+def checked_triplet(
+    subject: object, relation: object, value: object, source: object = None, owner: object = None
+) -> Row:
     return Row(
         0,
         checked_text(subject, "subject"),
         checked_text(relation, "relation"),
         checked_text(value, "object", MAX_VALUE),
         (checked_source(source),),
+        owners=checked_owners(owner),
     )
 
 
-def checked_triplets(triplets: Iterable[Sequence[str | None]], source: str | None) -> Iterator[Row]:
+def checked_triplets(triplets: Iterable[Sequence[str | None]], source: str | None, owner: str | None) -> Iterator[Row]:
     if not isinstance(triplets, Iterable):
         raise InvalidInput("the triplets must be a list or another iterable")
     for number, fields in enumerate(triplets, 1):
         try:
-            if isinstance(fields, str) or not isinstance(fields, Sequence) or len(fields) not in (3, 4):
-                raise InvalidInput("expected (subject, relation, object) and an optional source")
-            yield checked_triplet(*(*fields, source)[:4])
+            if isinstance(fields, str) or not isinstance(fields, Sequence) or len(fields) not in (3, 4, 5):
+                raise InvalidInput("expected (subject, relation, object) and optionally a source and an owner")
+            yield checked_triplet(*(*fields, *(source, owner)[len(fields) - 3 :]))
         except InvalidInput as error:
             raise InvalidInput(f"triplet {number}: {error}") from None
 

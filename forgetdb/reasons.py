@@ -17,6 +17,8 @@ class Reason(StrEnum):
     SAME_VALUE = "it gives the same value under a near relation"
     DECOY = "it names the subject and gives the same value"
     INVERSE = "it states the fact in reverse"
+    OWNED = "the entity owns it"
+    SHORT_NAME = "it uses part of the name, in a source that names the entity in full"
     FROM_SOURCE = "it came from the source"
     SURVIVOR = "an audit found that it still gives a forgotten answer"
     RESTORED = "it matches the hashes of an earlier erasure"
@@ -30,6 +32,7 @@ class Reason(StrEnum):
     SOURCE_NAMES = "its source label names the entity; the label goes and the fact stays"
     SOURCE_MAY_NAME = "its source label may name the entity; deleting drops only the label"
     OTHER_SOURCES = "it was also given without this source; the label goes and the fact stays"
+    OTHER_OWNERS = "it has another owner too; this owner goes and the fact stays"
 
     # Doubtful
     AMBIGUOUS_NAME = "it uses a name that the entity shares with another"
@@ -43,6 +46,10 @@ class Reason(StrEnum):
     IDENTIFIER = "it holds the entity's e-mail address or another of its identifiers"
     NEAR_RELATION = "a lookup of the relation would answer with it"
     MAY_RESTATE = "it holds both the subject and the value, and may restate the fact"
+    LINKED_RECORD = "its record is tied to the entity by a name, an id or an identifier"
+    RECORD_NAME = "it holds a name or an identifier from a record that is, or may be, the entity's"
+    OWN_SOURCE = "its source is the entity"
+    OTHER_ID = "it has the entity's id in other capitals"
     NEW_VALUE = "it gives a new value for a relation that was forgotten"
     ALIAS_RESTORES = "an alias that was asked for, and refused, would make it state a forgotten fact"
     UNTRACED_LABEL = "its source label was erased with a name, and may have been this source's"

@@ -20,7 +20,7 @@ class Receipt:
     review: list[Item] = field(repr=False)
     audit: Audit = field(repr=False)
     suggestions: list[str] = field(default_factory=list, repr=False)
-    """Close stored names, if nothing was found."""
+    """Close stored names, if the target had no fact of its own."""
     scrub: ScrubReport | None = None
     excerpts: list[Excerpt] = field(default_factory=list, repr=False)
     """What the other collections held, each with its decision."""

@@ -53,6 +53,7 @@ class Row:
     relation: str
     object: str
     sources: tuple[str, ...] = (NO_SOURCE,)
+    owners: tuple[str, ...] = field(default=(), kw_only=True)
     erased_labels: tuple[str, ...] = field(default=(), kw_only=True, compare=False, repr=False, metadata=INTERNAL)
 
     @property
@@ -73,11 +74,16 @@ class TextRecord:
     id: str
     text: str
     sources: tuple[str, ...] = (NO_SOURCE,)
+    owners: tuple[str, ...] = field(default=(), kw_only=True)
     erased_labels: tuple[str, ...] = field(default=(), kw_only=True, compare=False, repr=False, metadata=INTERNAL)
 
     @property
     def source(self) -> str | None:
         return self.sources[0] or None
+
+    @property
+    def owner(self) -> str | None:
+        return next(iter(self.owners), None)
 
     @property
     def content(self) -> tuple[str, ...]:
@@ -153,6 +159,33 @@ class Alias(NamedTuple):
     kind: Kind = "entity"
 
 
+class Registration(NamedTuple):
+    """One thing that is registered of an entity."""
+
+    entity: str
+    kind: Literal["id", "name", "identifier"]
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Entity:
+    """A registered entity. Its id is exact, and it may share names and identifiers with others."""
+
+    id: str
+    names: tuple[str, ...] = ()
+    identifiers: tuple[str, ...] = ()
+    position: int = field(default=0, compare=False)
+    """Its place in the order of registration, from which a listing goes on."""
+
+    @property
+    def registrations(self) -> list[Registration]:
+        return [
+            Registration(self.id, "id", self.id),
+            *(Registration(self.id, "name", name) for name in self.names),
+            *(Registration(self.id, "identifier", identifier) for identifier in self.identifiers),
+        ]
+
+
 @dataclass(frozen=True, slots=True)
 class Referent:
     """An entity or a relation, with every name that points to it. Its own name comes first.
@@ -177,6 +210,10 @@ class Counts:
     """Stored rows that may restore something forgotten, and now await review."""
     suppressed_rows: tuple[int, ...] = field(default=(), compare=False)
     """The places of the suppressed ones among those that were given, counted from 1."""
+    replaced: int = field(default=0, compare=False)
+    """Old values that `replace` deleted."""
+    registered: int = field(default=0, compare=False)
+    """Entities that a load of a wide table registered, or found registered."""
 
 
 def no_progress(stage: str, done: int, total: int | None) -> None:

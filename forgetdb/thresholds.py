@@ -51,6 +51,20 @@ CLOSE_NAME = 75
 LETTERS_PER_TYPO = 6
 """A name may have one slip for each this many letters, and two at most. Cases."""
 
+SAME_NAME_MISTYPED = 85
+"""The similarity from which the name that was typed may be a slip for a stored one, and must be confirmed. Cases."""
+
+# Records and sources
+
+SHORTEST_NAMING_ID = 4
+"""A shorter id, such as 17 or B2, stands for too many other things to be looked for in text. Cases."""
+MOST_RECORD_ROWS = 500
+"""How many of a record's rows are read to learn what it is. All of them are erased or asked about."""
+MOST_RECORDS_FOLLOWED = 20
+"""If more records than this bear the name, their own names and identifiers are not looked for elsewhere."""
+DOCUMENT_ROWS = 500
+"""A source with more rows is a table or a log, where one full name says nothing of a bare surname. Re-DocRED."""
+
 # Twins. Real names, on the paper's Alias databases.
 
 RARE_HOLDERS = 2

@@ -1,3 +1,4 @@
+import os
 import re
 import subprocess
 import sys
@@ -38,3 +39,28 @@ def test_the_readmes_example_prints_what_it_says(tmp_path):
 def test_no_two_source_files_share_a_name():
     names = Counter(path.name for path in (ROOT / "forgetdb").rglob("*.py") if not path.name.startswith("__"))
     assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_the_tutorial_prints_what_it_says(tmp_path):
+    tutorial = (ROOT / "docs" / "tutorial.md").read_text("utf-8")
+    (tmp_path / "customers.csv").write_text(re.search(r"```csv\n(.*?)```", tutorial, re.DOTALL)[1])
+    steps = re.findall(r"^\$ (.*)\n((?:(?!\$ |```).*\n)*)", tutorial, re.MULTILINE)
+    assert len(steps) > 10
+    script = "".join(f"{command} 2>&1; echo @@\n" for command, _ in steps)
+    path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    ran = subprocess.run(["sh", "-c", script], cwd=tmp_path, env=os.environ | path, capture_output=True, text=True)
+    for (command, shown), printed in zip(steps, ran.stdout.split("@@\n"), strict=False):
+        assert re.fullmatch(".*".join(map(re.escape, shown.split("..."))), printed, re.DOTALL), (command, printed)
+    assert ran.stdout.count("@@\n") == len(steps)
+
+
+def test_every_link_between_pages_leads_somewhere():
+    for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+            target = page.parent / path if path else page
+            assert target.exists(), (page.name, path)
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE) if anchor else []
+            assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings], (
+                page.name,
+                anchor,
+            )

@@ -20,6 +20,7 @@ from benchmarks.speed.measuring import command, longest_wait, median_ms, seconds
 from benchmarks.speed.population import REWORDINGS, Population, Synthetic
 from forgetdb import Embedder, ForgetDB, Item, Plan
 from forgetdb.frozen.format1 import key_text
+from forgetdb.identity.known import Known
 from forgetdb.identity.requests import Request
 from forgetdb.identity.targets import Target
 from forgetdb.ledger.recorder import record_audit, record_erasure
@@ -196,7 +197,7 @@ class Scale:
             for name in (self._people.new_name() for _ in range(ERASURES)):
                 items = tuple(Item(-1, *row) for row in self._people.facts(name, people))
                 target = Target(Request(name), session.hasher, items, (name,), facts=items)
-                plan = Plan(target.request, delete=list(items), names=[name])
+                plan = Plan(target.request, delete=list(items), known=Known([name]))
                 receipt = record_erasure(contents.entries, session.hasher, retriever, target, plan, {}, [])
                 record_audit(contents.entries, session.hasher, receipt, "verified", {})
         verified = command(store, "verify")

@@ -176,6 +176,7 @@ def _read_text(
     if case.scope == "entity":
         declared = graph.names.containing(case.names)
         audit.surviving_names = [name for name in declared if examiner.reading.sign(name) is Sighting.WHOLE]
+        audit.surviving_names += graph.entities.by_ids(case.target.ids if case.target else ())
 
 
 def _list_survivors(graph: Graph, audit: Audit, hits: Sequence[Hit]) -> None:

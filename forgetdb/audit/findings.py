@@ -2,11 +2,12 @@
 
 from enum import StrEnum
 
-from forgetdb.audit.plain_text import Reading, Sighting, plain
+from forgetdb.audit.plain_text import PlainText, Sighting, plain
 from forgetdb.audit.probes import Case, Fact
 from forgetdb.frozen.format1 import is_trivial
 from forgetdb.reasons import Reason
 from forgetdb.records import Match, Record, Row, TextRecord
+from forgetdb.text.identifiers import are_different_ids
 from forgetdb.text.wordings import contrast
 
 _EXPLAINED = (Reason.OTHER_NAME, Reason.UNRELATED)
@@ -29,7 +30,7 @@ class Examiner:
 
     def __init__(self, case: Case, facts: list[Fact]) -> None:
         self._case, target = case, case.target
-        self.reading = Reading(case.names)
+        self.reading = PlainText(case.names)
         self._erased = {record.id for record in case.deleted}
         self._in_review = {record.id for record, ruling in case.rulings.items() if ruling.decision == "review"}
         self._kept = {record.id for record in case.kept}
@@ -37,6 +38,7 @@ class Examiner:
         values = [value for fact in facts if fact.primary for value in fact.objects]
         self._values = set(map(plain, (*values, *(target.values if target else ()))))
         self._wordings = target.wordings if target else ()
+        self._ids = target.ids if target else ()
         self._any_value = bool(target and target.request.object is None)
         self.source = target and target.request.source
 
@@ -63,13 +65,15 @@ class Examiner:
         return Finding.POSSIBLE if telling and record.id not in self._explained else Finding.COINCIDENCE
 
     def naming_labels(self, row: Record) -> tuple[str, ...]:
-        if self._case.scope != "entity" or row.id in self._kept | self._in_review:
+        if self._case.scope != "entity" or row.id in self._kept or row.id in self._in_review:
             return ()
         return tuple(source for source in row.sources if self.reading.sign(source))
 
     def _for_entity(self, row: Row | Match) -> Finding:
         subject, relation, value = map(self.reading.sign, row.triplet)
-        if Sighting.WHOLE in (subject, value):
+        # An id in other capitals is another id, which this reading cannot tell.
+        as_written = row.id not in self._explained or not {row.subject, row.object}.isdisjoint(self.reading.names)
+        if Sighting.WHOLE in (subject, value) and as_written:
             return Finding.SURVIVOR
         sign = max(subject, relation, value)
         if not sign or row.id in self._explained:
@@ -77,6 +81,8 @@ class Examiner:
         return Finding.SURVIVOR if sign >= Sighting.CLEAR and plain(row.object) in self._values else Finding.POSSIBLE
 
     def _for_fact(self, row: Row | Match) -> Finding:
+        if any(are_different_ids(row.subject, id_) for id_ in self._ids):
+            return Finding.COINCIDENCE
         subject, has_value = self.reading.sign(row.subject), plain(row.object) in self._values
         same_key = subject is Sighting.WHOLE and plain(row.relation) in map(plain, self._wordings)
         if same_key and (has_value or self._any_value):

@@ -1,6 +1,6 @@
 """The audit's own reading of stored text.
 
-It shares nothing with the matcher in `names`, and is cruder on purpose: it exists to catch the matcher's misses.
+It shares nothing with the matcher in `text`, and is cruder on purpose: it exists to catch the matcher's misses.
 """
 
 import re
@@ -35,7 +35,7 @@ def _words(text: str) -> list[str]:
     return _WORD.findall("".join(letters).casefold().replace("ı", "i"))
 
 
-class Reading:
+class PlainText:
     """How plainly a text shows one of some names."""
 
     def __init__(self, names: Iterable[str]) -> None:

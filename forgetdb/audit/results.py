@@ -119,6 +119,15 @@ class Audit:
     inherited: Status | None = None
     """What the model's answers showed in the forgets that this one follows up. Their facts cannot be asked again."""
     text_probes: list[TextProbe] = field(default_factory=list)
+    unconfirmed: bool = False
+    """The name may be a slip for a stored one, and the caller has not confirmed it."""
+
+    def doubt_the_name(self) -> None:
+        self.unconfirmed = True
+        self.notes.append(
+            "the name has no fact of its own and is much like a stored one; "
+            "if it is right, forget it again with confirm_name=True (--confirm-name)"
+        )
 
     def note_shared_words(self, count: int) -> None:
         if count:
@@ -197,7 +206,7 @@ class Audit:
             return Status.NEEDS_REVIEW
         if against := self._model_verdict(found=found):
             return against
-        if self.retention_lost or not self.finished:
+        if self.retention_lost or not self.finished or (self.unconfirmed and found):
             return Status.INCONCLUSIVE
         return Status.VERIFIED if found else Status.NOT_FOUND
 
@@ -218,5 +227,6 @@ class Audit:
             "retention_probes": self.retention_probes,
             "retention_lost": len(self.retention_lost),
             "model_verdict": self._model_verdict(),
+            "unconfirmed": self.unconfirmed,
             "notes": self.notes,
         }

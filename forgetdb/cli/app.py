@@ -37,7 +37,7 @@ Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask. Required whe
 Encoding = Annotated[str, typer.Option(help="The file's text encoding.")]
 Header = Annotated[bool, typer.Option(help="Whether a CSV or TSV file has a header.")]
 FileFormat = Annotated[
-    Literal["json", "jsonl", "csv", "tsv", "annotated"] | None,
+    Literal["json", "jsonl", "csv", "tsv", "annotated", "xlsx", "parquet", "ntriples", "turtle"] | None,
     typer.Option("--format", help="By default, told from the file's name."),
 ]
 

@@ -11,6 +11,7 @@ from forgetdb.cli.output import harmless, note
 from forgetdb.english import plural
 
 Source = Annotated[str | None, typer.Option(help="Where the triplets came from.")]
+Owner = Annotated[str | None, typer.Option(help="The id of the entity that they belong to, and go with.")]
 
 
 @command()
@@ -21,10 +22,20 @@ def load(
     encoding: Encoding = "utf-8",
     header: Header = True,
     source: Source = None,
+    owner: Owner = None,
+    key: Annotated[str | None, typer.Option(help="For a table with one entity a row: its column of ids.")] = None,
+    names: Annotated[
+        list[str] | None,
+        typer.Option("--names", "--name", help="A column of names; first+last joins two. May be repeated."),
+    ] = None,
+    identifiers: Annotated[
+        list[str] | None,
+        typer.Option("--identifiers", "--identifier", help="A column of identifiers. May be repeated."),
+    ] = None,
     skip_bad: Annotated[bool, typer.Option("--skip-bad", help="Pass over bad rows instead of stopping.")] = False,
     embed: Annotated[bool, typer.Option(help="Compute vectors now, or leave them to `embed`.")] = True,
 ) -> None:
-    """Store a file's triplets: LMLM JSON, annotated text, CSV, TSV or JSON Lines."""
+    """Store a file's triplets, or with --key, a table of entities."""
     db = cli.open(create=True)
     with progress_bar() as bar:
         done = db.load(
@@ -33,6 +44,10 @@ def load(
             encoding=encoding,
             header=header,
             source=source,
+            owner=owner,
+            key=key,
+            names=names,
+            identifiers=identifiers,
             skip_bad=skip_bad,
             embed=embed,
             progress=bar,
@@ -42,9 +57,18 @@ def load(
 
 
 @command()
-def add(cli: Invocation, subject: str, relation: str, object: str, source: Source = None) -> None:
+def add(cli: Invocation, subject: str, relation: str, object: str, source: Source = None, owner: Owner = None) -> None:
     """Store one triplet."""
-    done = cli.open(create=True).add(subject, relation, object, source=source)
+    done = cli.open(create=True).add(subject, relation, object, source=source, owner=owner)
+    cli.report(done, terminal.counts(done, "triplet"))
+
+
+@command()
+def replace(
+    cli: Invocation, subject: str, relation: str, object: str, source: Source = None, owner: Owner = None
+) -> None:
+    """Correct a fact. The old value goes, and nothing is suppressed."""
+    done = cli.open().replace(subject, relation, object, source=source, owner=owner)
     cli.report(done, terminal.counts(done, "triplet"))
 
 

@@ -72,6 +72,9 @@ def forget(
     ] = "report",
     force: Annotated[bool, typer.Option("--force", help="Allow an unusually large erasure.")] = False,
     scrub: Annotated[bool, typer.Option("--scrub", help="Then remove the erased bytes from disk.")] = False,
+    confirm_name: Annotated[
+        bool, typer.Option("--confirm-name", help="The name is right, though a stored one is much like it.")
+    ] = False,
     html: Html = None,
     yes: Yes = False,
 ) -> None:
@@ -85,11 +88,17 @@ def forget(
     reach: dict[str, Any] = {"closure": closure, "radius": radius}
     if names_file is not None:
         names = read_names(names_file, encoding=encoding)
-        _forget_each(cli, names, ask=ask, scrub=scrub, review=review, force=force, **reach)
+        _forget_each(cli, names, ask=ask, scrub=scrub, review=review, force=force, confirm_name=confirm_name, **reach)
         return
     made = None if plan_file is None else load_plan(plan_file)
     db = cli.open()
-    options: dict[str, Any] = {"review": review, "force": force, "scrub": scrub, "check": False}
+    options: dict[str, Any] = {
+        "review": review,
+        "force": force,
+        "scrub": scrub,
+        "check": False,
+        "confirm_name": confirm_name,
+    }
     if ask:
         if made:
             note(*(f"{decision}: {count}" for decision, count in Counter(made.decisions().values()).items()))

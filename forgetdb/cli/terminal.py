@@ -8,11 +8,13 @@ _MOST_PLACES = 20
 
 def counts(done: Counts, noun: str) -> list[str]:
     line = f"{plural(done.added, noun)} added, {done.duplicate:,} duplicate, {done.suppressed:,} suppressed"
-    lines = [line + (f", {len(done.skipped):,} skipped" if done.skipped else "")]
+    entities = "entity" if done.registered == 1 else "entities"
+    others = {"skipped": len(done.skipped), "replaced": done.replaced, f"{entities} registered": done.registered}
+    lines = [line + "".join(f", {count:,} {what}" for what, count in others.items() if count)]
     if done.suppressed_rows and done.added + done.duplicate + done.suppressed > 1:
         places = ", ".join(map(str, done.suppressed_rows[:_MOST_PLACES]))
-        more = ", ... (--json lists all)" * (done.suppressed > _MOST_PLACES)
-        lines.append(f"Suppressed, counting those given from 1: {places}{more}")
+        more = ", ... (--json lists all)" * (len(done.suppressed_rows) > _MOST_PLACES)
+        lines.append(f"Suppressed rows, counted from 1: {places}{more}")
     if done.review:
         lines.append(f"{plural(done.review, 'stored row')} may restore something forgotten; see: forgetdb review")
     return lines

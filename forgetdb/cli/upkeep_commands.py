@@ -54,7 +54,11 @@ def apply(cli: Invocation, file: Annotated[str | None, typer.Argument()] = None)
     db = cli.open()
     with progress_bar() as bar:
         done = db.apply_ledger(file, progress=bar)
-    erased = (plural(done.deleted, "triplet"), plural(done.aliases, "alias"))
+    erased = (
+        plural(done.deleted, "triplet"),
+        plural(done.aliases, "alias"),
+        plural(done.registrations, "registration"),
+    )
     labels = plural(done.unlabelled, "source label")
     lines = [f"{done.adopted:,} ledger entries taken in; erased again: {', '.join(erased)}, {labels}"]
     cli.report(done, lines + [f"{plural(done.review, 'row')} put to review; see: forgetdb review"] * bool(done.review))

@@ -16,7 +16,7 @@ class Unlabel:
 
     record: Record
     withdrawn: tuple[str, ...] = ()
-    """Sources that no longer vouch for the record."""
+    """Sources that no longer vouch for the record, and owners that no longer have it."""
     hidden: tuple[str, ...] = ()
     """Sources that still do, but whose labels name someone who is forgotten."""
 

@@ -24,4 +24,5 @@ def relabelled(record: Labelled, action: Unlabel, digest: Digest) -> Labelled:
     left = {mark: label for mark, label in labels_by_mark(record, digest).items() if mark not in withdrawn}
     erased = [mark for mark, label in left.items() if mark != NO_SOURCE and (mark == label or mark in hidden)]
     sources = tuple(dict.fromkeys(ERASED_LABEL if mark in erased else label for mark, label in left.items()))
-    return replace(record, sources=sources or (NO_SOURCE,), erased_labels=tuple(erased))
+    owners = tuple(owner for owner in record.owners if owner not in action.withdrawn)
+    return replace(record, sources=sources or (NO_SOURCE,), erased_labels=tuple(erased), owners=owners)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
 from forgetdb.collections.actions import Action
+from forgetdb.frozen.format1 import source_term
 from forgetdb.records import Record, Ref
 
 
@@ -42,6 +43,10 @@ class Collection(ABC):
         """The records whose letters hold the pieces of some needle in order. It must not rest on `candidates`."""
         return list(self.scan())
 
+    def document(self, source: str) -> Sequence[Record]:
+        """A source's records in order; or none, if they do not read as one text."""
+        return [record for record in self.candidates([[source_term(source)]]) if source in record.sources]
+
     def stored_before(self, moment: datetime, refs: Iterable[Ref]) -> set[Ref]:
         return set()
 
@@ -68,6 +73,9 @@ class Collections:
 
     def containing(self, needles: Sequence[Sequence[str]]) -> list[Record]:
         return [record for member in self.members for record in member.containing(needles)] if needles else []
+
+    def document(self, source: str) -> list[Record]:
+        return [record for member in self.members for record in member.document(source)]
 
     def stored_before(self, moment: datetime, refs: Iterable[Ref]) -> set[Ref]:
         return {ref for member, own in self._sorted(refs) for ref in member.stored_before(moment, own)}

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from heapq import nlargest
+from itertools import chain
 
 import numpy as np
 from rapidfuzz import fuzz
@@ -10,9 +11,11 @@ from rapidfuzz.distance import OSA
 from forgetdb.collections.graph import Query
 from forgetdb.collections.relations import kept_apart, nearest_relation
 from forgetdb.frozen.format1 import key_text, loose_key, name_key, spelling_term, word_terms
+from forgetdb.inputs import MAX_NAME
 from forgetdb.models import Embedder, unit_vectors
 from forgetdb.postgres import Transaction, indexes
-from forgetdb.records import Match, Retrieval, Row, Vectors
+from forgetdb.records import Entity, Match, Retrieval, Row, Vectors
+from forgetdb.text.identifiers import are_different_ids, bears, is_id, is_record
 from forgetdb.text.spellings import respells, word_runs
 from forgetdb.thresholds import CLOSE_NAME, LETTERS_PER_TYPO, RADIUS
 
@@ -50,6 +53,7 @@ class Retriever:
         self.transaction = transaction
         self.rows = transaction.rows
         self.names = transaction.names
+        self.entities = transaction.entities
         self.embeddings = embeddings
 
     def serve(
@@ -67,9 +71,10 @@ class Retriever:
 
     def _serve_reworded(self, queries: Sequence[Query], threshold: float | None) -> Iterator[list[Match]]:
         subjects = list({subject for subject, _ in queries})
+        own = zip(subjects, self.rows.of_entities(subjects), self._under_registered_names(subjects), strict=True)
         facts = {
-            subject: rows or self._under_other_spelling(subject)
-            for subject, rows in zip(subjects, self.rows.of_entities(subjects), strict=True)
+            subject: sorted({*rows, *more}, key=lambda row: row.id) or self._under_other_spelling(subject)
+            for subject, rows, more in own
         }
         wordings = {relation for subject, relation in queries if facts[subject]}
         wordings |= {row.relation for rows in facts.values() for row in rows}
@@ -113,8 +118,22 @@ class Retriever:
             for top in tops
         ]
 
+    def _under_registered_names(self, subjects: Sequence[str]) -> list[list[Row]]:
+        """For each subject that stands for one registered entity, its rows under its id and its unshared names."""
+        known = self.entities.like(subjects)
+        known += self.entities.like(text for entity in known for text in (*entity.names, *entity.identifiers))
+
+        def standing_for(text: str) -> set[Entity]:
+            return {e for e in known if e.id == text} or {e for e in known if bears(e, text)}
+
+        def rows_of(entity: Entity) -> list[Row]:
+            own = [r.text for r in entity.registrations if standing_for(r.text) == {entity}]
+            return [row for rows in self.rows.of_entities(own) for row in rows]
+
+        return [rows_of(*found) if len(found := standing_for(subject)) == 1 else [] for subject in subjects]
+
     def _under_other_spelling(self, subject: str) -> list[Row]:
-        if self.names.referent("entity", subject).declared:
+        if self.names.referent("entity", subject).declared or self.entities.like([subject]):
             return []
         entities = self.respellings(subject)
         return self.rows.of_entities(entities)[0] if len(entities) == 1 else []
@@ -124,7 +143,9 @@ class Retriever:
         query = [[spelling_term(name)]]
         stored = [row.subject for row in self.rows.with_terms(query)]
         stored += [text for alias in self.names.with_terms(query) if alias.kind == "entity" for text in alias[:2]]
-        return self._own_names(text for text in dict.fromkeys(stored) if respells(name, text))
+        return self._own_names(
+            text for text in dict.fromkeys(stored) if respells(name, text) and not are_different_ids(name, text)
+        )
 
     def _own_names(self, names: Iterable[str]) -> list[str]:
         referents = self.names.referents("entity", names).values()
@@ -183,11 +204,20 @@ class Retriever:
         yield from (name for alias in self.names.declarations() if alias.kind == "entity" for name in alias[:2])
 
     def suggestions(self, name: str) -> list[str]:
-        """Stored names that a user who typed `name` may have meant. In a large namespace they must share a word."""
-        if self.transaction.indexes.size.triplets < indexes.LARGE:
-            return _closest(name, self._known_names())
+        """Stored names that a user who typed `name` may have meant.
+
+        In a large namespace, and among the values of records, they must share a word or half of a long one.
+        """
         words = [[word] for word in word_terms(name)]
-        return _closest(name, {row.subject for row in self.rows.with_terms(words, _ROWS_PER_WORD)})
+        longest = max(word_terms(name), key=len)
+        halves = [[longest[: len(longest) // 2 + 1]], [longest[len(longest) // 2 - 1 :]]] * (len(longest) > 5)
+        rows = self.rows.with_terms(words, _ROWS_PER_WORD) + self.rows.containing(halves, _ROWS_PER_WORD)
+        stored = {row.subject for row in rows} | {row.object for row in rows if is_record(row.subject)}
+        stored |= {owner for row in rows for owner in row.owners}
+        registered = self.entities.with_terms(words, _ROWS_PER_WORD)
+        stored |= {registration.text for entity in registered for registration in entity.registrations}
+        small = self.transaction.indexes.size.triplets < indexes.LARGE
+        return _closest(name, chain(stored, self._known_names() if small else ()))
 
     def mend_typo(self, name: str) -> str:
         """The one stored name that is a slip of the keys away from an unknown `name`; otherwise `name`."""
@@ -206,8 +236,12 @@ class Retriever:
 
 def _closest(name: str, stored: Iterable[str]) -> list[str]:
     wanted = loose_key(name)
-    scored = ((fuzz.ratio(wanted, name_key(other)), other) for other in stored)
-    close = {pair for pair in scored if pair[0] >= CLOSE_NAME and name_key(pair[1]) != name_key(name)}
+    scored = ((fuzz.ratio(wanted, name_key(other)), other) for other in stored if len(other) <= MAX_NAME)
+    close = {
+        pair
+        for pair in scored
+        if pair[0] >= CLOSE_NAME and (name_key(pair[1]) != name_key(name) or (is_id(name) and pair[1] != name))
+    }
     return [other for _, other in nlargest(_CLOSE_NAMES_SHOWN, close)]
 
 

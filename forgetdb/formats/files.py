@@ -105,3 +105,11 @@ def writing(path: Path) -> Iterator[TextIO]:
             yield text
         finally:
             text.detach()
+
+
+@contextmanager
+def needing(extra: str) -> Iterator[None]:
+    try:
+        yield
+    except ImportError as error:
+        raise BadFile(f"reading it needs {error.name}: install forgetdb's `{extra}` extra") from None

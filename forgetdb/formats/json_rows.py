@@ -35,14 +35,14 @@ def as_record(place: str, value: object, columns: Columns) -> FileRow:
         return FileRow(place, {}, "it is not valid JSON")
     roles = [*columns.required, *columns.optional]
     if isinstance(value, list) and len(columns.required) <= len(value) <= len(roles):
-        return FileRow(place, dict(zip(roles, map(_text, value), strict=False)))
+        return FileRow(place, dict(zip(roles, map(as_json_text, value), strict=False)))
     if isinstance(value, dict) and (located := columns.locate(value)):
         fields = list(value.values())
-        return FileRow(place, {role: _text(fields[column]) for role, column in located.items()})
+        return FileRow(place, {role: as_json_text(fields[column]) for role, column in located.items()})
     return FileRow(place, {}, f"expected a list or an object with {columns.expected}")
 
 
-def _text(value: object) -> object:
+def as_json_text(value: object) -> object:
     return json.dumps(value) if isinstance(value, bool) else str(value) if isinstance(value, int | Decimal) else value
 
 

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Literal, TextIO, TypeVar, get_args
 
@@ -10,11 +11,14 @@ from forgetdb.formats.annotated import read_calls
 from forgetdb.formats.columns import ALIASES, NAMES, TRIPLETS
 from forgetdb.formats.files import STANDARD_STREAM, FileRow, lines, reading
 from forgetdb.formats.json_rows import as_record, json_items, json_lines, triplet_records
-from forgetdb.formats.tables import LINES_ABOVE_HEADER, find_header, read_table
+from forgetdb.formats.rdf import read_rdf
+from forgetdb.formats.sheets import read_cells
+from forgetdb.formats.tables import LINES_ABOVE_HEADER, find_header, read_sheet, read_table
+from forgetdb.formats.wide import WideColumns, WideRow, flattened
 from forgetdb.inputs import checked_choice, checked_text, checked_triplet
 from forgetdb.records import Kind, Row
 
-Format = Literal["json", "jsonl", "csv", "tsv", "annotated"]
+Format = Literal["json", "jsonl", "csv", "tsv", "annotated", "xlsx", "parquet", "ntriples", "turtle"]
 Value = TypeVar("Value")
 
 _SUFFIXES: dict[str, Format] = {
@@ -25,6 +29,10 @@ _SUFFIXES: dict[str, Format] = {
     ".tsv": "tsv",
     ".tab": "tsv",
     ".txt": "annotated",
+    ".xlsx": "xlsx",
+    ".parquet": "parquet",
+    ".nt": "ntriples",
+    ".ttl": "turtle",
 }
 _PROMPT_ALIASES: dict[str, tuple[Kind, str]] = {
     "subject_aliases": ("entity", "subject"),
@@ -82,21 +90,63 @@ def read_triplets(
     skipped: list[str] | None,
     *,
     header: bool,
+    owner: str | None = None,
 ) -> Iterator[Row]:
     def convert(fields: dict[str, object]) -> Row:
         if missing := [role for role in TRIPLETS.required if fields.get(role) is None]:
             raise InvalidInput(f"the {missing[0]} is missing")
-        return checked_triplet(fields["subject"], fields["relation"], fields["object"], fields.get("source") or source)
+        labels = fields.get("source") or source, fields.get("owner") or owner
+        return checked_triplet(fields["subject"], fields["relation"], fields["object"], *labels)
 
+    kind = format_of(path, file_format) if path.suffix.lower() in _SUFFIXES or file_format else None
+    if kind in ("xlsx", "parquet"):
+        yield from converted(path, read_sheet(read_cells(path, kind), TRIPLETS), convert, skipped)
+        return
     with reading(path, encoding) as file:
         kind = format_of(path, file_format)
         if kind in ("json", "jsonl"):
             values = json_items(file) if kind == "json" else json_lines(file)
-            records = (record for place, value in values for record in triplet_records(place, value))
-            yield from converted(path, records, convert, skipped)
+            rows = (row for place, value in values for row in triplet_records(place, value))
+            yield from converted(path, rows, convert, skipped)
+        elif kind in ("ntriples", "turtle"):
+            yield from converted(path, read_rdf(path, file, kind), convert, skipped)
         else:
             table = _annotated(file) if kind == "annotated" else read_table(file, TRIPLETS, header=header)
             yield from converted(path, table, convert, skipped)
+
+
+def read_wide(
+    path: Path,
+    file_format: Format | None,
+    encoding: str,
+    columns: WideColumns,
+    source: str | None,
+    owner: str | None,
+    skipped: list[str] | None,
+) -> Iterator[WideRow]:
+    convert, kind = partial(columns.row_of, source=source, owner=owner), format_of(path, file_format)
+    if kind in ("xlsx", "parquet"):
+        yield from converted(path, read_sheet(read_cells(path, kind), columns), convert, skipped)
+    elif kind in ("ntriples", "turtle"):
+        raise InvalidInput("a key is for a table with one entity a row; this file already holds triplets")
+    else:
+        with reading(path, encoding) as file:
+            objects = json_items(file) if kind == "json" else json_lines(file)
+            rows = _wide_objects(objects, columns) if kind in ("json", "jsonl") else read_table(file, columns)
+            yield from converted(path, rows, convert, skipped)
+
+
+def _wide_objects(objects: Iterable[tuple[str, object]], columns: WideColumns) -> Iterator[FileRow]:
+    titles: set[str] = set()
+    for place, value in objects:
+        if isinstance(value, dict):
+            titles.update(value, (title for title, _ in flattened(value)))
+            yield FileRow(place, value)
+        else:
+            yield FileRow(
+                place, {}, "it is not valid JSON" if isinstance(value, Exception) else "expected a JSON object"
+            )
+    columns.check(titles)
 
 
 def _alias_records(place: str, value: object) -> Iterator[FileRow]:

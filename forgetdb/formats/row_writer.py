@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Callable, Iterable
-from itertools import chain
+from itertools import chain, product
 from pathlib import Path
 from typing import TextIO
 
+from forgetdb.errors import InvalidInput
 from forgetdb.formats.annotated import call_text
 from forgetdb.formats.files import writing
 from forgetdb.formats.row_reader import Format
@@ -15,8 +16,17 @@ from forgetdb.records import Row, Triplet
 _DATABASE_LISTS = {"entities": "subject", "relationships": "relation", "return_values": "object"}
 
 
-def write_rows(path: Path, file_format: Format, rows: Iterable[Row], distinct: Callable[[str], Iterable[str]]) -> None:
+def write_rows(
+    path: Path,
+    file_format: Format,
+    rows: Iterable[Row],
+    distinct: Callable[[str], Iterable[str]],
+    *,
+    with_owners: bool = False,
+) -> None:
     """`distinct` gives the different values of a field, which upstream's database lists before its triplets."""
+    if file_format in ("xlsx", "parquet", "ntriples", "turtle"):
+        raise InvalidInput(f"{file_format} is read and not written; use json, jsonl, csv, tsv or annotated")
     with writing(path) as file:
         if file_format == "json":
             for number, (key, field) in enumerate(_DATABASE_LISTS.items()):
@@ -26,8 +36,9 @@ def write_rows(path: Path, file_format: Format, rows: Iterable[Row], distinct: C
         elif file_format == "annotated":
             file.writelines(call_text(row.triplet) + "\n" for row in rows)
         else:
-            header = (*Triplet._fields, "source")
-            sourced = ((*row.triplet, source) for row in rows for source in row.sources)
+            header = (*Triplet._fields, "source", "owner")[: 4 + with_owners]
+            labelled = ((row, *labels) for row in rows for labels in product(row.sources, row.owners or [""]))
+            sourced = ((*row.triplet, source, owner)[: len(header)] for row, source, owner in labelled)
             if file_format == "jsonl":
                 file.writelines(
                     json.dumps({k: v for k, v in zip(header, fields, strict=True) if v}, ensure_ascii=False) + "\n"

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from typing import TextIO
 
 from forgetdb.errors import BadFile
-from forgetdb.formats.columns import Columns
+from forgetdb.formats.columns import Columns, Header
 from forgetdb.formats.files import MAX_RECORD, FileRow, lines
 
 SEPARATORS = ",;\t|"
@@ -16,7 +16,7 @@ LINES_ABOVE_HEADER = 50
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
 
 
-def find_header(top: Sequence[str], columns: Columns) -> tuple[int, str, dict[str, int], int] | None:
+def find_header(top: Sequence[str], columns: Header) -> tuple[int, str, dict[str, int], int] | None:
     """The header's line, the separator, the roles' columns, and the number of columns."""
     for number, line in enumerate(top):
         for separator in SEPARATORS:
@@ -36,15 +36,31 @@ def _headless(top: Sequence[str], columns: Columns) -> tuple[int, str, dict[str,
     return -1, separator, {role: place for place, role in enumerate(roles)}, len(roles)
 
 
-def read_table(file: TextIO, columns: Columns, *, header: bool = True) -> Iterator[FileRow]:
+def _no_header(columns: Header) -> BadFile:
+    advice = "add one, or use --no-header if the columns are in that order, or --key if each row is one entity"
+    return BadFile(
+        f"no header with the columns {columns.expected} in the first {LINES_ABOVE_HEADER} lines"
+        + f"; {advice}" * isinstance(columns, Columns)
+    )
+
+
+def read_sheet(rows: Iterator[list[object]], columns: Header) -> Iterator[FileRow]:
+    """A table whose cells are already split."""
+    numbered = enumerate(rows, 1)
+    headers = (columns.locate(map(str, cells)) for _, cells in islice(numbered, LINES_ABOVE_HEADER))
+    if not (roles := next(filter(None, headers), None)):
+        raise _no_header(columns)
+    for number, cells in numbered:
+        if any(cells):
+            yield FileRow(f"row {number}", {role: cells[place] for role, place in roles.items() if place < len(cells)})
+
+
+def read_table(file: TextIO, columns: Header, *, header: bool = True) -> Iterator[FileRow]:
     remaining = lines(file)
     top = list(islice(remaining, LINES_ABOVE_HEADER))
-    found = find_header(top, columns) if header else _headless(top, columns)
+    found = _headless(top, columns) if not header and isinstance(columns, Columns) else find_header(top, columns)
     if not found:
-        raise BadFile(
-            f"no header with the columns {columns.expected} in the first {LINES_ABOVE_HEADER} lines; "
-            "add one, or use --no-header if the columns are in that order"
-        )
+        raise _no_header(columns)
     above, separator, roles, width = found
     for number, cells in _rows(chain(top[above + 1 :], remaining), separator, above + 1):
         place = f"line {number}"

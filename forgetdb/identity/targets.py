@@ -1,13 +1,21 @@
-"""From the words of a request to the names and rows that they stand for."""
+"""From the words of a request to the entity, the names and the rows that they stand for."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations, islice
 
 from forgetdb.collections.graph import Graph
 from forgetdb.errors import AmbiguousName
-from forgetdb.frozen.format1 import Digest, key_text, name_key, plain_order, value_keys
+from forgetdb.frozen.format1 import Digest, key_text, name_key, plain_order, source_term, tokenise, value_keys
+from forgetdb.frozen.format2 import owner_term
+from forgetdb.identity.registered import registered_as
 from forgetdb.identity.requests import Request
-from forgetdb.records import Kind, Referent, Row
+from forgetdb.identity.twins import conflicts
+from forgetdb.records import Entity, Kind, Referent, Row
+from forgetdb.text.identifiers import bears, is_case_sensitive, is_record
+from forgetdb.text.wordings import names_its_subject
+from forgetdb.thresholds import MOST_RECORD_ROWS, SHORTEST_NAMING_ID
 
 
 @dataclass(frozen=True)
@@ -19,7 +27,7 @@ class Target:
     """The alias closure: what is stored under the declared names."""
     names: tuple[str, ...] = ()
     shared: tuple[str, ...] = ()
-    """Ambiguous names that the entity has a claim to."""
+    """Names and identifiers that the entity has a claim to, and others too."""
     facts: tuple[Row, ...] = ()
     """All that has the entity as its subject."""
     wordings: tuple[str, ...] = ()
@@ -30,6 +38,12 @@ class Target:
 
     Of a source: its label named an entity that was erased under format 1.
     """
+    ids: tuple[str, ...] = ()
+    identifiers: tuple[str, ...] = ()
+    entity: Entity | None = None
+    """Its registration."""
+    namesakes: bool = False
+    """Several unregistered records bear the name, and their facts show them to be different people."""
 
     @cached_property
     def stating(self) -> tuple[Row, ...]:
@@ -37,12 +51,32 @@ class Target:
         facts = set(self.facts)
         return tuple(row for row in self.rows if row in facts)
 
+    @property
+    def subjects(self) -> tuple[str, ...]:
+        return (*self.names, *self.ids)
+
     @cached_property
     def keys(self) -> list[str]:
         """The centres of the radius."""
         if self.request.scope == "fact":
-            return [key_text(name, wording) for name in self.names for wording in self.wordings]
+            return [key_text(name, wording) for name in self.subjects for wording in self.wordings]
         return list(dict.fromkeys(key_text(row.subject, row.relation) for row in self.facts))
+
+
+def resolve(graph: Graph, request: Request, digest: Digest, *, forgotten: bool = False) -> Target:
+    target = Target(request, digest, (), forgotten=forgotten)
+    if request.entity is None:
+        return target
+    declared = _declared_names(graph, request.entity, respelled=not forgotten)
+    if entity := registered_as(graph.entities, declared, request.entity):
+        target = _registered(graph, target, entity, declared)
+    else:
+        target = _unregistered(graph, target, request.entity, declared)
+    claimed = graph.names.referents(
+        "entity", (alias.alias for alias in graph.names.touching("entity", target.subjects))
+    )
+    target = replace(target, shared=(*target.shared, *(name for name, to in claimed.items() if to.claimants)))
+    return target if request.relation is None else _of_relation(graph, target, request.relation)
 
 
 def _unambiguous(graph: Graph, kind: Kind, name: str) -> Referent:
@@ -52,42 +86,87 @@ def _unambiguous(graph: Graph, kind: Kind, name: str) -> Referent:
     return referent
 
 
-def _entity(graph: Graph, name: str) -> Referent:
+def _declared_names(graph: Graph, name: str, *, respelled: bool) -> tuple[str, ...]:
     referent = _unambiguous(graph, "entity", name)
     # One word is too little to go on: the matcher puts its other spellings to review.
-    if referent.declared or graph.rows.with_subjects([name], 1) or len(plain_order(name)) < 2:
-        return referent
+    if not respelled or referent.declared or graph.rows.with_subjects([name], 1) or len(plain_order(name)) < 2:
+        return referent.names
     others = graph.respellings(name)
-    if len(others) != 1:
-        return referent
-    return Referent((*_unambiguous(graph, "entity", others[0]).names, name))
+    return (*_unambiguous(graph, "entity", others[0]).names, name) if len(others) == 1 else referent.names
 
 
-def resolve(graph: Graph, request: Request, digest: Digest, *, forgotten: bool = False) -> Target:
-    if request.entity is None:
-        return Target(request, digest, (), forgotten=forgotten)
+def _with_rows(graph: Graph, target: Target, names: Sequence[str], ids: Sequence[str]) -> Target:
+    """The target under these names and ids, with its facts and the rows that point to it."""
+    keys = set(map(name_key, names))
 
-    declared = (_unambiguous(graph, "entity", request.entity) if forgotten else _entity(graph, request.entity)).names
-    facts = tuple(graph.rows.with_subjects(declared))
+    def is_ours(text: str) -> bool:
+        return text in ids or (name_key(text) in keys and not graph.entities.by_ids([text]))
+
+    facts = tuple(row for row in graph.rows.with_subjects([*names, *ids]) if is_ours(row.subject))
+    pointing = [row for row in graph.rows.with_objects([*names, *ids]) if is_ours(row.object)]
     # Stored spellings come first: their capitals tell a name from a word, where the request's may not.
-    spellings = [*(row.subject for row in facts), *declared]
-    pointing = graph.rows.with_objects(declared)
-    if not facts and request.entity.islower():
+    spellings = [*(row.subject for row in facts), *names]
+    asked = target.request.entity or ""
+    if (
+        not facts
+        and asked.islower()
+        and all(row.object != asked for row in pointing)
+        and not _labels_rows(graph, asked)
+    ):
         spellings = [row.object for row in pointing if not row.object.islower()] + spellings
-    names = tuple({name_key(name): name for name in reversed(spellings)}.values())[::-1]
-    claimed = graph.names.referents("entity", (alias.alias for alias in graph.names.touching("entity", names)))
-    shared = tuple(name for name, referent in claimed.items() if referent.claimants)
-    if request.relation is None:
-        closure = tuple({row.id: row for row in (*facts, *pointing)}.values())
-        return Target(request, digest, closure, names, shared, facts, forgotten=forgotten)
+    stored = {name_key(name): name for name in reversed(spellings) if name not in ids}
+    closure = tuple(dict.fromkeys((*facts, *pointing)))
+    return replace(target, rows=closure, names=tuple(stored.values())[::-1], facts=facts, ids=tuple(ids))
 
-    wordings = _unambiguous(graph, "relation", request.relation).names
-    asked = set(map(name_key, wordings))
-    rows = [row for row in facts if name_key(row.relation) in asked]
-    given = () if request.object is None else graph.names.referent("entity", request.object).names
+
+def _labels_rows(graph: Graph, text: str) -> bool:
+    return bool(graph.rows.with_terms([[owner_term(text)], [source_term(text)]], 1))
+
+
+def _registered(graph: Graph, target: Target, entity: Entity, declared: Sequence[str]) -> Target:
+    others = [other for other in graph.entities.like([*entity.names, *entity.identifiers]) if other.id != entity.id]
+    shared = [text for text in (*entity.names, *entity.identifiers) if any(bears(other, text) for other in others)]
+    own_names = [name for name in entity.names if name not in shared]
+    referents = graph.names.referents("entity", [entity.id, *own_names]).values()
+    aliases = [name for to in referents if to.declared and not to.claimants for name in to.names]
+    aliases += [name for name in declared if name != entity.id and not bears(entity, name)]
+    names = [*own_names, *(alias for alias in aliases if alias != entity.id and not bears(entity, alias))]
+    identifiers = tuple(identifier for identifier in entity.identifiers if identifier not in shared)
+    found = _with_rows(graph, target, names, [entity.id])
+    return replace(found, shared=tuple(shared), identifiers=identifiers, entity=entity)
+
+
+def _unregistered(graph: Graph, target: Target, asked: str, declared: Sequence[str]) -> Target:
+    # The aliases of an id go by its letters alone, so the id that was asked for is the only one known exactly.
+    ids = [asked] * is_case_sensitive(asked)
+    names = [name for name in declared if not (ids and name_key(name) == name_key(asked))]
+    found = _with_rows(graph, target, names, ids)
+    if not target.request.weighs_evidence:
+        return found
+    named = {
+        row.subject: graph.rows.with_subjects([row.subject], MOST_RECORD_ROWS)
+        for row in found.rows[len(found.facts) :]
+        if names_its_subject(row.relation) and is_record(row.subject) and len(tokenise(row.object)) > 1
+    }
+    profiles = [[row for row in rows if row.subject == subject] for subject, rows in named.items()]
+    if any(conflicts(graph, *pair) for pair in islice(combinations([found.facts, *profiles], 2), MOST_RECORD_ROWS)):
+        return replace(found, namesakes=True)
+    if len(named) != 1 or graph.entities.by_ids(named):
+        return found
+    (subject,) = named
+    if is_case_sensitive(subject) or len(subject) < SHORTEST_NAMING_ID:
+        return _with_rows(graph, target, names, [*ids, subject])
+    return _with_rows(graph, target, [*names, subject], ids)
+
+
+def _of_relation(graph: Graph, target: Target, relation: str) -> Target:
+    wordings = _unambiguous(graph, "relation", relation).names
+    asked, value = set(map(name_key, wordings)), target.request.object
+    rows = [row for row in target.facts if name_key(row.relation) in asked]
+    given = () if value is None else graph.names.referent("entity", value).names
     if given:
         wanted = frozenset().union(*map(value_keys, given))
         rows = [row for row in rows if value_keys(row.object) & wanted]
     referents = graph.names.referents("entity", (row.object for row in rows)).values()
     values = dict.fromkeys([*(row.object for row in rows), *given, *(name for to in referents for name in to.names)])
-    return Target(request, digest, tuple(rows), names, shared, facts, wordings, tuple(values), forgotten)
+    return replace(target, rows=tuple(rows), wordings=wordings, values=tuple(values))

@@ -3,21 +3,37 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from forgetdb.collections.graph import Graph, NameView
 from forgetdb.collections.protocol import Collections
-from forgetdb.frozen.format1 import FUNCTION_WORDS, TITLES, Form, Pattern, answer_words, name_key, tokenise, word_terms
+from forgetdb.frozen.format1 import (
+    FUNCTION_WORDS,
+    TITLES,
+    Form,
+    Pattern,
+    answer_words,
+    clear,
+    name_key,
+    tokenise,
+    word_terms,
+)
+from forgetdb.frozen.format2 import owner_term
+from forgetdb.identity.known import find, whole_patterns
 from forgetdb.identity.other_names import Identity
+from forgetdb.identity.registered import in_light_of_entities
+from forgetdb.identity.sources import Found, SourceEvidence
 from forgetdb.identity.targets import Target
 from forgetdb.identity.twins import are_distinct
 from forgetdb.inputs import MAX_NAME
 from forgetdb.reasons import Reason
-from forgetdb.records import Alias, Record, Role, Row
+from forgetdb.records import Alias, Record, Registration, Role, Row
 from forgetdb.text import lexicon
-from forgetdb.text.mentions import Certainty, Matcher, Mention, strongest
-from forgetdb.text.name_variants import varies_personal_name
+from forgetdb.text.mentions import Matcher, Mention, as_doubtful, strongest
+from forgetdb.text.name_variants import is_a_persons_name, looks_personal, varies_personal_name
+from forgetdb.text.readings import Certainty
 from forgetdb.text.terms import mention_queries
-from forgetdb.text.wordings import described_kind, states_a_person, states_a_place
+from forgetdb.text.wordings import Described, described_kind, name_part, states_a_person, states_a_place
 
 _LOWER_CASE_WORD = re.compile(r"(?<!\S)[a-z]+(?![^\s,;])")
 
@@ -26,36 +42,60 @@ class Ties:
     """Every record that uses one of the target's names, read in the light of what else is stored."""
 
     def __init__(self, graph: Graph, collections: Collections, target: Target) -> None:
-        self._graph = graph
+        self._graph, self._target = graph, target
         self.identity = identity = Identity(graph, target)
-        self._kind = described_kind(row.relation for row in target.facts)
+        self.sources = SourceEvidence(collections, identity.names, lambda: self._kind)
         self._ordinary_words = {
             word for row in identity.named if not row.object.islower() for word in _LOWER_CASE_WORD.findall(row.object)
         }
         self._longer_names = {
             row.subject
             for row, found in identity.named.items()
-            if any(m.field == "subject" and m.reason is Reason.LONGER_NAME for m in found)
-            and tokenise(row.subject)[0].unspaced
+            if any(m.field == "subject" and m.reason in (Reason.LONGER_NAME, Reason.UNCLEAR_NAME) for m in found)
+            and (tokenise(row.subject)[0].unspaced or "@" in row.subject or looks_personal(row.subject))
+            and not identity.matcher.has_name(row.subject)
         }
         self._namesakes = _namesakes(graph, target, identity)
-        self._doubts = {reason: Matcher.of(names, partial=False) for reason, names in identity.doubtful.items()}
-        doubtful = [name for names in identity.doubtful.values() for name in names]
-        shared = word_terms(*identity.shared_words)
-        queries = mention_queries(identity.names, shared=shared) | mention_queries(doubtful, partial=False)
+        self._doubts = {reason: Matcher(whole_patterns(clear, names)) for reason, names in identity.doubtful.items()}
+        known = identity.known
+        whole = [*known.ids, *known.identifiers, *(name for names in identity.doubtful.values() for name in names)]
+        queries = mention_queries(known.names, shared=word_terms(*identity.shared_words))
+        queries |= mention_queries(whole, partial=False) | {frozenset([owner_term(text)]) for text in known.certain}
+        loosely = Matcher([*known.patterns(clear, partial=False), *whole_patterns(clear, whole)])
         rows = (*target.facts, *target.rows, *identity.named, *graph.rows.with_objects(identity.names))
-        self._records: list[Record] = list(dict.fromkeys((*collections.candidates(queries), *rows)))
+        self._records: list[Record] = list(
+            dict.fromkeys((*find(collections, [*known.names, *whole], queries, loosely), *rows))
+        )
 
-    def found(self) -> dict[Record, list[Mention]]:
+    @cached_property
+    def _kind(self) -> Described:
+        kind = described_kind(row.relation for row in self._target.facts)
+        return "person" if kind == "unknown" and any(map(is_a_persons_name, self.identity.names)) else kind
+
+    def found(self) -> Found:
         """Each record's mentions. They are certain, doubtful or someone else's: none is merely respelled."""
         found = {record: self._mentions(record) for record in self._records}
         texts = (mention.text for mentions in found.values() for mention in mentions if mention.field != "relation")
         others = names_of_others(texts, self.identity.matcher, self._graph.names)
-        return {record: [_weighed(m, others) for m in mentions] for record, mentions in found.items()}
+        found = self.sources.weigh({record: [_weighed(m, others) for m in found[record]] for record in found})
+        own_id = self._target.entity.id if self._target.entity else None
+        return {record: in_light_of_entities(record, found[record], self._graph.entities, own_id) for record in found}
+
+    def registrations(self) -> list[Registration]:
+        """The entity's own, and the names of others that mention it."""
+        entity, matcher = self._target.entity, self.identity.matcher
+        others = self._graph.entities.with_terms(mention_queries(self.identity.names, partial=False))
+        naming = [
+            registration
+            for other in others
+            for registration in other.registrations
+            if other != entity and registration.kind == "name" and matcher.surely_in(registration.text)
+        ]
+        return [*(entity.registrations if entity else ()), *naming]
 
     def declarations(self) -> list[Alias]:
         """The entity's own alias declarations, and those of others that mention it."""
-        names, matcher, pointers = self.identity.names, self.identity.matcher, self._graph.names
+        names, matcher, pointers = [*self.identity.names, *self._target.ids], self.identity.matcher, self._graph.names
         own = set(map(name_key, names))
         found = pointers.touching("entity", names) + pointers.with_terms(mention_queries(names, partial=False))
         others = names_of_others((alias.name for alias in found), matcher, pointers)
@@ -77,6 +117,11 @@ class Ties:
         twins = self.identity.twins.in_text(row.subject, "subject") if isinstance(row, Row) else []
         if twin := strongest(m for m in twins if m.whole and m.certainty == Certainty.CERTAIN):
             return [twin._replace(reason=Reason.TWIN), *found]
+        if self._target.values and not found and self._kind == "person":
+            # Beside the forgotten value, a given name alone is enough to ask.
+            found = [m for m in self.sources.short_names.in_record(row) if m.certainty > Certainty.OTHER]
+        if self._target.namesakes:
+            found = [as_doubtful(mention, Reason.AMBIGUOUS_NAME) for mention in found]
         for reason, matcher in self._doubts.items():
             found += [
                 mention._replace(certainty=Certainty.DOUBTFUL, reason=reason)
@@ -104,27 +149,19 @@ class Ties:
         )
 
         def again(mention: Mention) -> Mention:
-            if (
-                mention.certainty == Certainty.CERTAIN
-                and not mention.whole
-                and (in_longer or mention.pattern in others)
-            ):
-                return mention._replace(certainty=Certainty.DOUBTFUL, reason=Reason.UNCLEAR_NAME)
+            if (in_longer and text != mention.written) or (not mention.whole and mention.pattern in others):
+                mention = as_doubtful(mention, Reason.UNCLEAR_NAME)
             if mention.certainty == Certainty.OTHER and varied:
                 return mention._replace(certainty=Certainty.DOUBTFUL, reason=Reason.PARTIAL_NAME)
             return mention
 
         return [again(mention) if mention.field == field else mention for mention in found]
 
-    def in_label(self, source: str) -> Certainty:
-        """How surely a source label names the target."""
-        certainties = [
-            self._settled(m).certainty for m in self.identity.matcher.in_text(source, "source") if self._telling(m)
-        ]
-        doubts = [m for matcher in self._doubts.values() for m in matcher.in_text(source, "source")]
-        return max(
-            [Certainty.OTHER, *certainties, *(Certainty.DOUBTFUL for m in doubts if m.certainty >= Certainty.RESPELLED)]
-        )
+    def in_label(self, source: str) -> list[Mention]:
+        """A source label's mentions of the target."""
+        own = [self._settled(m) for m in self.identity.matcher.in_text(source, "source") if self._telling(m)]
+        doubts = (m for matcher in self._doubts.values() for m in matcher.in_text(source, "source"))
+        return own + [as_doubtful(m, Reason.SOURCE_MAY_NAME) for m in doubts if m.certainty >= Certainty.RESPELLED]
 
     def _telling(self, mention: Mention) -> bool:
         """One word of a name points to it only if the name is a person's, and the word is not an ordinary one."""
@@ -147,6 +184,8 @@ class Ties:
             return True
         if mention.certainty == Certainty.OTHER or mention.pattern.length > 1:
             return False
+        if mention.whole and mention.field == "object" and name_part(relation):
+            return True  # another record's given name or surname; both together are followed as a link
         if mention.field == "relation":
             return self._kind != "person" or any(map(str.isalnum, text[mention.end :]))
         if mention.field == "object" and states_a_place(relation):
@@ -206,6 +245,8 @@ def _is_heading(text: str) -> bool:
 
 
 def _worth_a_look(mention: Mention) -> bool:
+    if mention.certainty == Certainty.OTHER:
+        return False
     if mention.whole:
         return mention.field == "subject" or name_key(mention.text) not in lexicon.COMMON_WORDS
     return mention.certainty >= Certainty.RESPELLED

@@ -6,17 +6,26 @@ from dataclasses import dataclass
 from functools import cache
 
 from forgetdb.collections.graph import Graph
-from forgetdb.frozen.format1 import is_trivial, name_key, number_spellings, value_keys
+from forgetdb.frozen.format1 import is_trivial, name_key, value_keys
+from forgetdb.identity.own_values import identifiers_in
+from forgetdb.identity.sources import sources_of
+from forgetdb.inputs import MAX_NAME
 from forgetdb.records import Row
 from forgetdb.text import lexicon
+from forgetdb.text.identifiers import is_record, kind_by_shape
 from forgetdb.text.name_variants import names_fit
-from forgetdb.text.values import emails_in, is_date
-from forgetdb.text.wordings import described_kind, states_a_name, states_an_identifier
+from forgetdb.text.values import is_date
+from forgetdb.text.wordings import (
+    described_kind,
+    name_part,
+    states_a_home,
+    states_a_name,
+    states_an_address,
+)
 from forgetdb.thresholds import COMMON_HOLDERS, RARE_HOLDERS, SAME_OVERLAP, SUSPECT_OVERLAP
 
 _FACTS_READ = 500
 _CANDIDATES = 60
-_SHORTEST_ID, _LONGEST_ID = 5, 64
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,12 +47,14 @@ class Twin:
     names_fit: bool = False
     stated: bool = False
     """A fact such as "Also Known As" gives one name for the other."""
+    household: int = 0
+    """Of the shared values, those that a relative would have too: addresses, telephones, towns and surnames."""
 
     @property
     def certain(self) -> bool:
         """Names must fit as well, since siblings and neighbouring villages share their values too."""
         alike = self.shared >= 3 and self.rare > 0 and self.overlap >= SAME_OVERLAP
-        return self.names_fit and not self.conflicts and (alike or (self.identifiers > 0 and self.shared >= 2))
+        return self.names_fit and not self.conflicts and alike and self.shared - self.household >= 2
 
     @property
     def suspected(self) -> bool:
@@ -69,23 +80,6 @@ class Twin:
 
 def _meaning(value: str) -> str:
     return min(value_keys(value))
-
-
-def identifiers(facts: Iterable[Row]) -> list[str]:
-    """E-mail addresses, telephone numbers and ids that the facts give as the entity's own."""
-    found = []
-    for row in facts:
-        value, emails, identifying = row.object.strip(), emails_in(row.object), states_an_identifier(row.relation)
-        if emails:
-            found += emails if identifying or emails == [value] else []
-        elif (
-            identifying
-            and any(map(str.isdigit, value))
-            and _SHORTEST_ID <= len(value) <= _LONGEST_ID
-            and not is_date(value)
-        ):
-            found += number_spellings(value)
-    return found
 
 
 def conflicts(graph: Graph, ours: Sequence[Row], theirs: Sequence[Row]) -> int:
@@ -126,12 +120,18 @@ def _conflicts(ours: dict[str, list[str]], theirs: dict[str, list[str]]) -> int:
     )
 
 
-def _stated_names(graph: Graph, names: Sequence[str], facts: Sequence[Row]) -> list[str]:
-    given = [row.object for row in facts if states_a_name(row.relation)]
+def _may_be_shared_at_home(row: Row) -> bool:
+    of_the_home = states_an_address(row.relation) or states_a_home(row.relation) or name_part(row.relation) == "family"
+    return of_the_home or kind_by_shape(row.object) in ("email", "phone", "address")
+
+
+def _stated_aliases(graph: Graph, names: Sequence[str], facts: Sequence[Row]) -> list[str]:
+    given = [row.object for row in facts if states_a_name(row.relation) and not is_record(row.subject)]
     listed = [part.strip(" \"'") for text in given for part in text.replace(";", ",").split(",")]
     # With one comma it may be a single name, as in "Lee, Ann".
     given = [text for text in given if text.count(",") < 2]
     giving = [row.subject for row in graph.rows.with_objects(names, _FACTS_READ) if states_a_name(row.relation)]
+    giving = [subject for subject in giving if not is_record(subject)]
     return [name for name in (*given, *listed, *giving) if name_key(name) and not is_trivial(name)]
 
 
@@ -161,7 +161,8 @@ def find_twins(graph: Graph, names: Sequence[str], facts: Sequence[Row], alike: 
         if name_key(row.subject) not in own and meaning in values:
             holders[meaning].add(row.subject)
 
-    identifying = set(map(_meaning, identifiers(facts)))
+    identifying = {_meaning(found.text) for found in identifiers_in(facts) if kind_by_shape(found.text) != "address"}
+    of_a_household = {_meaning(row.object) for row in facts if _may_be_shared_at_home(row)}
     rare = {
         meaning
         for meaning, subjects in holders.items()
@@ -177,7 +178,7 @@ def find_twins(graph: Graph, names: Sequence[str], facts: Sequence[Row], alike: 
     proposed += sorted(
         _sharing(holders, {value for value in values if read[value] < COMMON_HOLDERS}, rare, len(values))
     )
-    stated = _stated_names(graph, names, facts)
+    stated = _stated_aliases(graph, names, facts)
     candidates = {name_key(name): name for name in (*proposed, *stated) if name_key(name) not in own}
 
     profiles: dict[str, list[Row]] = defaultdict(list)
@@ -187,11 +188,16 @@ def find_twins(graph: Graph, names: Sequence[str], facts: Sequence[Row], alike: 
     ours = _by_relation(facts, relation_of)
     stated_keys = set(map(name_key, stated))
 
+    own_sources = {source for row in facts for source in sources_of(row)}
+    pointed_to = {name_key(row.object) for row in facts if len(row.object) <= MAX_NAME}
+
     twins = []
     for key, candidate in candidates.items():
         theirs = {meaning_of(row.object) for row in profiles[key]}
         shared = theirs & values.keys()
-        if not shared and key not in stated_keys:
+        # Where one is the other's mother, or anything else to the other, they are two.
+        related = any(name_key(row.object) in own for row in profiles[key]) or key in pointed_to
+        if key not in stated_keys and (related or not shared):
             continue
         twin = Twin(
             name=names[0],
@@ -204,7 +210,10 @@ def find_twins(graph: Graph, names: Sequence[str], facts: Sequence[Row], alike: 
             conflicts=_conflicts(ours, _by_relation(profiles[key], relation_of)),
             names_fit=any(names_fit(name, candidate) for name in names),
             stated=key in stated_keys,
+            household=len(shared & of_a_household),
         )
-        if twin.suspected:
+        # People in one story have much in common. Its author, who named both, took them for two.
+        in_one_source = not own_sources.isdisjoint(source for row in profiles[key] for source in row.sources)
+        if twin.suspected and (twin.names_fit or twin.stated or twin.identifiers or twin.dates or not in_one_source):
             twins.append(twin)
     return twins

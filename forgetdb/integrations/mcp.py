@@ -41,10 +41,39 @@ def create_server(db: ForgetDB) -> MCPServer:
     shown: dict[str, tuple[tuple[str, str | None, str | None], str]] = {}
 
     @server.tool(annotations=_ADDS)
-    def remember(subject: str, relation: str, object: str, source: str | None = None) -> dict[str, Any]:
-        """Store one fact. `suppressed` is 1 if it was refused because it would restore something forgotten."""
+    def remember(
+        subject: str, relation: str, object: str, source: str | None = None, owner: str | None = None
+    ) -> dict[str, Any]:
+        """Store one fact. `suppressed` is 1 if it was refused because it would restore something forgotten.
+
+        `owner` is the id of the person that it belongs to, and is forgotten with.
+        """
         with _explained():
-            return dict(as_json(db.add(subject, relation, object, source=source)))
+            return dict(as_json(db.add(subject, relation, object, source=source, owner=owner)))
+
+    @server.tool(annotations=_DESTROYS)
+    def replace(subject: str, relation: str, object: str, owner: str | None = None) -> dict[str, Any]:
+        """Correct a fact: this value takes the place of the old ones."""
+        with _explained():
+            return dict(as_json(db.replace(subject, relation, object, owner=owner)))
+
+    @server.tool(annotations=_ADDS)
+    def register(id: str, names: list[str] | None = None, identifiers: list[str] | None = None) -> dict[str, Any]:
+        """Say which names, e-mail addresses and telephone numbers a person's id stands for."""
+        with _explained():
+            return dict(as_json(db.register(id, names=names or (), identifiers=identifiers or ())))
+
+    @server.tool(annotations=_DESTROYS)
+    def unregister(id: str, texts: list[str] | None = None) -> dict[str, Any]:
+        """Take names or identifiers from an id, or else its whole registration. This forgets no fact."""
+        with _explained():
+            return {"removed": db.unregister(id, *texts or ())}
+
+    @server.tool(annotations=_READS)
+    def entities(name: str | None = None, after: int = 0) -> dict[str, Any]:
+        """List the registered entities with this id, name or identifier, or a page of all."""
+        with _explained():
+            return {"entities": as_json(db.entities(name, after=after, limit=MOST_ROWS_SHOWN))}
 
     @server.tool(annotations=_READS)
     def lookup(subject: str, relation: str) -> dict[str, Any]:
@@ -78,17 +107,23 @@ def create_server(db: ForgetDB) -> MCPServer:
             "lose_a_source_label": _rows(made.unlabel),
             "aliases_erased": [alias._asdict() for alias in made.aliases],
             "kept_nearby": _rows(sorted(made.kept, key=lambda item: -(item.cosine or 0))[:_KEPT_SHOWN]),
+            "registrations_erased": [registration._asdict() for registration in made.registrations],
             "suggestions": made.suggestions,
+            "needs_confirming": made.needs_confirming,
         }
 
     @server.tool(annotations=_DESTROYS)
     def forget(
-        plan_id: str, delete: list[int | str] | None = None, keep: list[int | str] | None = None
+        plan_id: str,
+        delete: list[int | str] | None = None,
+        keep: list[int | str] | None = None,
+        confirm_name: bool = False,
     ) -> dict[str, Any]:
         """Apply a plan that `plan` returned, and audit the result. This cannot be undone.
 
-        `delete` and `keep` decide rows under the plan's `review`, by id or group. Only the statuses `verified` and
-        `not_found` mean that the store has forgotten.
+        `delete` and `keep` decide rows under the plan's `review`, by id or group. Only the statuses `verified`
+        and `not_found` mean that the store has forgotten. Set `confirm_name` once the user has said that a name
+        which the plan doubted is spelled right.
         """
         if plan_id not in shown:
             raise ToolError("no open plan has that id; call `plan` first")
@@ -99,7 +134,7 @@ def create_server(db: ForgetDB) -> MCPServer:
             if not {*(delete or ()), *(keep or ())} <= {ref for item in made.review for ref in (item.id, item.group)}:
                 raise ToolError("`delete` and `keep` take only ids and groups from the plan's `review`")
             made.confirm(basis, delete=delete or (), keep=keep or ())
-            receipt = db.forget(made, check=False)
+            receipt = db.forget(made, check=False, confirm_name=confirm_name)
         shown.pop(plan_id, None)
         return {
             "receipt": receipt.id,

@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from forgetdb.frozen.format1 import Digest, Hasher, Pattern, name_mark, request_mark, source_mark
-from forgetdb.frozen.format2 import VERSION
+from forgetdb.frozen.format2 import DOUBTFUL, VERSION, id_mark
 from forgetdb.ledger import chain
 from forgetdb.ledger.chain import Body, Chain
 from forgetdb.planning.marks import Marks
@@ -17,7 +17,7 @@ from forgetdb.records import Head, Ref, Sealed
 from forgetdb.status import Status
 from forgetdb.text.mentions import Matcher
 
-_ERASING = ("entity", "fact", "source", "review", "drop", "reapply")
+_ERASING = ("entity", "fact", "source", "review", "drop", "reapply", "replace", "unregister")
 
 
 @dataclass(slots=True)
@@ -26,7 +26,7 @@ class StoredReceipt:
 
     id: str
     kind: str
-    """entity, fact, source, review, allow, drop, reapply or scrub."""
+    """entity, fact, source, review, allow, drop, reapply, replace, unregister or scrub."""
     time: datetime
     position: int
     hash: str
@@ -69,6 +69,10 @@ class Erasure:
     namesakes: set[str]
     audited: bool = False
 
+    @property
+    def is_unconfirmed(self) -> bool:
+        return bool(self.receipt.audit and self.receipt.audit.get("unconfirmed"))
+
     def asks_about(self, ref: Ref, mark: str) -> bool:
         return ref in self.doubts and self.doubts[ref].mark == mark
 
@@ -95,7 +99,9 @@ class History:
         self.matcher = Matcher(digest=hasher)
         self.by_pattern: dict[Pattern, list[Erasure]] = defaultdict(list)
         self.by_mark: dict[str, list[Erasure]] = defaultdict(list)
-        """By the mark of a row, a source or a whole name."""
+        """By the mark of a row, a source, an owner or a whole name."""
+        self.by_home: dict[str, list[Erasure]] = defaultdict(list)
+        self.by_record: dict[str, set[Erasure]] = defaultdict(set)
 
     @classmethod
     def read(cls, entries: Chain, hasher: Hasher) -> "History":
@@ -140,6 +146,8 @@ class History:
         if kind == "doubt":
             for erasure_id, doubts in body["of"].items():
                 self.erasures[erasure_id].doubts |= _doubts(doubts)
+            for mark, erasure_id in body["records"]:
+                self._link(mark, self.erasures[erasure_id])
             return
         receipt = StoredReceipt(
             body["id"],
@@ -175,11 +183,22 @@ class History:
         self.matcher.add(marks.names)
         for pattern in marks.names:
             self.by_pattern[pattern].append(erasure)
-        for mark in {*marks.rows, *marks.sources, *marks.labels, *(pattern.key for pattern in marks.names)}:
+        keys = (pattern.key for pattern in marks.names if not pattern.traits & DOUBTFUL)
+        for mark in {*marks.rows, *marks.owned_rows, *marks.sources, *marks.labels, *marks.owners, *marks.asked, *keys}:
             self.by_mark[mark].append(erasure)
+        for home in marks.homes:
+            self.by_home[home].append(erasure)
         for parent in erasure.parents:
             self.erasures[parent].kept |= erasure.kept
             self.erasures[parent].namesakes |= erasure.namesakes
+        # A review's records belong to the forgets that it finishes, whose decisions on rows then hold for them.
+        for owner in [self.erasures[parent] for parent in erasure.parents] if receipt.kind == "review" else [erasure]:
+            for mark in set(marks.records):
+                self._link(mark, owner)
+
+    def _link(self, record: str, erasure: Erasure) -> None:
+        erasure.marks.records.add(record)
+        self.by_record[record].add(erasure)
 
     def in_force(self) -> list[Erasure]:
         return [erasure for erasure in self.erasures.values() if not erasure.receipt.lifted]
@@ -190,7 +209,8 @@ class History:
 
     def of_names(self, names: Iterable[str]) -> list[Erasure]:
         """The erasures in force of an entity with one of these names, or of its facts."""
-        return self._marked(name_mark(self.hasher, name) for name in names)
+        marks = (mark for name in names for mark in (id_mark(self.hasher, name), name_mark(self.hasher, name)))
+        return self._marked(marks)
 
     def of_source(self, source: str) -> list[Erasure]:
         return self._marked([source_mark(self.hasher, source)])

@@ -7,21 +7,23 @@ from typing import Any
 from forgetdb.collections.actions import Action, Delete, Unlabel
 from forgetdb.collections.graph import Graph
 from forgetdb.collections.labels import labels_by_mark
-from forgetdb.frozen.format1 import Hasher, erased_mark, exact_mark, name_mark, patterns_for, request_mark, source_mark
-from forgetdb.frozen.format2 import alias_mark, sketch_of
+from forgetdb.frozen.format1 import Hasher, erased_mark, exact_mark, name_mark, request_mark, source_mark
+from forgetdb.frozen.format2 import alias_mark, record_mark, sketch_of
 from forgetdb.identity.targets import Target
 from forgetdb.ledger import chain
 from forgetdb.ledger.chain import Chain
-from forgetdb.ledger.history import Doubt
+from forgetdb.ledger.history import Doubt, Erasure
 from forgetdb.ledger.suppression import Objections
 from forgetdb.planning.items import Shown, ruling_of
-from forgetdb.planning.marks import Marks, marks_of
+from forgetdb.planning.marks import Marks, add_names, marks_of
 from forgetdb.planning.plans import Plan
 from forgetdb.planning.rulings import Ruling, Rulings, actions_of
 from forgetdb.reasons import Reason
-from forgetdb.records import Alias, Record, Ref
+from forgetdb.records import Alias, Record, Ref, Row
 from forgetdb.status import Status
-from forgetdb.text.mentions import Certainty, Matcher
+from forgetdb.text.identifiers import is_id
+from forgetdb.text.mentions import Matcher
+from forgetdb.text.readings import Certainty
 
 _SWEPT = (Reason.WIDE, Reason.BALL)
 
@@ -39,7 +41,7 @@ def record_erasure(
     """`kept` are the records that a reviewer ruled not to be the target's, which holds for its `parents` too."""
     request, rulings = plan.request, plan.rulings()
     marks = marks_of(hasher, target)
-    marks.names = set(patterns_for(plan.names, hasher, partial=False))
+    add_names(marks, hasher, target, plan.known)
     marks.sketches = {sketch_of(hasher, vector) for vector in graph.relation_vectors(target.wordings)}
     if plan.spellings_contested and not target.forgotten:
         marks.flags.add("contested")
@@ -50,7 +52,7 @@ def record_erasure(
     names = Matcher(marks.names, hasher)
     # What the plan kept with all the evidence before it, the hashes alone must not blame.
     touched |= {row.id for row in target.stating}
-    spared = [record for record in plan.considered if record.id not in touched and names.in_record(record)]
+    spared = [record for record in plan.considered if record.id not in touched and _may_be_blamed(record, names, plan)]
     others = [record for record, ruling in rulings.items() if ruling.reason is Reason.OTHER_NAME]
     return chain.append(
         entries,
@@ -60,8 +62,12 @@ def record_erasure(
         closure=request.closure,
         request=request_mark(hasher, request.relation, request.object),
         spared=sorted({exact_mark(hasher, record.content) for record in spared}),
-        namesakes=sorted(set(_namesakes(hasher, names, [*kept, *others]))),
+        namesakes=sorted({*_namesakes(hasher, names, [*kept, *others]), *_kept_records(hasher, kept)}),
     )
+
+
+def _may_be_blamed(record: Record, names: Matcher, plan: Plan) -> bool:
+    return bool(record.owners or plan.known.homes.intersection(record.sources) or names.in_record(record))
 
 
 def record_review(entries: Chain, hasher: Hasher, names: Matcher, rulings: Rulings, parents: Iterable[str]) -> str:
@@ -76,7 +82,7 @@ def record_review(entries: Chain, hasher: Hasher, names: Matcher, rulings: Rulin
         closure=None,
         request="",
         spared=[],
-        namesakes=sorted(set(_namesakes(hasher, names, kept))),
+        namesakes=sorted({*_namesakes(hasher, names, kept), *_kept_records(hasher, kept)}),
     )
 
 
@@ -88,12 +94,14 @@ def _erasure(
     parents: Iterable[str],
     kept_aliases: Iterable[Alias] = (),
 ) -> dict[str, Any]:
-    # Other entities' rows that were swept along may be written again.
-    marks.rows = {
-        erased_mark(hasher, record.content)
-        for record, ruling in rulings.items()
-        if ruling.removes and ruling.reason not in _SWEPT
-    }
+    removed = {record: ruling for record, ruling in rulings.items() if ruling.removes}
+    for record, ruling in removed.items():
+        # Other entities' rows that were swept along may be written again.
+        if ruling.reason not in _SWEPT:
+            for_its_owner = ruling.reason is Reason.OWNED
+            (marks.owned_rows if for_its_owner else marks.rows).add(erased_mark(hasher, record.content))
+    staying = _linked_subjects({r: ruling for r, ruling in rulings.items() if not ruling.removes})
+    marks.records = {record_mark(hasher, subject) for subject in _linked_subjects(removed) - staying}
     asked = {record: ruling for record, ruling in rulings.items() if ruling.decision == "review"}
     kept_marks = {exact_mark(hasher, record.content) for record in kept}
     return {
@@ -105,12 +113,21 @@ def _erasure(
     }
 
 
+def _linked_subjects(rulings: Rulings) -> set[str]:
+    rows = (record for record, ruling in rulings.items() if ruling.group.startswith("record-"))
+    return {row.subject for row in rows if isinstance(row, Row) and is_id(row.subject)}
+
+
 def changes(actions: Sequence[Action]) -> dict[str, list[Ref]]:
     """The ids that an entry lists for the feed of erasures."""
     return {
         "deleted": [action.record.id for action in actions if isinstance(action, Delete)],
         "unlabelled": [action.record.id for action in actions if isinstance(action, Unlabel)],
     }
+
+
+def _kept_records(hasher: Hasher, kept: Rulings) -> set[str]:
+    return {record_mark(hasher, subject) for subject in _linked_subjects(kept)}
 
 
 def _namesakes(hasher: Hasher, names: Matcher, kept: Iterable[Record]) -> Iterator[str]:
@@ -136,15 +153,23 @@ def _doubts(hasher: Hasher, rulings: Mapping[Record, Ruling]) -> list[Doubt]:
     ]
 
 
-def record_doubts(entries: Chain, hasher: Hasher, doubtful: Mapping[Record, Objections]) -> int:
-    """Put records to review for erasures that did not see them. Returns how many were not in review already."""
+def record_doubts(
+    entries: Chain, hasher: Hasher, doubtful: Mapping[Record, Objections], linked: Iterable[tuple[str, Erasure]] = ()
+) -> int:
+    """Put records to review for erasures that did not see them. Returns how many were not in review already.
+
+    `linked` are subjects that a refused row tied to an erasure. Their later rows go to review too.
+    """
     new: dict[str, Rulings] = defaultdict(dict)
     for record, objections in doubtful.items():
         for erasure, ruling in objections.items():
             if not erasure.asks_about(record.id, exact_mark(hasher, record.content)):
                 new[erasure.receipt.id][record] = ruling
-    if new:
-        chain.append(entries, hasher, "doubt", of={id_: _doubts(hasher, rulings) for id_, rulings in new.items()})
+    marked = {(record_mark(hasher, subject), erasure) for subject, erasure in linked}
+    records = sorted((mark, erasure.receipt.id) for mark, erasure in marked if mark not in erasure.marks.records)
+    if new or records:
+        doubts = {id_: _doubts(hasher, rulings) for id_, rulings in new.items()}
+        chain.append(entries, hasher, "doubt", of=doubts, records=records)
     return len({record for rulings in new.values() for record in rulings})
 
 

@@ -8,19 +8,32 @@ from functools import cache, partial
 from forgetdb.collections.graph import Graph
 from forgetdb.collections.labels import labels_by_mark
 from forgetdb.frozen.format1 import erased_mark, exact_mark, name_mark, source_mark
+from forgetdb.frozen.format2 import group_id, id_mark, owner_mark, record_mark
+from forgetdb.identity.linked_records import is_link
+from forgetdb.identity.registered import in_light_of_entities
+from forgetdb.identity.sources import counts_in_its_source, sources_of
 from forgetdb.identity.ties import in_light_of_aliases, settled
 from forgetdb.ledger.closeness import Bounds, bounds_on
 from forgetdb.ledger.history import Erasure, History
-from forgetdb.planning.entity_rule import judge_mentions, judge_sources, with_labels
+from forgetdb.planning.entity_rule import (
+    as_mention_of_owner,
+    judge_mentions,
+    judge_owners,
+    judge_sources,
+    strictest,
+    with_labels,
+)
 from forgetdb.planning.fact_rule import Closeness, FactRule
 from forgetdb.planning.rulings import Ruling
 from forgetdb.reasons import Reason
-from forgetdb.records import NO_SOURCE, Kind, Record, Role, Row
-from forgetdb.text.mentions import Certainty, Mention, is_cased, is_full_name
+from forgetdb.records import NO_SOURCE, Entity, Kind, Record, Registration, Role, Row
+from forgetdb.text.mentions import Matcher, Mention, is_cased, opens_a_review
+from forgetdb.text.readings import Certainty
 
 Objections = dict[Erasure, Ruling]
 """The erasures that a record goes against. Each would delete it, or have it reviewed."""
 
+Named = dict[Erasure, list[Mention]]
 _KEPT = Ruling("keep", Reason.UNRELATED)
 
 
@@ -34,6 +47,7 @@ class Suppression:
         # Subjects, relations and labels recur within a batch.
         self._mentions_in = cache(history.matcher.in_text)
         self._bounds_on = cache(partial(bounds_on, hasher=self._hasher, graph=graph))
+        self._short_names = cache(lambda erasure: Matcher(erasure.marks.short_names, self._hasher))
         self._fact_rule = cache(self._make_fact_rule)
 
     def objections(self, batch: Sequence[Record], *, afresh: bool = False) -> dict[Record, Objections]:
@@ -45,7 +59,8 @@ class Suppression:
         self._read_declarations([record for record in batch if isinstance(record, Row)])
         found = {}
         for record in batch:
-            if objections := self._by_meaning(record) | self._by_marks(record):
+            named = self._named(self._mentions(record))
+            if objections := self._by_ties(record) | self._by_meaning(record, named) | self._by_marks(record, named):
                 mark = exact_mark(self._hasher, record.content)
                 found[record] = {
                     erasure: ruling
@@ -69,30 +84,81 @@ class Suppression:
     def _marked(self, mark: str) -> list[Erasure]:
         return self._counted(self._history.by_mark.get(mark, ()))
 
-    def _by_marks(self, record: Record) -> Objections:
-        """The record is one that was erased, or comes only from sources that were."""
-        withdrawn = self._withdrawals(record)
+    def _by_marks(self, record: Record, named: Named) -> Objections:
+        """The record is one that was erased, or comes only from sources or owners that were."""
         found: Objections = {}
-        if withdrawn and (ruling := judge_sources(record, withdrawn, self._hasher)) and ruling.removes:
-            found = {erasure: ruling for erasures in withdrawn.values() for erasure in erasures}
-        for erasure in self._marked(erased_mark(self._hasher, record.content)):
-            # A fact erased with its source may be learnt anew from another.
-            vouching = labels_by_mark(record, self._hasher).keys() - withdrawn - {NO_SOURCE}
-            if not (vouching and erasure.receipt.kind == "source"):
+        for judge, erased in ((judge_sources, self._withdrawals(record)), (judge_owners, self._disowning(record))):
+            if erased and (ruling := judge(record, erased, self._hasher)) and ruling.removes:
+                found |= {erasure: ruling for erasures in erased.values() for erasure in erasures}
+        mark = erased_mark(self._hasher, record.content)
+        for erasure in self._marked(mark):
+            # A fact erased with its source may be learnt anew from another, and likewise with its owner.
+            vouching = labels_by_mark(record, self._hasher).keys() - self._withdrawals(record) - {NO_SOURCE}
+            learnt_anew = vouching and erasure.receipt.kind == "source"
+            given_anew = record.owners and mark not in erasure.marks.rows
+            of_another_id = any(mention.reason is Reason.OTHER_ID for mention in named.get(erasure, ()))
+            if not (learnt_anew or given_anew or of_another_id):
                 found[erasure] = Ruling("delete", Reason.RESTORED)
         return found
+
+    def _disowning(self, record: Record, kind: str = "entity") -> dict[str, list[Erasure]]:
+        marks = (owner_mark(self._hasher, owner) for owner in record.owners)
+        found = ((mark, [e for e in self._marked(mark) if e.receipt.kind == kind]) for mark in marks)
+        return {mark: erasures for mark, erasures in found if erasures}
+
+    def _by_ties(self, record: Record) -> Objections:
+        """Doubts that come from the record's id or from its source, and not from its text alone."""
+        history, hasher, found = self._history, self._hasher, {}
+        if history.by_record and isinstance(record, Row):
+            mark = record_mark(hasher, record.subject)
+            linked = (e for e in self._counted(history.by_record.get(mark, ())) if mark not in e.namesakes)
+            found = dict.fromkeys(linked, self.linked(record.subject))
+        for source in sources_of(record):
+            for erasure in self._counted(history.by_home.get(source_mark(hasher, source), ())):
+                mentions = self._short_names(erasure).in_record(record)
+                short = [mention for mention in mentions if counts_in_its_source(record, mention)]
+                if erasure.receipt.kind == "entity" and (ruling := self._judge_entity(record, short, erasure=erasure)):
+                    found[erasure] = ruling
+            for erasure, mentions in self._named(self._mentions_in(source, "source")).items():
+                ruling = with_labels(None, {source: mentions}, hasher)
+                if erasure.receipt.kind == "entity" and ruling and ruling.reason is Reason.OWN_SOURCE:
+                    found[erasure] = ruling
+        return found
+
+    def linked(self, subject: str) -> Ruling:
+        return Ruling("review", Reason.LINKED_RECORD, group=group_id(self._hasher, "record", subject))
+
+    def linking(self, row: Row) -> list[Erasure]:
+        """The erased entities that this row would have tied its subject to."""
+        named = self._named(m for m in self._mentions(row) if is_link(row, m))
+        return [erasure for erasure in named if erasure.receipt.kind == "entity"]
+
+    def allowed_of(self, entity: Entity) -> list[Registration]:
+        """What may be registered of it. A new id with an erased entity's name is a namesake, if that one had an id."""
+        id_, *others = entity.registrations
+        against = {registration: set(self.naming(registration.text)) for registration in (id_, *others)}
+        of_names = [r for r in others if r.kind == "name" and self._history.matcher.has_name(r.text)]
+        by_name = set().union(*(against[name] for name in of_names))
+        by_identifier = set().union(*(against[r] for r in others if r.kind == "identifier"))
+        if against[id_] or by_name & by_identifier or any("registered" not in e.marks.flags for e in by_name):
+            return []
+        return [id_, *(r for r in others if r in of_names or not against[r])]
 
     def _withdrawals(self, record: Record) -> dict[str, list[Erasure]]:
         marked = ((mark, self._marked(mark)) for mark in labels_by_mark(record, self._hasher) if mark)
         sources = ((mark, [erasure for erasure in found if mark in erasure.marks.sources]) for mark, found in marked)
         return {mark: erasures for mark, erasures in sources if erasures}
 
-    def _by_meaning(self, record: Record) -> Objections:
+    def _by_meaning(self, record: Record, named: Named) -> Objections:
         found: Objections = {}
-        for erasure, mentions in self._named(self._mentions(record)).items():
-            if (erasure.receipt.kind == "entity" and (ruling := self._judge_entity(erasure, mentions))) or (
-                erasure.receipt.kind == "fact" and (ruling := self._judge_fact(erasure, record, mentions))
-            ):
+        for erasure in (erasure for erasures in self._disowning(record, "fact").values() for erasure in erasures):
+            named[erasure].append(as_mention_of_owner(record))
+        for erasure, mentions in named.items():
+            if erasure.receipt.kind == "entity":
+                ruling = self._judge_entity(record, mentions, erasure=erasure)
+            else:
+                ruling = self._judge_fact(erasure, record, mentions)
+            if ruling:
                 found[erasure] = ruling
         if isinstance(record, Row) and any(self._declared.values()):
             for erasure, ruling in self._through_aliases(record).items():
@@ -103,9 +169,9 @@ class Suppression:
         cased = is_cased(record)
         return [mention for role, text in record.fields for mention in self._mentions_in(text, role, cased=cased)]
 
-    def _named(self, mentions: Iterable[Mention]) -> dict[Erasure, list[Mention]]:
+    def _named(self, mentions: Iterable[Mention]) -> Named:
         """Each erasure's mentions, weighed as its plan weighed them."""
-        named: dict[Erasure, list[Mention]] = defaultdict(list)
+        named: Named = defaultdict(list)
         # A long text may repeat the name, and one mention of each kind in each field is enough.
         for mention in {(m.field, m.pattern, m.certainty, m.reason): m for m in mentions}.values():
             written = name_mark(self._hasher, mention.text)
@@ -114,11 +180,21 @@ class Suppression:
                     named[erasure].append(settled(mention, contested="contested" in erasure.marks.flags))
         return named
 
-    def _judge_entity(self, erasure: Erasure, mentions: list[Mention]) -> Ruling | None:
-        # One doubtful word, such as a surname or "May", would open a review for half of all that is written.
-        telling = [m for m in mentions if m.certainty == Certainty.CERTAIN or is_full_name(m.pattern)]
-        ruling = judge_mentions(in_light_of_aliases(telling, self._history.matcher, self._graph.names))
+    def _judge_entity(self, record: Record, mentions: list[Mention], erasure: Erasure) -> Ruling | None:
+        telling = in_light_of_aliases(list(filter(opens_a_review, mentions)), self._history.matcher, self._graph.names)
+        ruling = judge_mentions(record, self._among_the_living(record, telling, erasure), self._hasher)
         return ruling if ruling and ruling.decision != "keep" else None
+
+    def _among_the_living(self, record: Record, mentions: list[Mention], erasure: Erasure) -> list[Mention]:
+        """Weighed against the registered entities. In a restored store, the erased one is among those."""
+        entities = self._graph.entities
+        if not mentions or not entities.in_use:
+            return mentions
+        bearers = entities.like({mention.written for mention in mentions})
+        erased = (
+            e.id for e in bearers if erasure in self._marked(id_mark(self._hasher, e.id)) or not self.allowed_of(e)
+        )
+        return in_light_of_entities(record, mentions, entities, next(erased, None))
 
     def _make_fact_rule(self, erasure: Erasure, *, any_value: bool) -> FactRule:
         marks = replace(erasure.marks, flags={"any value"}) if any_value else erasure.marks
@@ -127,6 +203,7 @@ class Suppression:
     def _judge_fact(self, erasure: Erasure, record: Record, mentions: list[Mention]) -> Ruling | None:
         """Deleted if the rule likely says so and cannot say keep; reviewed if it likely says so, or may say delete."""
         relation = record.relation if isinstance(record, Row) else None
+        mentions = self._among_the_living(record, mentions, erasure)
         rule = self._fact_rule(erasure, any_value=erasure.covers_any_value_of(relation, self._hasher))
         if relation is None:
             bounds = Bounds(*[Closeness()] * 3)
@@ -150,7 +227,7 @@ class Suppression:
             return {}
         found: Objections = {}
         for name in (*subjects, *objects):
-            for erasure in self._marked(name_mark(self._hasher, name)):
+            for erasure in self._marked(name_mark(self._hasher, name)) + self._marked(id_mark(self._hasher, name)):
                 if erasure.receipt.kind != "fact":
                     continue
                 rule = self._fact_rule(erasure, any_value=False)
@@ -183,14 +260,23 @@ class Suppression:
 
     def label_objections(self, record: Record) -> Objections:
         """To the labels of a stored record that may itself stay. Every erasure has the same ruling."""
-        if record.sources == (NO_SOURCE,):
+        if record.sources == (NO_SOURCE,) and not record.owners:
             return {}
-        withdrawn = self._withdrawals(record)
+        withdrawn, disowning = self._withdrawals(record), self._disowning(record)
         naming = {label: erasures for label in record.sources if (erasures := self.hiding(label))}
-        if not withdrawn and not naming:
+        ruling = strictest(
+            judge_sources(record, withdrawn, self._hasher), judge_owners(record, disowning, self._hasher)
+        )
+        if naming:
+            ruling = (
+                ruling._replace(naming_labels=tuple(naming))
+                if ruling
+                else Ruling("delete", Reason.SOURCE_NAMES, tuple(naming))
+            )
+        if not ruling or not ruling.labels:
             return {}
-        ruling = judge_sources(record, withdrawn, self._hasher)
-        ruling = with_labels(ruling, dict.fromkeys(naming, Certainty.CERTAIN))
         mark = exact_mark(self._hasher, record.content)
-        against = (erasure for erasures in (*withdrawn.values(), *naming.values()) for erasure in erasures)
-        return {erasure: ruling for erasure in against if ruling and ruling.labels and mark not in erasure.kept}
+        against = (
+            erasure for found in (withdrawn, disowning, naming) for erasures in found.values() for erasure in erasures
+        )
+        return {erasure: ruling for erasure in against if mark not in erasure.kept}

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from forgetdb import audit
 from forgetdb.collections.retriever import Embeddings
 from forgetdb.errors import ForgetDBError, InvalidInput, LargeErasure, StalePlan
-from forgetdb.frozen.format1 import Hasher, name_key, request_mark
+from forgetdb.frozen.format1 import Hasher, clear, name_key, request_mark
 from forgetdb.identity.requests import Closure, Request
 from forgetdb.identity.targets import Target, resolve
 from forgetdb.ledger import recorder
@@ -21,8 +21,10 @@ from forgetdb.planning.plans import Plan
 from forgetdb.planning.rulings import Rulings, actions_of
 from forgetdb.reasons import Reason
 from forgetdb.receipt import Receipt
-from forgetdb.records import Alias, no_progress
-from forgetdb.thresholds import LARGE_COUNT, LARGE_SHARE
+from forgetdb.records import Alias, Registration, no_progress
+from forgetdb.text.mentions import Matcher
+from forgetdb.text.spellings import may_be_a_slip_for
+from forgetdb.thresholds import LARGE_COUNT, LARGE_SHARE, SHORTEST_NAMING_ID
 
 ReviewPolicy = Literal["report", "delete", "keep"]
 
@@ -34,7 +36,9 @@ class Planned(NamedTuple):
     """Previous forgets of the same target."""
 
 
-def forget(session: Session, request: Request, edited: Plan | None, review: ReviewPolicy, *, force: bool) -> Receipt:
+def forget(
+    session: Session, request: Request, edited: Plan | None, review: ReviewPolicy, *, force: bool, confirm_name: bool
+) -> Receipt:
     session.database.confirm()
     _embed_if_needed(session, request)
     with session.write() as (contents, history):
@@ -43,17 +47,22 @@ def forget(session: Session, request: Request, edited: Plan | None, review: Revi
         kept, kept_aliases = _decide(plan, edited, review)
         if not force:
             _refuse_if_large(contents, plan)
-        case = audit.Case(request.scope, plan.rulings(), session.retrieval, session.reader, kept, target, plan.names)
+        case = audit.Case(
+            request.scope, plan.rulings(), session.retrieval, session.reader, kept, target, _read_for(plan)
+        )
         baseline = audit.ask_full(contents.graph, contents.collections, case)
         baseline.audit.inherit(erasure.receipt.audit for erasure in earlier)
         baseline.audit.note_shared_words(len(plan.shared_words))
+        if (plan.needs_confirming or _left_unconfirmed(earlier)) and not confirm_name:
+            baseline.audit.doubt_the_name()
         parents = [erasure.receipt.id for erasure in earlier]
         receipt_id = recorder.record_erasure(
             contents.entries, session.hasher, contents.graph, target, plan, kept, parents, kept_aliases
         )
-        erase(contents, case.rulings, plan.aliases)
+        erase(contents, case.rulings, plan.aliases, plan.registrations)
         audit.check_retention(contents.graph, baseline)
-    receipt = conclude(session, receipt_id, baseline, contents.graph.embeddings, found=offered or not plan.is_empty)
+    found = offered or (confirm_name and _left_unconfirmed(earlier) and any(e.receipt.deleted_ids for e in earlier))
+    receipt = conclude(session, receipt_id, baseline, contents.graph.embeddings, found=found or not plan.is_empty)
     receipt.suggestions = plan.suggestions
     return receipt
 
@@ -62,6 +71,16 @@ def plan(session: Session, request: Request) -> Plan:
     _embed_if_needed(session, request)
     with session.consult() as (contents, history):
         return _plan(contents, history, request).plan
+
+
+def _read_for(plan: Plan) -> list[str]:
+    """What the audit looks for in the text. A short id such as 17 would be found everywhere."""
+    known = plan.known
+    return [*known.names, *known.identifiers, *(id_ for id_ in known.ids if len(id_) >= SHORTEST_NAMING_ID)]
+
+
+def _left_unconfirmed(earlier: Sequence[Erasure]) -> bool:
+    return bool(earlier) and earlier[-1].is_unconfirmed
 
 
 def needs_every_vector(session: Session, reach: Closure) -> bool:
@@ -82,12 +101,17 @@ def _plan(contents: Contents, history: History, request: Request) -> Planned:
         forgotten = any(erasure.receipt.kind == "entity" for erasure in history.of_names([request.entity or ""]))
     target = resolve(graph, request, hasher, forgotten=forgotten)
     asked = request_mark(hasher, request.relation, request.object)
-    earlier = [erasure for erasure in history.of_names(target.names) if erasure.request == asked]
+    earlier = [
+        erasure for erasure in history.of_names([*target.subjects, request.entity or ""]) if erasure.request == asked
+    ]
     made = closures.plan(graph, contents.collections, target, _recalled(contents, hasher, earlier) if earlier else None)
     made.namespace = hasher("namespace")
     made.basis = made.digest()
-    if made.is_empty and request.entity and not target.facts and not earlier:
-        made.suggestions = graph.suggestions(request.entity)
+    has_own_rows = target.facts or target.entity or any(r.reason is Reason.OWNED for r in made.rulings().values())
+    if request.entity and not has_own_rows and (not earlier or _left_unconfirmed(earlier)):
+        matcher = Matcher(made.known.patterns(clear, partial=False))
+        made.suggestions = [name for name in graph.suggestions(request.entity) if not matcher.surely_in(name)]
+        made.needs_confirming = any(may_be_a_slip_for(request.entity, name) for name in made.suggestions)
     return Planned(target, made, earlier)
 
 
@@ -144,7 +168,10 @@ def _refuse_if_large(contents: Contents, plan: Plan) -> None:
         )
 
 
-def erase(contents: Contents, rulings: Rulings, declarations: Sequence[Alias] = ()) -> None:
+def erase(
+    contents: Contents, rulings: Rulings, declarations: Sequence[Alias] = (), registrations: Sequence[Registration] = ()
+) -> None:
+    contents.transaction.entities.remove(registrations)
     alias.retract(contents.transaction, declarations)
     contents.collections.apply(list(actions_of(rulings)))
 

@@ -27,6 +27,7 @@ class StoreStatus:
     schema: int
     postgres: str
     pgvector: str
+    entities: int = 0
 
 
 def status(session: Session) -> StoreStatus:
@@ -50,6 +51,7 @@ def status(session: Session) -> StoreStatus:
             schema=session.database.schema_version,
             postgres=postgres,
             pgvector=pgvector,
+            entities=transaction.entities.count(),
         )
 
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 
 from forgetdb.errors import BrokenLedger, WrongKey
@@ -18,7 +19,7 @@ from forgetdb.operations.scan import Scan, scan
 from forgetdb.operations.session import Contents, Session
 from forgetdb.planning.rulings import Ruling, Rulings, actions_of
 from forgetdb.reasons import Reason
-from forgetdb.records import Alias, Head, Progress, Sealed
+from forgetdb.records import Alias, Head, Progress, Registration, Sealed
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +32,7 @@ class ApplyReport:
     receipt: str | None
     review: int = 0
     """Records that may restore something erased, and were put to review."""
+    registrations: int = 0
 
 
 def export_ledger(session: Session, path: Path) -> Head:
@@ -75,15 +77,20 @@ def apply_ledger(session: Session, path: Path | None, progress: Progress) -> App
             chain.append_text(contents.entries, hasher, body)
         history = session.history(transaction)
         found = scan(contents, history, progress, lifted=True)
-        rulings, declarations = _still_erased(contents, found)
+        rulings, declarations, registrations = _still_erased(contents, found)
         drops = [datetime.fromisoformat(body["time"]) for body in map(json.loads, missing) if body["kind"] == "drop"]
         if drops:
             dropped = transaction.rows.by_ids(transaction.rows.added_before(max(drops)))
             rulings |= dict.fromkeys(dropped, Ruling("delete", Reason.RESTORED))
             declarations = list(dict.fromkeys(declarations + transaction.names.declarations(max(drops))))
-        erase(contents, rulings, declarations)
+            registrations = list(dict.fromkeys(registrations + transaction.entities.added_before(max(drops))))
+        erase(contents, rulings, declarations, registrations)
         changed = changes(list(actions_of(rulings)))
-        receipt = chain.append(contents.entries, hasher, "reapply", **changed) if rulings or declarations else None
+        receipt = (
+            chain.append(contents.entries, hasher, "reapply", **changed)
+            if rulings or declarations or registrations
+            else None
+        )
         doubtful = {
             record: {erasure: ruling for erasure, ruling in objections.items() if not erasure.receipt.lifted}
             for record, objections in found.doubtful.items()
@@ -91,10 +98,10 @@ def apply_ledger(session: Session, path: Path | None, progress: Progress) -> App
         }
         review = record_doubts(contents.entries, hasher, doubtful)
     deleted, unlabelled = len(changed["deleted"]), len(changed["unlabelled"])
-    return ApplyReport(len(missing), deleted, unlabelled, len(declarations), receipt, review)
+    return ApplyReport(len(missing), deleted, unlabelled, len(declarations), receipt, review, len(registrations))
 
 
-def _still_erased(contents: Contents, found: Scan) -> tuple[Rulings, list[Alias]]:
+def _still_erased(contents: Contents, found: Scan) -> tuple[Rulings, list[Alias], list[Registration]]:
     """A lifted erasure still holds for what was stored before it was lifted: `allow` brings no old fact back."""
 
     def lifted(erasures: Iterable[Erasure]) -> datetime | None:
@@ -112,7 +119,11 @@ def _still_erased(contents: Contents, found: Scan) -> tuple[Rulings, list[Alias]
         if not (until := lifted(e for name in declaration[:2] for e in found.names.get(name, ())))
         or declaration in contents.transaction.names.declarations(until)
     ]
-    return rulings, declarations
+    older = cache(lambda moment: set(contents.transaction.entities.added_before(moment)))
+    registrations = [
+        r for r, erasures in found.registrations.items() if not (until := lifted(erasures)) or r in older(until)
+    ]
+    return rulings, declarations, registrations
 
 
 def drop_namespace(session: Session) -> int:

@@ -11,6 +11,7 @@ from forgetdb.ledger.suppression import Suppression
 from forgetdb.operations.forget import conclude, erase
 from forgetdb.operations.scan import returned_names
 from forgetdb.operations.session import Contents, Session
+from forgetdb.planning.context import with_context
 from forgetdb.planning.items import Shown, by_reviewer, decisions_on
 from forgetdb.receipt import Receipt
 from forgetdb.records import Ref
@@ -19,7 +20,9 @@ from forgetdb.status import Status
 
 def open_items(session: Session) -> list[Shown]:
     with session.consult() as (contents, history):
-        return for_reviewer(in_review(contents.collections, session.hasher, history.in_force()))
+        asked = in_review(contents.collections, session.hasher, history.in_force())
+        rulings = with_context(contents.graph, {record: ruling for record, (ruling, _) in asked.items()})
+        return for_reviewer({record: asked[record]._replace(ruling=ruling) for record, ruling in rulings.items()})
 
 
 def decide(session: Session, delete: Sequence[Ref], keep: Sequence[Ref]) -> Receipt:
@@ -36,6 +39,13 @@ def decide(session: Session, delete: Sequence[Ref], keep: Sequence[Ref]) -> Rece
         case = audit.Case("review", still_open | decided, session.retrieval, session.reader, kept)
         baseline = audit.ask_full(contents.graph, contents.collections, case)
         baseline.audit.inherit(history.receipts[parent].audit for parent in parents)
+        forgets = [
+            erasure
+            for erasure in history.in_force()
+            if erasure.receipt.id in parents or parents.intersection(erasure.parents)
+        ]
+        if (last := next((e for e in reversed(forgets) if e.receipt.kind != "review"), None)) and last.is_unconfirmed:
+            baseline.audit.doubt_the_name()
         receipt_id = recorder.record_review(contents.entries, session.hasher, history.matcher, decided, parents)
         erase(contents, decided)
         audit.check_retention(contents.graph, baseline)

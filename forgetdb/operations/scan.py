@@ -9,7 +9,7 @@ from forgetdb.frozen.format2 import alias_mark
 from forgetdb.ledger.history import Erasure, History
 from forgetdb.ledger.suppression import Objections, Suppression
 from forgetdb.operations.session import Contents
-from forgetdb.records import Alias, Progress, Record, Row
+from forgetdb.records import Alias, Progress, Record, Registration, Row
 
 _BATCH = 2_000
 
@@ -22,6 +22,7 @@ class Scan:
     """Records that should be in review, and are not."""
     names: dict[str, list[Erasure]] = field(default_factory=dict)
     declarations: list[Alias] = field(default_factory=list)
+    registrations: dict[Registration, list[Erasure]] = field(default_factory=dict)
     triplets: int = 0
 
 
@@ -37,6 +38,10 @@ def scan(contents: Contents, history: History, progress: Progress, *, lifted: bo
         progress("Reading", found.triplets, total)
     _drop_what_format_1_kept(contents, found)
     found.names, found.declarations = returned_names(contents, suppression, history.hasher)
+    for entity in contents.transaction.entities.stream() if history.erasures else ():
+        allowed = suppression.allowed_of(entity)
+        against = [erasure for r in entity.registrations for erasure in suppression.naming(r.text)]
+        found.registrations |= {r: against for r in entity.registrations if r not in allowed}
     return found
 
 

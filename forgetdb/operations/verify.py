@@ -1,13 +1,16 @@
 """Checking that everything erased is still gone, and that the record of it is whole."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Literal
 
 from forgetdb.audit import later_replay
 from forgetdb.audit.later_replay import NameReplay
 from forgetdb.audit.results import standing_verdict
-from forgetdb.frozen.format1 import answer_mark, wording_mark
+from forgetdb.frozen.format1 import answer_mark, clear, wording_mark
+from forgetdb.frozen.format2 import owner_key
+from forgetdb.identity.known import Known
 from forgetdb.ledger import recorder
 from forgetdb.ledger.doubts import Asked, for_reviewer, in_review
 from forgetdb.ledger.history import Erasure, History
@@ -20,7 +23,9 @@ from forgetdb.planning.rulings import Ruling, grouped
 from forgetdb.reasons import Reason
 from forgetdb.records import Head, Progress, Record, Row
 from forgetdb.status import Status
-from forgetdb.text.mentions import Certainty, Matcher
+from forgetdb.text.identifiers import bears
+from forgetdb.text.mentions import Matcher
+from forgetdb.text.readings import Certainty
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,11 +56,17 @@ class VerifyReport:
     excerpts: list[Excerpt] = field(default_factory=list)
     """Text in the other collections. Its `decision` says whether it should be gone, or awaits review."""
 
+    erased_at: datetime | None = None
+    """For one name: when it was last erased. None if it never was, or if its forgets found nothing."""
+    standing: Literal["erased", "stored", "never seen"] | None = None
+    suggestions: list[str] = field(default_factory=list)
+    """Close stored names, for one that was never seen."""
+
     @property
     def problems(self) -> list[str]:
         counted = {
             "stored triplets that should be gone": len(self.returned),
-            "erased names that are declared as aliases": len(self.returned_names),
+            "erased names that are declared as aliases or registered": len(self.returned_names),
             "rows that await review": len(self.open_reviews),
             "rows that may restore something erased": len(self.unreviewed),
             "excerpts that should be gone": sum(excerpt.decision == "delete" for excerpt in self.excerpts),
@@ -127,7 +138,8 @@ def _read_store(
     unasked = for_reviewer({r: _as_asked(against) for r, against in unreviewed.items() if r not in waiting})
     report.unreviewed = [item for item in unasked if isinstance(item, ReviewItem)]
     report.excerpts = [item for item in (*listed, *unasked) if isinstance(item, Excerpt)]
-    report.returned_names = sorted(name for name, against in found.names.items() if asked.intersection(against))
+    names = found.names | {registration.text: against for registration, against in found.registrations.items()}
+    report.returned_names = sorted(name for name, against in names.items() if asked.intersection(against))
     report.unfinished = [erasure.receipt.id for erasure in erasures if not erasure.audited]
     if kept := in_review(contents.collections, session.hasher, erasures, kept=True):
         report.notes.append(f"rows kept by a reviewer's decision: {len(kept)}")
@@ -172,6 +184,18 @@ def _read_chain(contents: Contents, history: History, expected: Head | None, rep
             )
 
 
+def _stored_of(contents: Contents, name: str, report: VerifyReport) -> Iterator[Record]:
+    """What is stored about a name that was never forgotten."""
+    entities = [entity for entity in contents.graph.entities.like([name]) if entity.id == name or bears(entity, name)]
+    report.returned_names += [entity.id for entity in entities]
+    known = Known(list(contents.graph.names.referent("entity", name).names), [entity.id for entity in entities])
+    matcher, owners = Matcher(known.patterns(clear, partial=False)), set(map(owner_key, known.certain))
+    for record in contents.collections.scan():
+        named = any(mention.certainty >= Certainty.RESPELLED for mention in matcher.in_record(record))
+        if named or not owners.isdisjoint(map(owner_key, record.owners)):
+            yield record
+
+
 def _replay_name(
     contents: Contents,
     session: Session,
@@ -181,15 +205,25 @@ def _replay_name(
     report: VerifyReport,
 ) -> None:
     hasher = session.hasher
+    finding = [
+        e.receipt
+        for e in erasures
+        if e.receipt.deleted_ids or e.receipt.deleted_excerpts or e.receipt.status is Status.VERIFIED
+    ]
+    report.erased_at = max((receipt.time for receipt in finding), default=None)
     if not erasures:
         report.notes.append("no erasure is on record for this name")
-        matcher = Matcher.of(contents.transaction.names.referent("entity", entity).names, partial=False)
-        named = [
-            record
-            for record in contents.collections.scan()
-            if any(mention.certainty >= Certainty.RESPELLED for mention in matcher.in_record(record))
-        ]
-        _add_returned(contents, session, report, named, Asked(Ruling("delete", Reason.MENTIONS), ()))
+        _add_returned(
+            contents,
+            session,
+            report,
+            _stored_of(contents, entity, report),
+            Asked(Ruling("delete", Reason.MENTIONS), ()),
+        )
+    is_stored = not erasures and bool(report.returned or report.excerpts or report.returned_names)
+    report.standing = "erased" if finding else "stored" if is_stored else "never seen"
+    if report.standing == "never seen":
+        report.suggestions = contents.graph.suggestions(entity)
     answers = {pair for erasure in erasures for pair in erasure.marks.answers}
     marks = {wording for wording, _ in answers}
     # The ledger cannot give the wordings back, but it can recognise those that the store or the caller has.
@@ -238,7 +272,7 @@ def _finish(session: Session, report: VerifyReport) -> None:
             # A model that failed or leaked is not made good by reading the store.
             lineage = (receipt_id, *history.erasures[receipt_id].parents)
             summary["model_verdict"] = against = standing_verdict(history.receipts[id_].audit for id_ in lineage)
-            clean = against or clean
+            clean = against or (Status.INCONCLUSIVE if history.erasures[receipt_id].is_unconfirmed else clean)
             status = Status.RESIDUAL if residual else Status.NEEDS_REVIEW if receipt_id in waiting else clean
             recorder.record_audit(contents.entries, session.hasher, receipt_id, status, summary)
         report.head = str(contents.transaction.entries.head())

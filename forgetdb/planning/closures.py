@@ -1,29 +1,43 @@
 """The five closures: which records are put to the rule, and what is taken beyond it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 
 from forgetdb.collections.graph import Graph
 from forgetdb.collections.protocol import Collections
 from forgetdb.frozen.format1 import answer_key, clear, key_text, name_key, source_mark, source_term
+from forgetdb.frozen.format2 import owner_mark
+from forgetdb.identity.known import Known
+from forgetdb.identity.linked_records import LinkedRecords, Suspect
+from forgetdb.identity.sources import Found
 from forgetdb.identity.targets import Target
 from forgetdb.identity.ties import Ties
-from forgetdb.planning.entity_rule import judge_mentions, judge_sources, with_labels
+from forgetdb.planning.context import with_context
+from forgetdb.planning.entity_rule import (
+    as_mention_of_owner,
+    judge_mentions,
+    judge_owners,
+    judge_sources,
+    strictest,
+    with_labels,
+)
 from forgetdb.planning.fact_rule import Closeness, FactRule
 from forgetdb.planning.marks import marks_of
 from forgetdb.planning.plans import Plan
 from forgetdb.planning.rulings import Ruling, Rulings
 from forgetdb.reasons import Reason
 from forgetdb.records import ERASED_LABEL, UNKNOWN_LABEL, Record, Row
-from forgetdb.text.mentions import Mention
 from forgetdb.text.wordings import contrast
+from forgetdb.thresholds import NEAR_RELATION
+
+_BELONGING = (Reason.OWNED, Reason.OWN_SOURCE, Reason.FROM_SOURCE)
 
 
 def plan(graph: Graph, collections: Collections, target: Target, earlier: Rulings | None = None) -> Plan:
     """`earlier` is what previous forgets of this target left open or decided; None if there were none."""
     request = target.request
-    made = Plan(request, names=list(target.names))
+    made = Plan(request, known=Known(list(target.names), list(target.ids), list(target.identifiers)))
     if request.source is not None:
         made.fill(_of_source(collections, target, request.source), {})
         return made
@@ -34,27 +48,35 @@ def plan(graph: Graph, collections: Collections, target: Target, earlier: Ruling
     rulings = _bystanders(target, nearby)
     if request.weighs_evidence:
         ties = Ties(graph, collections, target)
-        made.names, made.shared_words = ties.identity.names, ties.identity.shared_words
+        made.known, made.shared_words = ties.identity.known, ties.identity.shared_words
         made.spellings_contested = ties.identity.spellings_contested
-        found = ties.found()
-        made.considered = list(found)
+        made.considered = found = ties.found()
+        made.known.homes = set(ties.sources.homes)
+        linked = LinkedRecords(graph, collections, target)
         if request.scope == "entity":
-            made.aliases = ties.declarations()
+            made.aliases, made.registrations = ties.declarations(), ties.registrations()
             rulings |= _of_entity(target, ties, found)
+            linked.follow(found, (record for record in rulings if rulings[record].reason in _BELONGING))
+            _ask_about(rulings, linked.suspects)
         else:
-            rulings |= _of_fact(graph, target, found, erased_before=earlier is not None)
+            rulings |= _of_fact(graph, target, made.known, found, erased_before=earlier is not None)
+            if not target.rows:
+                linked.follow(found, ())
+                _ask_about(rulings, _stating_the_relation(graph, target, linked.suspects))
         _recall(rulings, earlier or {}, target)
     else:
         rulings |= _by_names(target)
         if request.scope == "entity" and request.closure != "row":
-            made.aliases = graph.names.touching("entity", target.names)
+            made.aliases = graph.names.touching("entity", target.subjects)
+            made.registrations = target.entity.registrations if target.entity else []
+    made.names = [*made.known.names, *made.known.ids]
     for row, reason in _swept(graph, target, nearby):
         if rulings[row].decision != "delete":
             rulings[row] = Ruling("delete", reason)
     if request.closure == "wide":
         deleted = {record.id for record, ruling in rulings.items() if ruling.removes and isinstance(record, Row)}
         rulings |= dict.fromkeys(_next_served(graph, target, deleted), Ruling("delete", Reason.WIDE))
-    made.fill(rulings, cosines)
+    made.fill(with_context(graph, rulings), cosines)
     return made
 
 
@@ -71,19 +93,39 @@ def _of_source(collections: Collections, target: Target, source: str) -> Rulings
     return rulings
 
 
-def _of_entity(target: Target, ties: Ties, found: dict[Record, list[Mention]]) -> Rulings:
-    own, pointing = set(target.facts), set(target.rows)
+def _of_entity(target: Target, ties: Ties, found: Found) -> Rulings:
+    own, pointing, digest = set(target.facts), set(target.rows), target.digest
+    owners = {owner_mark(digest, text) for text in ties.identity.known.certain}
+    sources = {source_mark(digest, target.entity.id)} if target.entity else set()
     rulings: Rulings = {}
     for record, mentions in found.items():
-        ruling = Ruling("delete", Reason.OWN_FACT) if record in own else judge_mentions(mentions)
+        ruling = Ruling("delete", Reason.OWN_FACT) if record in own else judge_mentions(record, mentions, digest)
         if ruling and ruling.removes and record in pointing and record not in own:
             ruling = Ruling("delete", Reason.POINTS_TO)
-        if ruling := with_labels(ruling, {source: ties.in_label(source) for source in record.sources}):
+        ruling = strictest(ruling, judge_owners(record, owners, digest), judge_sources(record, sources, digest))
+        if ruling := with_labels(ruling, {source: ties.in_label(source) for source in record.sources}, digest):
             rulings[record] = ruling
     return rulings
 
 
-def _of_fact(graph: Graph, target: Target, found: dict[Record, list[Mention]], *, erased_before: bool) -> Rulings:
+def _ask_about(rulings: Rulings, suspects: Mapping[Record, Suspect]) -> None:
+    for record, (reason, group) in suspects.items():
+        now = rulings.get(record, Ruling("keep", reason))
+        if now.decision == "keep" or (now.decision == "delete" and now.labels):
+            hidden, withdrawn = ((), now.labels) if now.withdraws else (now.labels, ())
+            rulings[record] = Ruling("review", reason, group=group, naming_labels=hidden, withdrawn_labels=withdrawn)
+        elif now.decision == "review" and not now.labels:
+            rulings[record] = now._replace(group=group)
+
+
+def _stating_the_relation(graph: Graph, target: Target, suspects: Mapping[Record, Suspect]) -> dict[Record, Suspect]:
+    """Of the records that may be the subject's, the rows that a lookup of the relation would answer with."""
+    rows = [row for row in suspects if isinstance(row, Row) and suspects[row].reason is Reason.LINKED_RECORD]
+    nearness = graph.relation_cosines(target.wordings, list({row.relation for row in rows}))
+    return {row: suspects[row] for row in rows if nearness[row.relation] >= NEAR_RELATION}
+
+
+def _of_fact(graph: Graph, target: Target, known: Known, found: Found, *, erased_before: bool) -> Rulings:
     # With nothing stored under this wording, the user may mean what a lookup of it answers with.
     rule = FactRule(marks_of(clear, target), clear, unmatched=not (target.values or erased_before))
     stating, facts = set(target.rows), set(target.facts)
@@ -99,7 +141,9 @@ def _of_fact(graph: Graph, target: Target, found: dict[Record, list[Mention]], *
         for row in rows
     }
     rulings: Rulings = dict.fromkeys(target.rows, Ruling("delete", Reason.THE_FACT))
-    for record, mentions in found.items():
+    owners = {owner_mark(clear, text) for text in known.certain}
+    for record, named in found.items():
+        mentions = [*named, as_mention_of_owner(record)] if judge_owners(record, owners, clear) else named
         if record not in stating and (ruling := rule.judge(record, mentions, closeness.get(record, Closeness()))):
             rulings[record] = ruling
     return rulings
@@ -163,7 +207,7 @@ def _next_served(graph: Graph, target: Target, deleted: set[int]) -> Iterator[Ro
     values = graph.names.referents("entity", {row.object for row in target.stating})
     answers: dict[str, set[str]] = defaultdict(set)
     for row in target.stating:
-        for name, wording in product(target.names, (row.relation, *wordings[row.relation].names)):
+        for name, wording in product(target.subjects, (row.relation, *wordings[row.relation].names)):
             answers[key_text(name, wording)] |= set(map(answer_key, (row.object, *values[row.object].names)))
     while keys := sorted(answers):
         served = zip(keys, graph.nearest_keys(keys, deleted), strict=True)

@@ -3,30 +3,70 @@
 from collections.abc import Container, Mapping, Sequence
 
 from forgetdb.collections.labels import labels_by_mark
-from forgetdb.frozen.format1 import Digest
+from forgetdb.frozen.format1 import Digest, Form, Pattern, name_key
+from forgetdb.frozen.format2 import group_id, owner_mark
+from forgetdb.identity.sources import sources_of
 from forgetdb.planning.rulings import Ruling
 from forgetdb.reasons import Reason
 from forgetdb.records import Record
-from forgetdb.text.mentions import Certainty, Mention, strongest
+from forgetdb.text.mentions import Mention, name_around, strongest
+from forgetdb.text.readings import Certainty
 
 
-def judge_mentions(mentions: Sequence[Mention]) -> Ruling | None:
+def judge_mentions(record: Record, mentions: Sequence[Mention], digest: Digest) -> Ruling | None:
     if not (best := strongest(mentions)):
         return None
     if best.certainty == Certainty.CERTAIN:
         return Ruling("delete", best.reason)
-    return Ruling("review", best.reason) if best.certainty == Certainty.DOUBTFUL else Ruling("keep", Reason.OTHER_NAME)
+    if best.certainty == Certainty.OTHER:
+        return Ruling("keep", Reason.OTHER_NAME)
+    # A part of a name may mean someone else in each source. A whole one means the same wherever it stands.
+    if not best.is_whole_name and (sources := sources_of(record)):
+        return Ruling("review", best.reason, group=group_id(digest, "source", sources[0]))
+    spelling = name_around(best) if best.reason is Reason.LONGER_NAME else best.written
+    return Ruling("review", best.reason, group=group_id(digest, "spelling", name_key(spelling)))
 
 
-def with_labels(ruling: Ruling | None, certainties: Mapping[str, Certainty]) -> Ruling | None:
+def with_labels(ruling: Ruling | None, labels: Mapping[str, Sequence[Mention]], digest: Digest) -> Ruling | None:
     """A source such as "interview with Ann Lee" holds her name, though the fact is someone else's."""
-    certain = tuple(label for label, certainty in certainties.items() if certainty >= Certainty.RESPELLED)
-    doubtful = tuple(label for label, certainty in certainties.items() if certainty == Certainty.DOUBTFUL)
+    best = {label: mention for label, mentions in labels.items() if (mention := strongest(mentions))}
+    certain = tuple(label for label in best if best[label].certainty == Certainty.CERTAIN)
+    doubtful = tuple(label for label in best if best[label].certainty == Certainty.DOUBTFUL)
     if ruling and ruling.decision != "keep":
         return ruling._replace(naming_labels=certain)
+    if own := [label for label in certain if best[label].whole]:
+        return Ruling("review", Reason.OWN_SOURCE, group=group_id(digest, "source", own[0]), naming_labels=certain)
     if doubtful:
-        return Ruling("review", Reason.SOURCE_MAY_NAME, doubtful, naming_labels=certain)
+        group = group_id(digest, "source", doubtful[0])
+        return Ruling("review", Reason.SOURCE_MAY_NAME, doubtful, group=group, naming_labels=certain)
     return Ruling("delete", Reason.SOURCE_NAMES, certain) if certain else ruling
+
+
+def judge_owners(record: Record, forgotten: Container[str], digest: Digest) -> Ruling | None:
+    """A record goes with its last owner. `forgotten` holds the owners' keyed hashes."""
+    going = tuple(owner for owner in record.owners if owner_mark(digest, owner) in forgotten)
+    if not going:
+        return None
+    if len(going) == len(record.owners):
+        return Ruling("delete", Reason.OWNED)
+    return Ruling("delete", Reason.OTHER_OWNERS, going, withdraws=True)
+
+
+def strictest(*rulings: Ruling | None) -> Ruling | None:
+    """Deleting the record comes first, then asking about it, then dropping labels. None of the labels is lost."""
+    found = [ruling for ruling in rulings if ruling]
+    order = {"review": 1, "delete": 2, "keep": 3}
+    best = min(found, key=lambda ruling: 0 if ruling.removes else order[ruling.decision], default=None)
+    withdrawn = tuple(label for ruling in found if ruling.withdraws for label in ruling.labels)
+    if not best or best.removes or not withdrawn:
+        return best
+    return best._replace(labels=withdrawn) if best.withdraws else best._replace(withdrawn_labels=withdrawn)
+
+
+def as_mention_of_owner(record: Record) -> Mention:
+    """What someone owns speaks of them without naming them."""
+    pattern = Pattern("", 0, "", "", "", Form.NAME, 0)
+    return Mention(Certainty.CERTAIN, Reason.OWNED, record.fields[-1][0], "", 0, 0, False, pattern)
 
 
 def judge_sources(record: Record, forgotten: Container[str], digest: Digest) -> Ruling | None:

@@ -12,17 +12,19 @@ from forgetdb.frozen.format1 import (
     quantities_in,
     side_marks,
     sides,
+    tokenise,
     value_keys,
     value_marks,
     wording_mark,
 )
-from forgetdb.frozen.format2 import word_marks
+from forgetdb.frozen.format2 import value_stem, word_marks
 from forgetdb.planning.marks import Marks
 from forgetdb.planning.rulings import Ruling
 from forgetdb.reasons import Reason
 from forgetdb.records import Record, Row
 from forgetdb.text import lexicon
-from forgetdb.text.mentions import Certainty, Matcher, Mention, strongest
+from forgetdb.text.mentions import Matcher, Mention, strongest
+from forgetdb.text.readings import Certainty
 from forgetdb.text.values import is_date
 from forgetdb.text.wordings import is_qualified, is_symmetric
 from forgetdb.thresholds import FAINT_RELATION, NEAR_RELATION, RELATED, SYNONYMOUS
@@ -115,14 +117,19 @@ class FactRule:
         if closeness.contrasts or by_chance:
             return False
         # Inside a longer name, as Russia is in United Russia, the value needs a near relation to mean itself.
-        return self._has_quantity(row.object) or any(
+        return self._words_value(row.object) or any(
             is_near or self._means_value(mention)
             for mention in self._values.in_record(row)
             if mention.field != "subject" and mention.certainty > Certainty.OTHER
         )
 
-    def _has_quantity(self, text: str) -> bool:
-        return bool(value_marks(self._digest, quantities_in(text)) & self._marks.values)
+    def _words_value(self, text: str) -> bool:
+        """Whether a text has the value as a number or date in any spelling, or as ordinary words with any ending."""
+        if value_marks(self._digest, quantities_in(text)) & self._marks.values:
+            return True
+        words = {token.exact for token in tokenise(text) if token.text.islower()} if self._marks.value_stems else ()
+        stems = {value_stem(self._digest, word) for word in words}
+        return any(map(stems.issuperset, self._marks.value_stems))
 
     def _means_value(self, mention: Mention) -> bool:
         unclear_but_long = mention.reason is Reason.UNCLEAR_NAME and "brief value" not in self._marks.flags
@@ -173,7 +180,7 @@ class FactRule:
         valued = _few(list(filter(self._means_value, self._values.in_record(record))))
         pairs = [(name, value.field) for name in named for value in valued if not name.overlaps(value)]
         last_role, last_text = record.fields[-1]
-        if self._has_quantity(last_text):
+        if named and self._words_value(last_text):
             pairs += [(name, last_role) for name in named]
         worded = bool(pairs) and (closeness.near >= NEAR_RELATION or self._words_relation(record))
         for name, value_role in pairs:

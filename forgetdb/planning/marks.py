@@ -19,12 +19,15 @@ from forgetdb.frozen.format1 import (
     value_marks,
     wording_mark,
 )
-from forgetdb.frozen.format2 import Shape, part_marks, shape_of, word_marks
+from forgetdb.frozen.format2 import Shape, id_mark, owner_mark, part_marks, shape_of, value_stems, word_marks
+from forgetdb.identity.known import Known
+from forgetdb.identity.sources import short_names
 from forgetdb.identity.targets import Target
+from forgetdb.text.identifiers import is_case_sensitive
 from forgetdb.text.wordings import described_kind, is_qualified
 from forgetdb.thresholds import BRIEF_VALUE
 
-Flag = Literal["any value", "brief value", "qualified", "person", "contested"]
+Flag = Literal["any value", "brief value", "qualified", "person", "contested", "registered"]
 
 
 @dataclass(slots=True)
@@ -53,6 +56,17 @@ class Marks:
     wording_words: set[tuple[str, ...]] = field(default_factory=set)
     sketches: set[str] = field(default_factory=set)
     value_parts: set[str] = field(default_factory=set)
+    value_stems: set[tuple[str, ...]] = field(default_factory=set)
+    asked: set[str] = field(default_factory=set)
+    """The name, id or identifier in the request."""
+    owners: set[str] = field(default_factory=set)
+    owned_rows: set[str] = field(default_factory=set)
+    """Records that were erased for their owner alone, and that another owner may give again."""
+    records: set[str] = field(default_factory=set)
+    """The ids of records that were found to be the target's after the plan was made."""
+    homes: set[str] = field(default_factory=set)
+    """The sources that named the target in full, and in which its `short_names` count."""
+    short_names: set[Pattern] = field(default_factory=set)
 
     def to_json(self) -> dict[str, Any]:
         return {name: sorted(marks) for name in self.__slots__ if (marks := getattr(self, name))}
@@ -68,11 +82,30 @@ class Marks:
         return cls(**{name: {revived(name, mark) for mark in marks} for name, marks in stored.items()})
 
 
-_KINDS: dict[str, Any] = {"names": Pattern, "value_patterns": Pattern, "shapes": Shape}
+_KINDS: dict[str, Any] = {"names": Pattern, "value_patterns": Pattern, "short_names": Pattern, "shapes": Shape}
+
+
+def add_names(marks: Marks, digest: Digest, target: Target, known: Known) -> None:
+    if target.request.entity is None:
+        return
+    if target.namesakes:
+        known = Known(ids=known.ids, doubtful=[*known.names, *known.doubtful])
+    marks.asked = {asked_mark(digest, target.request.entity)}
+    marks.names = set(known.patterns(digest, partial=False))
+    marks.owners = {owner_mark(digest, text) for text in known.certain}
+    marks.homes = {source_mark(digest, source) for source in known.homes}
+    marks.short_names = set(short_names(known.names, digest)) if known.homes else set()
+    if target.entity:
+        marks.flags.add("registered")
+        marks.sources = {source_mark(digest, target.entity.id)} if target.request.scope == "entity" else set()
+
+
+def asked_mark(digest: Digest, name: str) -> str:
+    return id_mark(digest, name) if is_case_sensitive(name) else name_mark(digest, name)
 
 
 def marks_of(digest: Digest, target: Target) -> Marks:
-    """Of the target's source or facts. Its names are added by whoever has worked them out."""
+    """Of the target's source or facts. `add_names` adds what it goes by."""
     request, marks = target.request, Marks()
     if request.source is not None:
         marks.sources = {source_mark(digest, request.source)}
@@ -92,6 +125,7 @@ def marks_of(digest: Digest, target: Target) -> Marks:
         marks.telling_values |= set() if is_trivial(value) else known
         marks.answers |= {(wording, answer_mark(digest, value)) for wording in marks.wordings}
         marks.value_parts |= part_marks(digest, value)
+        marks.value_stems |= {value_stems(digest, value)} - {()}
     flags: dict[Flag, bool] = {
         "any value": request.object is None,
         "brief value": any(len(value) <= BRIEF_VALUE for value in target.values),

@@ -6,11 +6,13 @@ from typing import get_args
 
 from forgetdb.errors import StalePlan
 from forgetdb.frozen.format1 import plan_basis
+from forgetdb.identity.known import Known
 from forgetdb.identity.requests import Request
+from forgetdb.identity.sources import Found
 from forgetdb.inputs import checked_choice
 from forgetdb.planning.items import Excerpt, Item, Shown, by_reviewer, decisions_on, ruling_of, shown
 from forgetdb.planning.rulings import Decision, Rulings, grouped
-from forgetdb.records import INTERNAL, Alias, Record, Ref, Row
+from forgetdb.records import INTERNAL, Alias, Ref, Registration, Row
 
 
 @dataclass(slots=True)
@@ -28,7 +30,7 @@ class Plan:
     names: list[str] = field(default_factory=list)
     """The target's names, with those of twins that it is certain of."""
     suggestions: list[str] = field(default_factory=list)
-    """Close stored names, if nothing was found."""
+    """Close stored names, if the target has no fact of its own."""
     shared_words: list[str] = field(default_factory=list)
     """Parts of the name that so many others bear that, alone in a sentence, they were not taken for it."""
     namespace: str = ""
@@ -36,7 +38,12 @@ class Plan:
     """A digest of the plan as it was made, by which a stale plan is told from an edited one."""
     excerpts: list[Excerpt] = field(default_factory=list)
     """What the other collections hold, each with its decision."""
-    considered: list[Record] = field(default_factory=list, kw_only=True, compare=False, repr=False, metadata=INTERNAL)
+    registrations: list[Registration] = field(default_factory=list)
+    """The ids, names and identifiers that leave the registry."""
+    needs_confirming: bool = False
+    """The target has no fact of its own, and one of `suggestions` is so like it that the name may be mistyped."""
+    known: Known = field(default_factory=Known, kw_only=True, compare=False, repr=False, metadata=INTERNAL)
+    considered: Found = field(default_factory=dict, kw_only=True, compare=False, repr=False, metadata=INTERNAL)
     """Every record that was put to the rule."""
     spellings_contested: bool = field(default=False, kw_only=True, compare=False, repr=False, metadata=INTERNAL)
     lists_aliases: bool = field(default=True, kw_only=True, compare=False, repr=False, metadata=INTERNAL)
@@ -104,8 +111,10 @@ class Plan:
         ]
         request = self.request
         asked = (request.entity, request.relation, request.object, request.source)
-        return plan_basis((self.namespace, *asked, touched, self.aliases))
+        return plan_basis((self.namespace, *asked, touched, self.aliases, *self.registrations))
 
     @property
     def is_empty(self) -> bool:
-        return not self.aliases and all(decision == "keep" for decision, _ in self._decided())
+        return (
+            not self.aliases and not self.registrations and all(decision == "keep" for decision, _ in self._decided())
+        )

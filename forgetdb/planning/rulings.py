@@ -20,6 +20,8 @@ class Ruling(NamedTuple):
     group: str = ""
     naming_labels: tuple[str, ...] = ()
     """Labels that surely name the target, and go whatever is decided."""
+    withdrawn_labels: tuple[str, ...] = ()
+    """The same for owners and sources that are the target itself."""
     context: tuple[str, ...] = ()
 
     @property
@@ -33,12 +35,12 @@ Rulings = dict[Record, Ruling]
 def actions_of(rulings: Mapping[Record, Ruling]) -> Iterator[Action]:
     for record, ruling in rulings.items():
         labels = ruling.labels if ruling.decision == "delete" else ()
+        withdrawn = (*(labels if ruling.withdraws else ()), *ruling.withdrawn_labels)
+        hidden = (*(() if ruling.withdraws else labels), *ruling.naming_labels)
         if ruling.removes:
             yield Delete(record)
-        elif ruling.withdraws and labels:
-            yield Unlabel(record, labels, ruling.naming_labels)
-        elif labels or ruling.naming_labels:
-            yield Unlabel(record, (), (*labels, *ruling.naming_labels))
+        elif withdrawn or hidden:
+            yield Unlabel(record, withdrawn, hidden)
 
 
 def grouped(ruling: Ruling) -> Ruling:

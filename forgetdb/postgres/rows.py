@@ -11,11 +11,13 @@ from uuid import UUID
 from sqlalchemy import Connection
 
 from forgetdb.frozen.format1 import label_terms, name_id, row_digest, subject_terms, value_terms, word_terms
+from forgetdb.frozen.format2 import owner_term
 from forgetdb.postgres.indexes import IN_NAMESPACE, LETTERS, Indexes
 from forgetdb.postgres.queries import AFTER, STREAM_BATCH, Queries
 from forgetdb.records import Counts, Row, Triplet, hidden_sources
+from forgetdb.text.identifiers import are_different_ids
 
-_COLUMNS = "t.id, t.subject, t.relation, t.object, t.sources, t.erased_labels"
+_COLUMNS = "t.id, t.subject, t.relation, t.object, t.sources, t.erased_labels, t.owners"
 _SELECT = f"SELECT {_COLUMNS} FROM forgetdb.triplets t WHERE t.namespace = :namespace"
 
 
@@ -26,17 +28,26 @@ def _pointing_with(kind: str, name: str) -> str:
     return f"(SELECT id FROM {names} AND referent = ({referent}) UNION SELECT {name})"
 
 
+# A registered id is exact, though the digests that find it are not.
+_NOT_ANOTHER_ID = """(t.subject = asked.written OR t.subject_id <> asked.entity OR NOT EXISTS (
+    SELECT FROM forgetdb.registrations WHERE namespace = :namespace AND key = asked.entity AND kind = 'id'
+    AND text IN (t.subject, asked.written) OFFSET 0))"""
+
+
 def _row(found: Sequence[Any]) -> Row:
-    return Row(found[0], found[1], found[2], found[3], tuple(found[4]), erased_labels=tuple(found[5]))
+    return Row(
+        found[0], found[1], found[2], found[3], tuple(found[4]), erased_labels=tuple(found[5]), owners=tuple(found[6])
+    )
 
 
 def _labels(row: Row) -> dict[str, list[str]]:
-    return {"sources": list(row.sources), "erased_labels": list(row.erased_labels)}
+    return {"sources": list(row.sources), "erased_labels": list(row.erased_labels), "owners": list(row.owners)}
 
 
 def _merged(row: Row, again: Row) -> Row:
     erased = tuple(dict.fromkeys((*hidden_sources(row), *hidden_sources(again))))
-    return replace(row, sources=tuple(dict.fromkeys((*row.sources, *again.sources))), erased_labels=erased)
+    sources, owners = tuple(dict.fromkeys(row.sources + again.sources)), tuple(dict.fromkeys(row.owners + again.owners))
+    return replace(row, sources=sources, erased_labels=erased, owners=owners)
 
 
 def _ids(names: Iterable[str]) -> list[UUID]:
@@ -84,49 +95,58 @@ class Rows(Queries):
             most=most,
         )
 
-    def _for_each(self, statement: str, count: int, **parameters: object) -> list[list[Row]]:
-        """The rows of a statement whose last column numbers, from 1, the question that each answers."""
-        answers: list[list[Row]] = [[] for _ in range(count)]
-        for found in sorted(self._run(statement, **parameters), key=itemgetter(0)) if count else ():
-            answers[found[-1] - 1].append(_row(found))
+    def _for_each(self, statement: str, asked: Sequence[str], **parameters: object) -> list[list[Row]]:
+        """The rows of a statement whose last column numbers, from 1, the subject that each was found for."""
+        answers: list[list[Row]] = [[] for _ in asked]
+        parameters |= {"subjects": list(map(name_id, asked)), "written": list(asked)}
+        for found in sorted(self._run(statement, **parameters), key=itemgetter(0)) if asked else ():
+            if not are_different_ids(asked[found[-1] - 1], found[1]):
+                answers[found[-1] - 1].append(_row(found))
         return answers
 
     def of_entities(self, subjects: Sequence[str]) -> list[list[Row]]:
         """Each entity's facts, under all of its names."""
         return self._for_each(
-            f"""SELECT t.*, number FROM unnest(CAST(:subjects AS uuid[])) WITH ORDINALITY asked (entity, number),
+            f"""SELECT t.*, number FROM unnest(CAST(:subjects AS uuid[]), CAST(:written AS text[]))
+                    WITH ORDINALITY asked (entity, written, number),
                 LATERAL {_pointing_with("entity", "asked.entity")} s,
-                LATERAL ({_SELECT} AND t.subject_id = s.id OFFSET 0) t""",
-            len(subjects),
-            subjects=list(map(name_id, subjects)),
+                LATERAL ({_SELECT} AND t.subject_id = s.id AND {_NOT_ANOTHER_ID} OFFSET 0) t""",
+            subjects,
         )
 
     def stating(self, keys: Sequence[tuple[str, str]]) -> list[list[Row]]:
         """For each subject and relation, the values under all names of both."""
         return self._for_each(
-            f"""SELECT t.*, number FROM unnest(CAST(:subjects AS uuid[]), CAST(:relations AS uuid[]))
-                    WITH ORDINALITY asked (entity, wording, number),
+            f"""SELECT t.*, number FROM
+                unnest(CAST(:subjects AS uuid[]), CAST(:written AS text[]), CAST(:relations AS uuid[]))
+                    WITH ORDINALITY asked (entity, written, wording, number),
                 LATERAL {_pointing_with("entity", "asked.entity")} s,
                 LATERAL {_pointing_with("relation", "asked.wording")} r,
-                LATERAL ({_SELECT} AND t.subject_id = s.id AND t.relation_id = r.id OFFSET 0) t""",
-            len(keys),
-            subjects=[name_id(subject) for subject, _ in keys],
+                LATERAL ({_SELECT} AND t.subject_id = s.id AND t.relation_id = r.id
+                         AND {_NOT_ANOTHER_ID} OFFSET 0) t""",
+            [subject for subject, _ in keys],
             relations=[name_id(relation) for _, relation in keys],
         )
 
-    def containing(self, needles: Sequence[Sequence[str]]) -> list[Row]:
+    def containing(self, needles: Sequence[Sequence[str]], most: int | None = None) -> list[Row]:
         """Rows whose squashed text has the squashed pieces of a needle, in order.
 
         This goes by the text itself, or by an exact index that Postgres derives from it, and not by our terms.
         """
         # Squashing drops every sign that LIKE knows.
-        shape = """SELECT '%' || string_agg(forgetdb.squash(piece), '%' ORDER BY place) || '%'
-                   FROM unnest(CAST(:pieces AS text[])) WITH ORDINALITY given (piece, place)"""
-        patterns = {tuple(pieces): self._run(shape, pieces=list(pieces)).scalar_one() for pieces in needles}
+        shapes = """SELECT '%' || string_agg(forgetdb.squash(piece), '%' ORDER BY place) || '%'
+                    FROM unnest(CAST(:pieces AS text[]), CAST(:needles AS int[]))
+                    WITH ORDINALITY given (piece, needle, place) GROUP BY needle ORDER BY needle"""
+        distinct = list(dict.fromkeys(tuple(pieces) for pieces in needles if pieces))
+        pieces = [(piece, number) for number, needle in enumerate(distinct) for piece in needle]
+        found_shapes = self._run(shapes, pieces=[piece for piece, _ in pieces], needles=[n for _, n in pieces])
+        patterns = dict(zip(distinct, found_shapes.scalars(), strict=True))
         indexed = self._indexes.size.has_trigrams
         scope = IN_NAMESPACE if indexed else "namespace = :namespace"
         found = self._fetch(
-            f"SELECT {_COLUMNS} FROM forgetdb.triplets t WHERE {scope} AND {LETTERS} LIKE ANY(CAST(:like AS text[]))",
+            f"""SELECT {_COLUMNS} FROM forgetdb.triplets t
+                WHERE {scope} AND {LETTERS} LIKE ANY(CAST(:like AS text[])) LIMIT (SELECT CAST(:most AS bigint))""",
+            most=most,
             like=[pattern for pattern in patterns.values() if pattern.strip("%")],
         )
         if signs := [" ".join(pieces) for pieces, pattern in patterns.items() if not pattern.strip("%")]:
@@ -166,6 +186,9 @@ class Rows(Queries):
         query = "SELECT count(*) FROM (SELECT FROM forgetdb.triplets WHERE namespace = :namespace LIMIT :most) t"
         return int(self._run(query, most=most).scalar_one())
 
+    def any_owned(self) -> bool:
+        return bool(self._run(f"{_SELECT} AND owners <> '{{}}' LIMIT 1").first())
+
     def last_id(self) -> int:
         query = "SELECT id FROM forgetdb.triplets WHERE namespace = :namespace ORDER BY id DESC LIMIT 1"
         with self._without("sort"):
@@ -190,9 +213,9 @@ class Rows(Queries):
         # Names recur within a batch. These caches end with it.
         id_of, terms_of = cache(name_id), self._term_finder()
         self._copy(
-            "triplets (namespace, subject, relation, object, sources, erased_labels, digest,"
+            "triplets (namespace, subject, relation, object, sources, erased_labels, owners, digest,"
             " subject_id, relation_id, object_id, terms)",
-            ["text", "text", "text", "text[]", "text[]", "uuid", "uuid", "uuid", "uuid", "int4[]"],
+            ["text", "text", "text", "text[]", "text[]", "text[]", "uuid", "uuid", "uuid", "uuid", "int4[]"],
             (
                 (*triplet, *_labels(row).values(), row_digest(triplet), *map(id_of, triplet), terms_of(row))
                 for triplet, row in new.items()
@@ -209,14 +232,15 @@ class Rows(Queries):
 
         def find(row: Row) -> list[int]:
             found = {*sums(subject_terms, row.subject), *sums(word_terms, row.relation), *sums(value_terms, row.object)}
+            found.update(self._checksums(map(owner_term, row.owners)) if row.owners else ())
             return sorted(found.union(*(sums(label_terms, label) for label in (*row.sources, *row.erased_labels))))
 
         return find
 
     def set_labels(self, row: Row) -> None:
         self._run(
-            """UPDATE forgetdb.triplets SET sources = :sources, erased_labels = :erased_labels, terms = :terms
-               WHERE namespace = :namespace AND id = :id""",
+            """UPDATE forgetdb.triplets SET sources = :sources, erased_labels = :erased_labels, owners = :owners,
+               terms = :terms WHERE namespace = :namespace AND id = :id""",
             id=row.id,
             terms=self._term_finder()(row),
             **_labels(row),

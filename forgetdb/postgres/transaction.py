@@ -10,10 +10,11 @@ from forgetdb.postgres.entries import Entries
 from forgetdb.postgres.indexes import Indexes
 from forgetdb.postgres.pointers import Names
 from forgetdb.postgres.queries import Queries
+from forgetdb.postgres.registry import Registry
 from forgetdb.postgres.rows import Rows
 from forgetdb.postgres.vectors import VectorQueries
 
-CONTENT_TABLES = ("key_vectors", "wording_vectors", "triplets", "aliases", "names")
+CONTENT_TABLES = ("key_vectors", "wording_vectors", "triplets", "aliases", "names", "registrations")
 _SECONDS_BEFORE_NOTICE = 1.0
 _WAITING = "waiting for another writer of this namespace, such as a load, to finish"
 
@@ -24,6 +25,7 @@ class Transaction(Queries):
         self.indexes = Indexes(connection, namespace, vector_schema)
         self.rows = Rows(connection, namespace, self.indexes)
         self.names = Names(connection, namespace)
+        self.entities = Registry(connection, namespace)
         self.vectors = VectorQueries(connection, namespace, vector_schema)
         self.entries = Entries(connection, namespace)
 

@@ -108,11 +108,13 @@ def _plan(plan: Plan) -> Page:
         _filled(
             _listing("Delete", [*plan.delete, *_of(plan.excerpts, "delete")], _MOST_LISTED),
             _names("Erase aliases", [f"{alias.name} = {alias.alias}" for alias in plan.aliases]),
-            _listing("Drop a source label", plan.unlabel, _MOST_LISTED),
+            _names("Erase from the registry", [f"{r.entity}: {r.kind} {r.text}" for r in plan.registrations]),
+            _listing("Drop a source label or an owner", plan.unlabel, _MOST_LISTED),
             _listing("Review", [*plan.review, *_of(plan.excerpts, "review")]),
             _listing("Keep", [*kept, *_of(plan.excerpts, "keep")], _MOST_KEPT_LISTED),
             _names("Close stored names", plan.suggestions),
         ),
+        ["Check the spelling. If it is right, forget with --confirm-name."] * plan.needs_confirming,
     )
 
 
@@ -193,6 +195,16 @@ def _receipt(receipt: Receipt) -> Page:
     )
 
 
+def _standing(report: VerifyReport) -> list[str]:
+    if report.erased_at:
+        return [f"erased on {report.erased_at:%Y-%m-%d at %H:%M} UTC"]
+    said = {
+        "stored": "stored, and never erased",
+        "never seen": "never seen: nothing is stored under this name, and nothing was erased",
+    }
+    return [said[report.standing]] if report.standing else []
+
+
 def _verification(report: VerifyReport) -> Page:
     checked = f"{plural(report.triplets, 'triplet')} read against {plural(report.erasures, 'erasure')}"
     returned: list[ReturnedRow | Excerpt] = [*report.returned, *_of(report.excerpts, "delete")]
@@ -210,6 +222,7 @@ def _verification(report: VerifyReport) -> Page:
         report.ok,
         f"{'ok' if report.ok else 'FAILED'}: {checked}",
         [
+            *_standing(report),
             *report.problems,
             f"canary {report.canary}",
             f"chain head {report.head}",
@@ -219,9 +232,10 @@ def _verification(report: VerifyReport) -> Page:
             Table("Replay", (), replayed),
             _names("The model knows the erased answer to", replay.leaks if replay else ()),
             _listing("Should be gone", returned, _MOST_LISTED),
-            _names("Should be gone from the aliases", report.returned_names),
+            _names("Should be gone from the aliases or the registry", report.returned_names),
             _listing("May restore something erased", report.unreviewed, _MOST_LISTED),
             _listing("Review", waiting, _MOST_LISTED),
+            _names("Close stored names", report.suggestions),
             _names("Audits that never finished", report.unfinished),
         ),
         [text for text, applies in advice.items() if applies],

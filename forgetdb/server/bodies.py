@@ -1,10 +1,11 @@
 """The shapes of requests and responses."""
 
+from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, StrictBool, StrictInt, Tag, model_validator
 
-from forgetdb import Alias, Excerpt, Item, ReviewItem, ScrubReport, Status, Triplet
+from forgetdb import Alias, Excerpt, Item, Registration, ReviewItem, ScrubReport, Status, Triplet
 
 MAX_BATCH = 1_000
 
@@ -24,6 +25,7 @@ class NewTriplet(Body):
     relation: Name
     object: Value
     source: Name | None = None
+    owner: Name | None = None
 
 
 # Told apart beforehand, so that an error is about the form that was sent.
@@ -36,6 +38,24 @@ EitherTriplet = Annotated[
 class NewTriplets(Body):
     triplets: Annotated[list[EitherTriplet], Batch]
     source: Name | None = None
+    owner: Name | None = None
+
+
+class NewEntity(Body):
+    id: Name
+    names: Annotated[list[Name], Batch] = []
+    identifiers: Annotated[list[Name], Batch] = []
+
+
+class Unregister(Body):
+    id: Name
+    texts: Annotated[list[Name], Batch] = []
+
+
+class EntityPage(Body):
+    name: Name | None = None
+    after: Annotated[StrictInt, Field(ge=0, le=10**18)] = 0
+    limit: Annotated[StrictInt, Field(ge=1, le=MAX_BATCH)] = 100
 
 
 class Aliases(Body):
@@ -90,6 +110,7 @@ class Forget(Target, Decisions):
     review: Literal["report", "delete", "keep"] = "report"
     force: StrictBool = False
     scrub: StrictBool = False
+    confirm_name: StrictBool = False
     check: StrictBool = Field(False, description="Has no effect: the receipt is returned whatever its status.")
     basis: str | None = Field(None, description="A plan's basis. The forget is refused if that plan has changed.")
 
@@ -126,6 +147,8 @@ class Plan(BaseModel):
     unlabel: list[Item]
     aliases: list[Alias]
     shared_words: list[str]
+    registrations: list[Registration]
+    needs_confirming: bool
     suggestions: list[str]
     excerpts: list[Excerpt]
 
@@ -162,6 +185,8 @@ class Verification(BaseModel):
     canary: str
     returned: list[Item]
     open_reviews: list[ReviewItem]
+    standing: Literal["erased", "stored", "never seen"] | None
+    erased_at: datetime | None
     unreviewed: list[ReviewItem]
     excerpts: list[Excerpt]
     notes: list[str]

@@ -11,6 +11,7 @@ from forgetdb import (
     Alias,
     AsyncForgetDB,
     Counts,
+    Entity,
     Erased,
     Excerpt,
     Match,
@@ -91,16 +92,42 @@ async def search(request: Request, body: bodies.Search) -> Response:
 async def add(request: Request, body: bodies.NewTriplets) -> Response:
     """Store all of the triplets or none. Needs `write`."""
     rows = [
-        row if isinstance(row, tuple) else (row.subject, row.relation, row.object, row.source or body.source)
+        row
+        if isinstance(row, tuple)
+        else (row.subject, row.relation, row.object, row.source or body.source, row.owner or body.owner)
         for row in body.triplets
     ]
-    return _json(await _store(request, "write").add_many(rows, source=body.source))
+    return _json(await _store(request, "write").add_many(rows, source=body.source, owner=body.owner))
 
 
 @router.get("/triplets", response_model=list[Row])
 async def triplets(request: Request, after: Position = 0, limit: Limit = 100) -> Response:
     """A page of triplets: those whose ids follow `after`. Needs `read`."""
     return await _large_json(await _store(request, "read").rows(after, limit))
+
+
+@router.post("/triplets/replace", response_model=Counts)
+async def replace(request: Request, body: bodies.NewTriplet) -> Response:
+    """Correct a fact. The old value goes, and nothing is suppressed. Needs `write`."""
+    return _json(await _store(request, "write").replace(**dict(body)))
+
+
+@router.post("/entities", response_model=Counts)
+async def register(request: Request, body: bodies.NewEntity) -> Response:
+    """Say which names and identifiers an id stands for. Needs `write`."""
+    return _json(await _store(request, "write").register(**dict(body)))
+
+
+@router.post("/entities/list", response_model=list[Entity])
+async def entities(request: Request, body: bodies.EntityPage) -> Response:
+    """Those with one id, name or identifier, or a page of all. Needs `read`."""
+    return await _large_json(await _store(request, "read").entities(**dict(body)))
+
+
+@router.post("/entities/remove", response_model=dict[str, int])
+async def unregister(request: Request, body: bodies.Unregister) -> Response:
+    """Take names or identifiers from an id, or else its whole registration. Needs `write`."""
+    return _json({"removed": await _store(request, "write").unregister(body.id, *body.texts)})
 
 
 @router.post("/aliases", response_model=Counts)
@@ -139,7 +166,9 @@ async def forget(request: Request, body: bodies.Forget) -> Response:
         shown = await db.plan(**target)
         shown.confirm(body.basis, delete=body.delete, keep=body.keep)
         target = {"entity": shown}
-    receipt = await db.forget(**target, review=body.review, force=body.force, scrub=body.scrub, check=False)
+    receipt = await db.forget(
+        **target, review=body.review, force=body.force, scrub=body.scrub, confirm_name=body.confirm_name, check=False
+    )
     receipt.audit.notes += warnings
     return await _large_json(receipt)
 

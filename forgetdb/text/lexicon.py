@@ -1,6 +1,6 @@
-"""Small English word lists. They only sort a mention into certain or doubtful; none finds or hides a full name."""
+"""Small word lists, mostly English. They sort a mention into certain or doubtful, and hide no full name."""
 
-from forgetdb.frozen.format1 import FUNCTION_WORDS, MONTHS, STOCK_ANSWERS
+from forgetdb.frozen.format1 import FUNCTION_WORDS, MONTHS, STOCK_ANSWERS, TITLES
 
 
 def _words(text: str) -> frozenset[str]:
@@ -37,6 +37,9 @@ COMMON_WORDS = (
     """)
 )
 
+# Those of them that begin a sentence as often as the name does.
+SENTENCE_OPENERS = FUNCTION_WORDS | STOCK_ANSWERS | _words("best can good hope just little long nice read will")
+
 # Words that stand beside a name without making it a longer name: "Met Ann Lee", "Ann Lee Interview".
 NEUTRAL_WORDS = _words("""
     account address age ask bio biography birthday born call career cc contact copy csv cv date doc docx duration
@@ -56,5 +59,15 @@ RELATIVES = _words("""
     sister son spouse student successor teacher tenant twin uncle wife
 """)
 
-# What follows a name in Japanese, Korean and Chinese without being part of it.
-UNSPACED_FOLLOWERS = frozenset("氏様君殿先女的是在和与與於于说說은는이가을를의에와과도님씨")
+# What stands before and after a name in Japanese, Korean and Chinese without being part of it.
+UNSPACED_LEADERS = frozenset("由是和与與给給向对對为為被把跟同请請叫让讓据據的了在从從及兼故")
+UNSPACED_TITLES = tuple("さん 様 さま 氏 君 くん 殿 ちゃん 先生 女士 小姐 社長 部長 課長 教授 選手 監督 님 씨".split())
+UNSPACED_FOLLOWERS = frozenset("氏様君殿先女的是在和与與於于说說已将將也曾等은는이가을를의에와과도님씨께한")
+
+# "Omar bin Yusuf bin Harith" is the son of Yusuf bin Harith.
+PATRONYMICS = _words("ap bat ben bin bint binte binti ferch ibn ould بن بنت ابن בן בת")
+
+HONORIFICS = TITLES | _words("""
+    dhr dna don dona dott dra fru gospodin heer mevr mevrouw meneer mlle pan pana pani panu senhor senhora senor senora
+    shri sig signor signora smt sra sri srta господин госпожа السيد السيدة الدكتور מר גברת
+""")

@@ -1,51 +1,57 @@
 """The one matcher that decides what a mention is, for plans, suppression and `verify`."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from enum import IntEnum
-from itertools import pairwise
 from typing import NamedTuple
 
+import regex
+
 from forgetdb.frozen.format1 import (
-    STOCK_ANSWERS,
-    TITLES,
     Digest,
     Form,
     Pattern,
     Token,
     Trait,
-    bare_key,
     clear,
-    exact,
     folded,
     lead_of,
-    patterns_for,
+    name_mark,
+    tidy,
     tokenise,
+)
+from forgetdb.frozen.format2 import (
+    DOUBTFUL,
+    EMAIL,
+    EMAIL_ADDRESS,
+    NUMBER,
+    SHORT_NAME,
+    STEMS,
+    WITHOUT_COUNTRY,
+    email_mark,
+    id_mark,
+    name_patterns,
+    number_mark,
+    stem_lead,
+    stem_mark,
+    without_tag,
 )
 from forgetdb.reasons import Reason
 from forgetdb.records import Record, Role
-from forgetdb.text import lexicon, surroundings
+from forgetdb.text.identifiers import number_runs, readings_of_number
+from forgetdb.text.loose_names import first_readings, stems_in
+from forgetdb.text.readings import Certainty, Reading, read_loose_name, read_name
 from forgetdb.text.spans import Spans
-from forgetdb.text.surroundings import Beside, Text
-from forgetdb.thresholds import DIGITS_THAT_IDENTIFY, DISTINCT_WORD
+from forgetdb.text.spellings import joined
+from forgetdb.text.surroundings import Text
 
-
-class Certainty(IntEnum):
-    OTHER = 0  # the words are there, and mean something else
-    DOUBTFUL = 1
-    RESPELLED = 2  # the entity, unless the facts under this spelling disagree with its own
-    CERTAIN = 3
-
-
-Reading = tuple[Certainty, Reason]
-"""How surely some words mean the name, and why."""
-_CERTAIN = (Certainty.CERTAIN, Reason.MENTIONS)
-_RESPELLED = (Certainty.RESPELLED, Reason.RESPELLED)
-_SIMILAR = (Certainty.DOUBTFUL, Reason.SIMILAR_SPELLING)
-_UNCLEAR = (Certainty.DOUBTFUL, Reason.UNCLEAR_NAME)
-_LONGER = (Certainty.DOUBTFUL, Reason.LONGER_NAME)
-_PARTIAL = (Certainty.DOUBTFUL, Reason.PARTIAL_NAME)
-_OTHER = (Certainty.OTHER, Reason.OTHER_NAME)
+_JSON_ESCAPE = re.compile(r"\\[nrt]")
+_DIGIT = re.compile(r"\d")
+_NAME_REACH = 60
+_NAME_BEFORE = regex.compile(
+    r"(?:\p{Lu}[\p{L}'’.]*[ -](?:(?:van|von|der|de|da|del|bin) )*)+$|[\p{Han}]+$|[\p{Katakana}ー・]+$"
+)
+_NAME_AFTER = regex.compile(r"(?:,? (?:Jr|Sr)\.?|[ -]\p{Lu}[\p{L}'’]*)+|\p{Han}+|[\p{Katakana}ー・]+")
 
 
 class Mention(NamedTuple):
@@ -60,6 +66,15 @@ class Mention(NamedTuple):
     whole: bool
     pattern: Pattern
 
+    @property
+    def written(self) -> str:
+        """With the sign that a number or a blank node begins with, where it is the whole field."""
+        return self.text.strip() if self.whole else self.text[self.start : self.end]
+
+    @property
+    def is_whole_name(self) -> bool:
+        return self.pattern.form < Form.SHORTENED
+
     def overlaps(self, other: "Mention") -> bool:
         return self.field == other.field and self.start < other.end and other.start < self.end
 
@@ -72,8 +87,12 @@ def is_cased(record: Record) -> bool:
     return any(text != text.lower() for _, text in record.fields)
 
 
-def is_full_name(pattern: Pattern) -> bool:
-    return pattern.length > 1 or bool(pattern.traits & Trait.IDENTIFIER)
+def opens_a_review(mention: Mention) -> bool:
+    """Of a later write. One doubtful word, such as a surname, "May" or 17, would do so for half of all writes."""
+    pattern = mention.pattern
+    several_words = pattern.length != 1 or bool(pattern.traits & SHORT_NAME)
+    is_code = bool(pattern.traits & Trait.IDENTIFIER) and mention.reason is not Reason.UNCLEAR_NAME
+    return mention.certainty == Certainty.CERTAIN or several_words or is_code
 
 
 class Matcher:
@@ -83,21 +102,30 @@ class Matcher:
         self._digest = digest
         self._lengths: dict[str, set[int]] = defaultdict(set)
         self._patterns: dict[str, set[Pattern]] = defaultdict(set)
+        self._stem_lengths: dict[str, set[tuple[int, ...]]] = defaultdict(set)
         self._names: set[str] = set()
+        self._traits = 0
         self.add(patterns)
 
     @classmethod
     def of(cls, names: Iterable[str], *, partial: bool = True) -> "Matcher":
-        return cls(patterns_for(names, partial=partial))
+        return cls(name_patterns(clear, list(names), partial=partial))
 
     def add(self, patterns: Iterable[Pattern]) -> None:
         for pattern in patterns:
-            self._lengths[pattern.lead].add(pattern.length)
+            self._traits |= pattern.traits
+            if pattern.traits & STEMS:
+                self._stem_lengths[pattern.lead].add(tuple(map(int, pattern.exact.split())))
+            elif pattern.length:
+                self._lengths[pattern.lead].add(pattern.length)
             self._patterns[pattern.folded].add(pattern)
             self._names.add(pattern.key)
 
+    def __bool__(self) -> bool:
+        return bool(self._patterns)
+
     def has_name(self, text: str) -> bool:
-        return self._digest(bare_key(text)) in self._names
+        return not self._names.isdisjoint((name_mark(self._digest, text), id_mark(self._digest, text)))
 
     def surely_in(self, text: str) -> bool:
         return any(mention.certainty >= Certainty.RESPELLED for mention in self.in_text(text, "subject"))
@@ -109,14 +137,70 @@ class Matcher:
     def in_text(self, written: str, role: Role, *, cased: bool = False) -> list[Mention]:
         if not self._patterns:
             return []
+        found = list(self._read(written, written, role, cased))
+        if _JSON_ESCAPE.search(written):
+            # It may be an escaped line break, or part of a path. The blanks keep the offsets.
+            found += (m for m in self._read(_JSON_ESCAPE.sub("  ", written), written, role, cased) if m not in found)
+        return [as_doubtful(m, Reason.AMBIGUOUS_NAME) if m.pattern.traits & DOUBTFUL else m for m in found]
+
+    def _read(self, written: str, stored: str, role: Role, cased: bool) -> Iterator[Mention]:
         text = Text(tokenise(written), role, cased)
-        found, spans = [], None
-        for pattern, start, end in self._occurrences(text.tokens):
-            if reading := self._judge(pattern, written, text, start, end):
-                spans = spans or Spans(written, text.tokens)
-                whole = start == 0 and end == len(text.tokens)
-                found.append(Mention(*reading, role, written, *spans.of(start, end), whole, pattern))
-        return found
+        read = [
+            (pattern, start, end, reading)
+            for pattern, start, end in self._occurrences(text.tokens)
+            if (reading := read_name(self._digest, pattern, written, text, start, end))
+        ]
+        read += self._around_an_initial(text.tokens)
+        if self._traits & STEMS:
+            spelled = {(pattern.key, start, end) for pattern, start, end, _ in read}
+            read += (found for found in self._loose_names(text) if (found[0].key, *found[1:3]) not in spelled)
+        if self._traits & NUMBER and _DIGIT.search(written):
+            read += self._numbers(text.tokens)
+        addresses = list(self._addresses(written)) if self._traits & EMAIL and "@" in written else []
+        if not read and not addresses:
+            return
+        spans = Spans(written, text.tokens)
+        for pattern, start, end, reading in read:
+            yield Mention(*reading, role, stored, *spans.of(start, end), end - start == len(text.tokens), pattern)
+        for pattern, address in addresses:
+            whole = address[0] == address.string.strip().removeprefix("mailto:")
+            yield Mention(
+                Certainty.CERTAIN, Reason.IDENTIFIER, role, stored, *spans.between(*address.span()), whole, pattern
+            )
+
+    def _around_an_initial(self, tokens: Sequence[Token]) -> Iterator[tuple[Pattern, int, int, Reading]]:
+        """Ann B. Lee may be Ann Lee."""
+        for start, (first, initial, last) in enumerate(zip(tokens, tokens[1:], tokens[2:], strict=False)):
+            if len(initial.text) == 1 and initial.capitalised and initial.gap == " " and last.gap in (" ", ". "):
+                for pattern in self._patterns.get(self._digest(folded([first, last])), ()):
+                    if pattern.form == Form.NAME and not pattern.traits & Trait.IDENTIFIER:
+                        yield pattern, start, start + 3, (Certainty.DOUBTFUL, Reason.SIMILAR_SPELLING)
+
+    def _addresses(self, written: str) -> Iterator[tuple[Pattern, re.Match[str]]]:
+        for address in EMAIL_ADDRESS.finditer(tidy(written)):
+            for spelling in {address[0], without_tag(address[0])}:
+                yield from ((p, address) for p in self._patterns.get(email_mark(self._digest, spelling), ()))
+
+    def _numbers(self, tokens: Sequence[Token]) -> Iterator[tuple[Pattern, int, int, Reading]]:
+        for start, end, stands_alone in number_runs(tokens):
+            written = "+" * tokens[start].gap.rstrip("( ").endswith("+") + joined(tokens[start:end])
+            reading = (Certainty.CERTAIN if stands_alone else Certainty.DOUBTFUL), Reason.IDENTIFIER
+            for form, is_national in readings_of_number(written):
+                for pattern in self._patterns.get(number_mark(self._digest, form), ()):
+                    if is_national or not pattern.traits & WITHOUT_COUNTRY:
+                        yield pattern, start, end, reading
+
+    def _loose_names(self, text: Text) -> Iterator[tuple[Pattern, int, int, Reading]]:
+        tokens = text.tokens
+        for start, token in enumerate(tokens[:-1]):
+            if token.unspaced or not token.is_word or (text.cased and token.text.islower()):
+                continue
+            for first in first_readings(token.folded):
+                for lengths in self._stem_lengths.get(stem_lead(self._digest, first), ()):
+                    end = start + len(lengths)
+                    parts = stems_in(first, tokens[start + 1 : end], lengths) if end <= len(tokens) else None
+                    for pattern in self._patterns.get(stem_mark(self._digest, parts), ()) if parts else ():
+                        yield pattern, start, end, read_loose_name(text, start, end)
 
     def _occurrences(self, tokens: Sequence[Token]) -> Iterator[tuple[Pattern, int, int]]:
         for start, token in enumerate(tokens):
@@ -126,154 +210,27 @@ class Matcher:
                     for pattern in sorted(self._patterns.get(words, ())):
                         yield pattern, start, start + length
 
-    def _judge(self, pattern: Pattern, written: str, text: Text, start: int, end: int) -> Reading | None:
-        words = text.tokens[start:end]
-        whole = len(words) == len(text.tokens)
-        if whole and self._digest(bare_key(written)) == pattern.key:
-            return _UNCLEAR if _could_be_plain_value(pattern, text) else _CERTAIN
-        if not _holds_together(pattern, words):
-            return _PARTIAL if whole and pattern.form != Form.NAME else None
-        if pattern.form >= Form.SHORTENED:
-            return _judge_part(pattern, text, start, end)
-        if pattern.traits & Trait.IDENTIFIER and not self._same_signs(pattern, words):
-            return _OTHER if any(word.text == "@" for word in words[1:]) else _SIMILAR
-        retitled = (
-            pattern.form != Form.NAME
-            and pattern.traits & Trait.TITLED
-            and surroundings.past_titles(text, start) < start
-        )
-        spelling = _SIMILAR if retitled else self._judge_spelling(pattern, words, whole)
-        return spelling if whole else min(spelling, _judge_place(pattern, text, start, end), key=_doubt)
 
-    def _same_signs(self, pattern: Pattern, words: Sequence[Token]) -> bool:
-        """In an identifier, other punctuation makes another identifier."""
-        written = words[0].text + "".join(word.gap + word.text for word in words[1:])
-        return any(self._digest(bare_key(sign + written)) == pattern.key for sign in ("", words[0].gap[-1:]))
-
-    def _judge_spelling(self, pattern: Pattern, words: Sequence[Token], whole: bool) -> Reading:
-        one_short_word = len(words) == 1 and len(words[0].text) < DISTINCT_WORD
-        if self._digest(exact(words)) != pattern.exact:
-            both_accented = pattern.traits & Trait.ACCENTED and exact(words) != folded(words)
-            return _SIMILAR if both_accented or one_short_word else _RESPELLED
-        if pattern.form == Form.INVERTED:
-            # Without its comma, or inside a list, it may be a different name or two of them.
-            commas = sum("," in word.gap for word in words[1:])
-            return _RESPELLED if whole and commas == 1 else _SIMILAR
-        if pattern.form == Form.RESPELLED or whole:
-            return _SIMILAR if one_short_word or _is_short_number(words) else _RESPELLED
-        return _CERTAIN
+def as_doubtful(mention: Mention, reason: Reason) -> Mention:
+    if mention.certainty <= Certainty.DOUBTFUL:
+        return mention
+    return mention._replace(certainty=Certainty.DOUBTFUL, reason=reason)
 
 
-def _doubt(reading: Reading) -> tuple[Certainty, bool]:
-    return reading[0], reading is _SIMILAR
+def is_inside(mention: Mention, others: Iterable[Mention]) -> bool:
+    """Whether a longer mention among `others` covers this one, or a surer one has just the same words."""
+    return any(
+        other.field == mention.field
+        and other.start <= mention.start
+        and mention.end <= other.end
+        and (other.end - other.start, other.certainty) > (mention.end - mention.start, mention.certainty)
+        for other in others
+    )
 
 
-def _is_short_number(words: Sequence[Token]) -> bool:
-    digits = "".join(word.text for word in words)
-    return digits.isdigit() and len(digits) < DIGITS_THAT_IDENTIFY
-
-
-def _could_be_plain_value(pattern: Pattern, text: Text) -> bool:
-    """A value such as "May", "no" or "turkey" need not be the entity of that name."""
-    if len(text.tokens) != 1 or text.field == "subject":
-        return False
-    word = text.tokens[0]
-    lowered = text.cased and word.text.islower() and bool(pattern.traits & Trait.CAPITALISED)
-    numeric = _is_short_number(text.tokens)
-    return lowered or numeric or text.field == "relation" or word.folded in lexicon.CALENDAR | STOCK_ANSWERS
-
-
-def _holds_together(pattern: Pattern, words: Sequence[Token]) -> bool:
-    """False where a list or a sentence breaks between the words: "Ann, Lee", "met Ann. Lee left"."""
-    if pattern.traits & Trait.PUNCTUATED or pattern.form == Form.INVERTED:
-        return True
-    for previous, word in pairwise(words):
-        signs = word.gap.strip()
-        after_initial = signs == "." and (len(previous.text) == 1 or word.gap == ".")
-        initial_last = signs == "," and len(word.text) == 1 and pattern.form == Form.SHORTENED
-        if signs not in ("", "_", "-", "'", "+", "・", "·") and not after_initial and not initial_last:
-            return False
-    return True
-
-
-def _judge_place(pattern: Pattern, text: Text, start: int, end: int) -> Reading:
-    """A full name inside a longer text."""
-    words = text.tokens[start:end]
-    if pattern.traits & Trait.IDENTIFIER:
-        if surroundings.in_longer_identifier(text, start, end):
-            return _OTHER if any(word.text == "@" for word in words) else _LONGER
-        return _UNCLEAR if _is_short_number(words) else _CERTAIN
-    left, right = surroundings.before(text, start, end), surroundings.after(text, start, end)
-    if len(words) == 1 and not words[0].unspaced and (reading := _judge_word(pattern, text, start)):
-        return reading
-    if left is Beside.NAME and pattern.traits & Trait.FAMILY_NAME and _after_given_name(text, start):
-        return _OTHER
-    if Beside.NAME in (left, right):
-        return _LONGER
-    lowered = text.cased and pattern.traits & Trait.CAPITALISED and all(word.text.islower() for word in words)
-    ordinary = all(word.folded in lexicon.COMMON_WORDS for word in words)
-    return _UNCLEAR if Beside.UNCLEAR in (left, right) or (lowered and ordinary) else _CERTAIN
-
-
-def _judge_word(pattern: Pattern, text: Text, index: int) -> Reading | None:
-    """What speaks against a one-word name in running text, if anything does."""
-    word = text.tokens[index]
-    common = word.folded in lexicon.COMMON_WORDS
-    brief = len(word.text) <= 2 and word.text.isalnum()
-    lowered = word.text.islower() and bool(pattern.traits & Trait.CAPITALISED)
-    if pattern.traits & Trait.UPPER and (common or brief) and not word.text.isupper():
-        return _OTHER
-    if lowered and (common or brief):
-        return _OTHER
-    neighbours = text.tokens[max(index - 1, 0) : index + 2]
-    if word.folded in lexicon.CALENDAR and any(token.text[0].isdigit() for token in neighbours):
-        return _OTHER
-    titled = surroundings.past_titles(text, index) < index
-    mid_sentence = word.folded in lexicon.HOMONYMS and index > 0 and word.gap == " " and text.field != "relation"
-    may_be_the_word = common and not titled and not mid_sentence
-    lost_its_capital = lowered and text.cased and len(word.text) < DISTINCT_WORD
-    return _UNCLEAR if may_be_the_word or brief or lost_its_capital else None
-
-
-def _after_given_name(text: Text, start: int) -> bool:
-    previous = text.tokens[start - 1]
-    return len(previous.text) > 1 and previous.folded not in TITLES
-
-
-def _judge_part(pattern: Pattern, text: Text, start: int, end: int) -> Reading | None:
-    """Initials, a lone surname and the like are never more than doubtful."""
-    tokens, words = text.tokens, text.tokens[start:end]
-    stands_alone = surroundings.past_titles(text, start) == 0 and end == len(tokens)
-    one_word = pattern.form >= Form.SURNAME or len(words) == 1
-    if one_word and words[-1].folded in lexicon.COMMON_WORDS:
-        titled = surroundings.past_titles(text, start) < start
-        return _PARTIAL if titled or (stands_alone and text.field == "subject") else None
-    if stands_alone:
-        return _PARTIAL
-    if pattern.form == Form.GIVEN:
-        return (
-            _PARTIAL if _possessive(tokens, end) and surroundings.before(text, start, end) is Beside.NOTHING else None
-        )
-    if text.cased and not words[-1].capitalised and not any(token.text == "@" for token in tokens[end : end + 1]):
-        return None
-    left, right = surroundings.before(text, start, end), surroundings.after(text, start, end)
-    if pattern.form == Form.SURNAME:
-        inverted = end < len(tokens) and start == 0 and "," in tokens[end].gap
-        # Emperor Gaozong of Tang; Malone's Dinghies; William "Bill" Smith; the Darwin family.
-        epithet = (
-            start > 2 and tokens[start - 1].folded == "of" and all(t.capitalised for t in tokens[start - 3 : start - 1])
-        )
-        named_after = (
-            end < len(tokens) and tokens[end].gap == "'" and not _possessive(tokens, end) and end + 1 < len(tokens)
-        )
-        nicknamed = start > 1 and tokens[start].gap in ('" ', ") ") and tokens[start - 2].capitalised
-        family = any(token.folded in ("family", "dynasty") for token in tokens[end : end + 1])
-        others = inverted or epithet or named_after or nicknamed or family
-        return _OTHER if Beside.NAME in (left, right) or others else _PARTIAL
-    return _OTHER if Beside.NAME in (left, right) and not pattern.traits & Trait.IDENTIFIER else _PARTIAL
-
-
-def _possessive(tokens: Sequence[Token], end: int) -> bool:
-    """As in "Ann's car", and not "Ann's Corner", which is a name of its own."""
-    following = tokens[end : end + 2]
-    return len(following) == 2 and (following[0].gap, following[0].text) == ("'", "s") and not following[1].capitalised
+def name_around(mention: Mention) -> str:
+    """The mention with the capitalised words, or the letters of its own script, on both sides of it."""
+    text, start, end = mention.text, mention.start, mention.end
+    before = _NAME_BEFORE.search(text, max(start - _NAME_REACH, 0), start)
+    after = _NAME_AFTER.match(text, end, end + _NAME_REACH)
+    return text[before.start() if before else start : after.end() if after else end]

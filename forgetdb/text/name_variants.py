@@ -1,6 +1,7 @@
 """Whether two names could be one person's or one body's. Alone this is no evidence that they are."""
 
 from collections.abc import Sequence
+from itertools import combinations
 
 from forgetdb.frozen.format1 import (
     FUNCTION_WORDS,
@@ -12,8 +13,11 @@ from forgetdb.frozen.format1 import (
     personal_parts,
     tokenise,
 )
+from forgetdb.frozen.format2 import unspaced_parts
 from forgetdb.text import lexicon
+from forgetdb.text.given_names import is_given_name
 
+_LONGEST_NAME = 100
 _MINOR_WORDS = FUNCTION_WORDS | {"s"}
 _DISTINGUISHING = GENERATIONS | PLACE_PREFIXES | lexicon.RELATIVES
 
@@ -42,7 +46,8 @@ def names_fit(one: str, other: str) -> bool:
     """One name is the other with words left out, cut to initials, or made an acronym."""
     short, long = sorted((core_words(one), core_words(other)), key=len)
     differing = {token.folded for token in short} ^ {token.folded for token in long}
-    if differing & _DISTINGUISHING or any(word.isdigit() for word in differing):
+    numbered = any(not token.is_word for token in long)  # Patient 101 B is not short for Patient 101
+    if differing & (_DISTINGUISHING | lexicon.PATRONYMICS) or (numbered and differing):
         return False
     qualifiers = {name.partition("(")[2].casefold() for name in (one, other)} - {""}
     return len(qualifiers) < 2 and (_is_acronym(short, long) or _within(short, long))
@@ -75,3 +80,31 @@ def varies_personal_name(name: str, text: str) -> bool:
             if same_given and not other_middle and (len(given) > 1 or len(first.text) == 1 or between):
                 return True
     return False
+
+
+def looks_personal(text: str) -> bool:
+    """Whether a text is shaped like a person's name, in any script."""
+    if len(text) > _LONGEST_NAME:
+        return False
+    return bool(unspaced_parts(text)) or (bool(personal_parts(text)) and not text.islower())
+
+
+def splits_in_two(name: str) -> list[tuple[str, str]]:
+    """The ways in which two columns of a table could hold the name."""
+    if parts := personal_parts(name):
+        words = ["".join(token.gap + token.text for token in part).strip(", ") for part in parts]
+        return [(" ".join(words[:cut]), " ".join(words[cut:])) for cut in range(1, len(words))]
+    pieces = unspaced_parts(name)
+    return [
+        (one, other)
+        for one, other in combinations(pieces, 2)
+        if folded(tokenise(one + other)) == folded(tokenise(name))
+    ]
+
+
+def is_a_persons_name(name: str) -> bool:
+    """Shaped like one, and with a known given name at either end."""
+    parts = personal_parts(name)
+    return bool(parts) and (
+        is_given_name(parts[0][0].folded) or (len(parts) == 2 and is_given_name(parts[1][0].folded))
+    )

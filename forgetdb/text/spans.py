@@ -22,7 +22,10 @@ class Spans:
 
     def of(self, first: int, end: int) -> tuple[int, int]:
         """The offsets of the words from `first` up to `end`. A character or an escape is never split."""
-        start, stop = self._ends[first] - len(self._tokens[first].text), self._ends[end - 1]
+        return self.between(self._ends[first] - len(self._tokens[first].text), self._ends[end - 1])
+
+    def between(self, start: int, stop: int) -> tuple[int, int]:
+        """The same for two offsets into the tidied text."""
         if len(self._stored) == 1:
             return start, stop
         last = min(bisect_left(self._tidied, stop), len(self._stored) - 1)

@@ -13,17 +13,21 @@ from forgetdb.frozen.format1 import (
     GENERIC_NOUNS,
     PARTICLES,
     PLACE_PREFIXES,
-    TITLES,
     Token,
+    personal_parts,
 )
 from forgetdb.records import Role
 from forgetdb.text import lexicon
+from forgetdb.text.given_names import is_given_name
+from forgetdb.text.spellings import joined
 from forgetdb.thresholds import NAME_LIKE_WORDS
 
 _MOST_TITLES = 5
+_PROSE_REACH = 12
 _IN_IDENTIFIER = ("", "-", ".", "_", "+")
 _ABSTRACT_ENDINGS = ("ship", "tion", "ence", "ance", "ment")
 _SCRIPT = regex.compile(r"(\p{Han})|(\p{Katakana}|ー)|(\p{Hangul})|(\p{Hiragana})")
+_KATAKANA = 2
 
 
 class Beside(Enum):
@@ -46,7 +50,11 @@ class Text:
 def past_titles(text: Text, start: int) -> int:
     """Where the name at `start` begins once its titles are counted in."""
     earliest = max(start - _MOST_TITLES, 0)
-    while start > earliest and text.tokens[start - 1].folded in TITLES and not text.tokens[start].gap.strip(" _."):
+    while (
+        start > earliest
+        and text.tokens[start - 1].folded in lexicon.HONORIFICS
+        and not text.tokens[start].gap.strip(" _.")
+    ):
         start -= 1
     return start
 
@@ -67,11 +75,18 @@ def _script(token: Token) -> int | None:
     return found.lastindex if found else None
 
 
-def _beside_unspaced(text: Text, edge: Token, other: Token, gap: str, length: int) -> Beside:
-    if gap.strip("・·") or _script(edge) != _script(other) or other.text in lexicon.UNSPACED_FOLLOWERS:
+def _beside_unspaced(text: Text, edge: Token, other: Token, gap: str, length: int, *, leads: bool) -> Beside:
+    harmless = lexicon.UNSPACED_LEADERS if leads else lexicon.UNSPACED_FOLLOWERS
+    if gap.strip("・·=") or _script(edge) != _script(other) or other.text in harmless:
         return Beside.NOTHING
-    # In running text every neighbour is a letter, so only a short name or a short field is in doubt.
-    return Beside.NAME if length < 3 or len(text.tokens) - length <= 3 else Beside.NOTHING
+    # In running text every neighbour is a letter, so only a short name or a short field is in doubt. Katakana
+    # stands out from running text, and more of it is more of the name.
+    in_doubt = length < 3 + bool(_script(edge)) or len(text.tokens) - length <= 3 or _script(edge) == _KATAKANA
+    return Beside.NAME if in_doubt else Beside.NOTHING
+
+
+def has_unspaced_title(text: Text, end: int) -> bool:
+    return "".join(token.text for token in text.tokens[end : end + 3]).startswith(lexicon.UNSPACED_TITLES)
 
 
 def _beside_word(text: Text, edge: Token, other: Token, gap: str, length: int) -> Beside:
@@ -104,17 +119,20 @@ def _looks_like_verb(word: str) -> bool:
 def before(text: Text, start: int, end: int) -> Beside:
     tokens, length = text.tokens, end - start
     start = past_titles(text, start)
+    titled = end - start > length
     if start == 0:
         return Beside.NOTHING
     edge, other = tokens[start], tokens[start - 1]
     if edge.unspaced or other.unspaced:
-        return _beside_unspaced(text, edge, other, edge.gap, length)
+        return _beside_unspaced(text, edge, other, edge.gap, length, leads=True)
     if not edge.gap.strip(" _."):
         if other.folded in lexicon.WEAK_TITLES:
             return Beside.UNCLEAR
         if other.folded in PLACE_PREFIXES and other.capitalised == edge.capitalised:
             return Beside.NAME
         if other.folded in PARTICLES and start > 1 and length == 1:
+            return Beside.NAME
+        if other.folded in lexicon.PATRONYMICS and start > 1 and not tokens[start - 2].text.islower():
             return Beside.NAME
         if other.folded == "s" and other.gap == "'" and edge.folded in GENERIC_NOUNS:
             return Beside.NAME  # People's Republic of ...
@@ -123,7 +141,29 @@ def before(text: Text, start: int, end: int) -> Beside:
     capital_by_place = heading or (opens_sentence and _looks_like_verb(other.folded))
     if edge.gap in (" ", "_") and capital_by_place and length > 1:
         return Beside.NOTHING
-    return _beside_word(text, edge, other, edge.gap, length)
+    beside = _beside_word(text, edge, other, edge.gap, length)
+    if beside is not Beside.NAME or not _may_be_word_of_the_sentence(text, start, end, titled=titled):
+        return beside
+    if personal_parts(joined(tokens[end - length : end])) and _is_prose(tokens, end):
+        return Beside.NOTHING
+    # Before a surname alone it may be a given name that we do not know, unless a title or its place explains it.
+    return Beside.UNCLEAR if titled or start == 1 or other.gap.strip() else Beside.NAME
+
+
+def _may_be_word_of_the_sentence(text: Text, start: int, end: int, *, titled: bool) -> bool:
+    """As the first word of "Yesterday Mira Halvorsen rang" is, and that of "Ana Maria Lopez rang" is not."""
+    tokens, other = text.tokens, text.tokens[start - 1]
+    if text.field not in ("object", "text") or tokens[start].gap != " " or len(other.text) < 2:
+        return False
+    after_a_name = (
+        start > 1 and tokens[start - 2].capitalised and other.gap == " " and is_given_name(tokens[start - 2].folded)
+    )
+    return (titled or _is_prose(tokens, end)) and not after_a_name and not is_given_name(other.folded)
+
+
+def _is_prose(tokens: Sequence[Token], around: int) -> bool:
+    near = tokens[max(around - _PROSE_REACH, 0) : around + _PROSE_REACH]
+    return any(token.text.islower() and token.folded not in PARTICLES for token in near)
 
 
 def after(text: Text, start: int, end: int) -> Beside:
@@ -132,7 +172,8 @@ def after(text: Text, start: int, end: int) -> Beside:
         return Beside.NOTHING
     edge, other = tokens[end - 1], tokens[end]
     if edge.unspaced or other.unspaced:
-        return _beside_unspaced(text, edge, other, other.gap, length)
+        titled = has_unspaced_title(text, end)
+        return Beside.NOTHING if titled else _beside_unspaced(text, edge, other, other.gap, length, leads=False)
     spaced = other.gap in (" ", "_")
     if other.folded in GENERATIONS and not other.gap.strip(" _,"):
         return Beside.NAME

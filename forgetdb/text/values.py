@@ -1,10 +1,7 @@
 """When two values say the same thing: dates and numbers have many spellings."""
 
-import re
-
 from forgetdb.frozen.format1 import value_keys
-
-_EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
+from forgetdb.frozen.format2 import EMAIL_ADDRESS
 
 
 def is_date(value: str) -> bool:
@@ -12,4 +9,4 @@ def is_date(value: str) -> bool:
 
 
 def emails_in(text: str) -> list[str]:
-    return _EMAIL.findall(text) if "@" in text else []
+    return EMAIL_ADDRESS.findall(text) if "@" in text else []

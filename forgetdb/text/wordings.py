@@ -1,5 +1,6 @@
 """What the wording of a relation shows, where its embedding does not."""
 
+import re
 from collections.abc import Iterable
 from typing import Literal
 
@@ -33,7 +34,15 @@ _OF_PEOPLE = frozenset(
     """age allergy birth birthplace born child children citizenship death diagnosis died dob education email
     employer father job mother nationality occupation parents position profession role salary spouse team""".split()
 )
-_IDENTIFYING = frozenset("email emails mail contact phone telephone mobile passport ssn iban".split())
+_IDENTIFYING = frozenset("account cell email emails iban id mail mbox mobile passport phone ssn tel telephone".split())
+_OWN = frozenset("address customer e member no nr number patient personal primary private user".split())
+_WHOLE_NAME = frozenset("fullname displayname label name preflabel".split())
+_NAME_PARTS: dict[str, Literal["given", "family"]] = {
+    **dict.fromkeys(("firstname", "givenname", "forename"), "given"),
+    **dict.fromkeys(("lastname", "familyname", "surname"), "family"),
+}
+
+Described = Literal["person", "firm", "thing", "unknown"]
 
 
 def contrast(one: str, other: str) -> bool:
@@ -54,7 +63,7 @@ def shapes_contrast(one: Shape, other: Shape) -> bool:
     return not tail and not other_tail and one.loose_link != other.loose_link  # "Married On" and "Married To"
 
 
-def described_kind(wordings: Iterable[str]) -> Literal["person", "firm", "thing", "unknown"]:
+def described_kind(wordings: Iterable[str]) -> Described:
     """What an entity with these relations is. It decides whether one word of its name can stand for it."""
     relations = [set(answer_words(wording)) for wording in wordings]
     people, firms, things = (
@@ -73,7 +82,7 @@ def states_a_person(wording: str) -> bool:
 
 
 def states_a_place(wording: str) -> bool:
-    return bool(content_words(wording) & _OF_PLACES)
+    return bool(content_words(wording) & _OF_PLACES) and "head" not in content_words(wording)
 
 
 def is_qualified(wording: str) -> bool:
@@ -94,6 +103,54 @@ def states_a_name(wording: str) -> bool:
     return kind_of_name or phrase or (bool(words & _NAMING) and len(words) <= 2)
 
 
+def _title_words(wording: str) -> list[str]:
+    """The words of a column's title or a property: customer_name, givenName, foaf:name."""
+    local = wording if " " in wording else re.split(r"[#/:.]", wording.rstrip("#/:."))[-1]
+    return answer_words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", local) or wording)
+
+
 def states_an_identifier(wording: str) -> bool:
-    words = content_words(wording)
-    return bool(words & _IDENTIFYING) or "id" in words
+    return not (_IDENTIFYING | {"contact"}).isdisjoint(_title_words(wording))
+
+
+def states_own_identifier(wording: str) -> bool:
+    """As "Mobile Number" does, and "Work Phone" or "Manager ID" need not."""
+    words = set(_title_words(wording)) - _OWN
+    return bool(words) and words <= _IDENTIFYING - {"account"}
+
+
+def states_an_address(wording: str) -> bool:
+    return not {"address", "street"}.isdisjoint(_title_words(wording))
+
+
+def states_someone_else(wording: str) -> bool:
+    others = (lexicon.RELATIVES - {"patient", "employee", "student", "tenant"}) | {
+        "contact",
+        "emergency",
+        "work",
+        "office",
+    }
+    return not others.isdisjoint(_title_words(wording))
+
+
+def names_its_subject(wording: str) -> bool:
+    """As "Name" does. "Customer Name" may stand in the customer's record, or in an order's."""
+    return "".join(_title_words(wording)) in _WHOLE_NAME
+
+
+def name_part(wording: str) -> Literal["given", "family"] | None:
+    return _NAME_PARTS.get("".join(_title_words(wording)))
+
+
+def mentions_a_name(wording: str) -> bool:
+    return names_its_subject(wording) or bool(name_part(wording)) or "name" in _title_words(wording)
+
+
+def states_a_home(wording: str) -> bool:
+    return not {"city", "country", "postcode", "residence", "state", "town", "zip"}.isdisjoint(_title_words(wording))
+
+
+def states_its_holder(wording: str) -> bool:
+    """Whether a record belongs to the one whom it gives under this title: user_id, Customer, Email."""
+    holders = _IDENTIFYING | {"author", "buyer", "client", "customer", "from", "owner", "patient", "sender", "user"}
+    return not holders.isdisjoint(_title_words(wording)) and not states_someone_else(wording)

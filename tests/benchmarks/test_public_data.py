@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from benchmarks import nine_databases, real_names
+from benchmarks import nine_databases, people, real_names
 from benchmarks.common import Remembering, audit_databases
 from forgetdb import Triplet
 from forgetdb.planning.fact_rule import FactRule
@@ -42,3 +42,10 @@ def test_wikipedia_loads_and_forgets_with_no_silent_survivor(db, data):
     assert db.lookup("Ralph Earl", "Occupation").object == "painter"
     total = real_names.wikipedia(db, 15, seed=3, show=False)
     assert (total["silent survivors"], total["deleted without the name"], total["residual"]) == (0, 0, 0)
+
+
+def test_people_in_documents_are_forgotten_with_few_questions(db, data):
+    total = people.measure(db, people.documents(data / "people" / "redocred.jsonl")[:25], every=2)
+    assert total["forgets"] > 15
+    assert (total["wrongly verified"], total["others' rows deleted"], total["residual"]) == (0, 0, 0)
+    assert total["needs_review"] < total["forgets"] / 3

@@ -31,7 +31,7 @@ def test_the_main_job(cli):
     forgotten = cli("forget", "Mira Halvorsen", "--yes")
     assert forgotten.exit_code == 0
     assert forgotten.stdout.startswith("verified: 4 triplets deleted")
-    assert "L not measured" in forgotten.stdout
+    assert "from the model alone (DEL-OFF)  not measured" in forgotten.stdout
     assert cli("lookup", "DJ Northlight", "Diagnosis").stdout == ""
     assert "1 suppressed" in cli("add", *MIRA[0]).stdout
     assert "verified, 4 triplets deleted, not scrubbed" in cli("receipts").stdout

@@ -101,7 +101,8 @@ UNREADABLE = {
     "quote.csv": ('s,r,o\na,b,"secret\nd,e,f\n', "line 2: a quote is never closed"),
     "twice.csv": ("subject,relation,object,Object\n", "two columns"),
     "prose.txt": ("subject,relation,object\n", "--format csv"),
-    "sheet.xlsx": ("", "does not show its format"),
+    "sheet.ods": ("", "does not show its format"),
+    "sheet.xlsx": ("", "not a whole xlsx file"),
 }
 
 
@@ -129,7 +130,7 @@ def test_exports_round_trip(written, file_format):
         path = Path(folder) / f"out.{file_format}"
         write_rows(path, file_format, [Row(0, *row[:3], (row[3],)) for row in written], lambda field: [])
         expected = [(row[:3], "" if file_format == "json" else row[3]) for row in written]
-        assert read(path) == expected
+        assert [(row.triplet, *row.sources) for row in read(path)] == expected
 
 
 @pytest.mark.parametrize("suffix", ["csv", "tsv", "jsonl", "json", "txt"])

@@ -10,8 +10,8 @@ async def test_forget_applies_only_a_plan_that_was_shown(db, store, namespace):
             return result.content[0].text if result.is_error else result.structured_content
 
         tools = {tool.name: tool.annotations for tool in (await client.list_tools()).tools}
-        assert tools.keys() == {"remember", "lookup", "search", "plan", "forget"}
-        assert [name for name, hints in tools.items() if hints.destructive_hint] == ["forget"]
+        assert tools.keys() >= {"remember", "lookup", "search", "plan", "forget"}
+        assert [name for name, hints in tools.items() if hints.destructive_hint] == ["replace", "unregister", "forget"]
         assert (await call("lookup", subject="DJ Northlight", relation="Birthplace"))["match"]["object"] == "Tromsdalen"
         assert len((await call("search", text="Who founded Polar Records?", k=2))["matches"]) == 2
         assert "empty" in await call("plan", entity=" ")

@@ -9,18 +9,17 @@ from forgetdb import ForgetDB, StoreError, StoreUnavailable, audit
 from forgetdb.ledger import recorder
 from tests.helpers import BYSTANDERS, MIRA, NORWAY, python, with_mira
 
-# Runs a call, and kills the client or the server just before the given SQL statement of it.
+# Runs a call, and kills the client or the server just before the given SQL statement of it. A>B is B after A.
 CRASH = """
 import json, signal
 from sqlalchemy import Engine, event
 store, namespace, victim, when, call = sys.argv[1:]
 db = ForgetDB(store, namespace=namespace)
 NORWAY = %r
+steps = when.split('>')
 
 def crash(connection, cursor, statement, *_):
-    global when
-    if when and when in statement:
-        when = None
+    if steps and steps[0] in statement and steps.pop(0) and not steps:
         server = json.load(open(store + "/postgres/server.lock"))["pid"]
         backend = cursor.connection.info.backend_pid
         for pid in (server, backend) if victim == "server" else (os.getpid(),):
@@ -54,7 +53,7 @@ def test_a_kill_leaves_each_operation_whole_or_not_begun(own_db, tmp_path, victi
     assert crash("DELETE FROM forgetdb.triplets", FORGET) == untouched
     assert crash("INSERT INTO forgetdb.receipts", FORGET) == untouched
 
-    bystanders, aliases, receipts = crash("forgetdb.squash", FORGET)
+    bystanders, aliases, receipts = crash("DELETE FROM forgetdb.triplets>forgetdb.squash", FORGET)
     assert (bystanders, aliases, receipts[0][0] in (None, "inconclusive")) == (BYSTANDERS, 0, True)
     assert len(own_db.verify().unfinished) == 1
     assert not own_db.verify().ok

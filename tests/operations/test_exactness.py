@@ -8,6 +8,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_sta
 
 from benchmarks.common import Remembering
 from forgetdb import AmbiguousName, ForgetDB
+from forgetdb.operations import alias
 from forgetdb.postgres.transaction import CONTENT_TABLES
 from tests.helpers import BYSTANDERS
 
@@ -25,6 +26,7 @@ def contents(sql, namespace):
         "SELECT subject, relation, object FROM forgetdb.key_vectors LEFT JOIN forgetdb.triplets USING (namespace, id)",
         "SELECT id FROM forgetdb.wording_vectors",
         "SELECT kind, name, alias FROM forgetdb.aliases",
+        "SELECT kind, text FROM forgetdb.registrations",
         "SELECT kind, name, referent, claimants FROM forgetdb.names",
     ]
     assert len(queries) == len(CONTENT_TABLES)
@@ -85,11 +87,11 @@ def test_random_histories(store, sql):
             with new_db() as fresh:
                 fresh.add_many(self.given)
                 # The declarations as they stand: through `alias`, each would be filed under today's own names.
-                with fresh._session.write() as (contents, _):
-                    retriever = contents.graph
-                    for alias in aliases:
-                        retriever.names.declare(alias)
-                        alias._repoint(retriever.transaction, alias.kind, [alias.name])
+                with fresh._session.write() as (stored, _):
+                    retriever = stored.graph
+                    for declared in aliases:
+                        retriever.names.declare(declared)
+                        alias._repoint(retriever.transaction, declared.kind, [declared.name])
                 assert list(self.db.triplets()) == list(fresh.triplets())
                 assert contents(sql, self.db.namespace) == contents(sql, fresh.namespace)
                 for question in ((name, relation) for name in NAMES for relation in (*RELATIONS, "workplace")):

@@ -65,7 +65,9 @@ def test_a_fact(digest, fact, row, closeness, reason):
     ],
 )
 def test_an_entity(digest, name, text, decision):
-    ruling = judge_mentions(Matcher(patterns_for([name], digest), digest).in_record(Row(1, "Memo", "Text", text)))
+    ruling = judge_mentions(
+        row := Row(1, "Memo", "Text", text), Matcher(patterns_for([name], digest), digest).in_record(row), digest
+    )
     assert (ruling and ruling.decision) == decision
 
 

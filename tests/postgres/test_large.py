@@ -57,7 +57,9 @@ def test_both_indexes_fit_their_queries(large, connect):
 def test_the_reading_still_catches_what_the_plan_missed(large, monkeypatch):
     large.add("Gazette", "Headline", "an evening with Mira Halvorsen")
     monkeypatch.setattr(
-        closures, "judge_mentions", lambda found: entity_rule.judge_mentions([m for m in found if m.whole])
+        closures,
+        "judge_mentions",
+        lambda row, found, digest: entity_rule.judge_mentions(row, [m for m in found if m.whole], digest),
     )
     assert rows(large.forget("Mira Halvorsen", check=False).review)[0][0] == "Gazette"
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import pytest
 
 from forgetdb import Reason
+from forgetdb.frozen.format1 import patterns_for
 from forgetdb.ledger import chain, recorder
 
 FIELDS = "closure request parents deleted marks review spared kept namesakes of status summary finished".split()
@@ -21,6 +22,7 @@ def writing_format_1():
 
     def sparing_less(entries, hasher, graph, target, plan, *more):
         plan.considered = [item for item in plan.kept if item.reason in (Reason.OTHER_NAME, Reason.UNRELATED)]
+        plan.known.patterns = lambda digest, partial: patterns_for(plan.names, digest, partial=False)
         return record_erasure(entries, hasher, graph, target, plan, *more)
 
     def append(entries, hasher, kind, **fields):

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from forgetdb.frozen.format1 import key_text, name_key, value_keys, word_terms
-from forgetdb.text.mentions import Certainty, Matcher
+from forgetdb.text.mentions import Matcher
+from forgetdb.text.readings import Certainty
 from forgetdb.text.terms import mention_queries
 from forgetdb.text.wordings import contrast
 

@@ -1,0 +1,79 @@
+"""What a target goes by, and the patterns that find it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from forgetdb.collections.protocol import Collections
+from forgetdb.frozen.format1 import Digest, Pattern, patterns_for
+from forgetdb.frozen.format2 import (
+    DOUBTFUL,
+    EMAIL,
+    EMAIL_ADDRESS,
+    NUMBER,
+    NUMBER_DIGITS,
+    STEMS,
+    id_pattern,
+    identifier_patterns,
+    is_number,
+    name_patterns,
+    number_forms,
+)
+from forgetdb.records import Record
+from forgetdb.text.identifiers import kind_by_shape
+from forgetdb.text.loose_names import needles_for
+from forgetdb.text.mentions import Matcher
+
+
+@dataclass
+class Known:
+    names: list[str] = field(default_factory=list)
+    ids: list[str] = field(default_factory=list)
+    """Exact, case included."""
+    identifiers: list[str] = field(default_factory=list)
+    doubtful: list[str] = field(default_factory=list)
+    """Names and identifiers that it has, and that others have or may have too."""
+    homes: set[str] = field(default_factory=set)
+    """The sources in which a part of its name stands for it."""
+
+    @property
+    def certain(self) -> list[str]:
+        return [*self.names, *self.ids, *self.identifiers]
+
+    def patterns(self, digest: Digest, *, partial: bool) -> list[Pattern]:
+        """Without `partial`, only those of whole names, which are what the ledger keeps."""
+        numbers = [name for name in self.names if "@" in name or kind_by_shape(name) == "phone"]
+        return [
+            *name_patterns(digest, self.names, partial=partial),
+            *(id_pattern(digest, id_) for id_ in self.ids),
+            *(pattern for number in numbers for pattern in identifier_patterns(digest, number)),
+            *whole_patterns(digest, self.identifiers),
+            *([] if partial else doubtful_patterns(digest, self.doubtful)),
+        ]
+
+
+def whole_patterns(digest: Digest, texts: Iterable[str]) -> list[Pattern]:
+    """Those of identifiers, or of names that are asked about only where they stand in full."""
+    found = []
+    for text in texts:
+        is_code = kind_by_shape(text) != "address" and not any(map(str.islower, text.partition(" ")[2]))
+        found += (is_code and identifier_patterns(digest, text)) or patterns_for([text], digest, partial=False)
+    return found
+
+
+def doubtful_patterns(digest: Digest, texts: Iterable[str]) -> list[Pattern]:
+    return [pattern._replace(traits=pattern.traits | DOUBTFUL) for pattern in whole_patterns(digest, texts)]
+
+
+def find(
+    collections: Collections, texts: Sequence[str], queries: Iterable[Iterable[str]], matcher: Matcher
+) -> list[Record]:
+    """The records that may mention these texts. No index term leads to a number or a name in another spelling."""
+    needles = [[number_forms(text)[0][-NUMBER_DIGITS:]] for text in texts if is_number(text)]
+    needles += [needle for text in texts for needle in needles_for(text)]
+    addresses = [text.split("@") for text in texts if EMAIL_ADDRESS.fullmatch(text)]
+    loosely = [
+        record
+        for record in collections.containing(needles + addresses)
+        if any(mention.pattern.traits & (NUMBER | EMAIL | STEMS) for mention in matcher.in_record(record))
+    ]
+    return [*collections.candidates(queries), *loosely]
