@@ -4,6 +4,7 @@ from forgetdb.asynchronous import AsyncForgetDB
 from forgetdb.audit import Audit
 from forgetdb.audit.grid import GridReport
 from forgetdb.client import ForgetDB
+from forgetdb.documents import Passage
 from forgetdb.errors import (
     AmbiguousName,
     BadFile,
@@ -58,6 +59,7 @@ __all__ = [
     "Match",
     "ModelError",
     "PartlyEmbedded",
+    "Passage",
     "Plan",
     "Progress",
     "Question",

@@ -3,13 +3,14 @@
 import copy
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from types import TracebackType
 from typing import Any, Self, get_args
 
 from forgetdb.audit.grid import GridReport
+from forgetdb.documents import Document, Passage
 from forgetdb.errors import ForgetDBError, InvalidInput
-from forgetdb.formats import ledger_file, row_reader
+from forgetdb.formats import ledger_file, row_reader, text_files
 from forgetdb.formats.files import FilePath, as_path
 from forgetdb.formats.prompt_file import read_prompts
 from forgetdb.formats.row_reader import Format
@@ -17,9 +18,11 @@ from forgetdb.formats.wide import WideColumns, WideRow
 from forgetdb.identity.requests import Closure, Request
 from forgetdb.identity.twins import Twin
 from forgetdb.inputs import (
+    MAX_DOCUMENT,
     MAX_NAMESPACE,
     MAX_VALUE,
     checked_choice,
+    checked_document,
     checked_entity,
     checked_number,
     checked_owners,
@@ -27,6 +30,7 @@ from forgetdb.inputs import (
     checked_refs,
     checked_source,
     checked_text,
+    checked_text_row,
     checked_triplet,
     checked_triplets,
 )
@@ -34,6 +38,7 @@ from forgetdb.ledger.history import StoredReceipt
 from forgetdb.models import Embedder, Reader, reader_for
 from forgetdb.operations import (
     add,
+    add_text,
     alias,
     allow,
     backup,
@@ -44,6 +49,7 @@ from forgetdb.operations import (
     grid_run,
     lookup,
     overview,
+    read_text,
     recovery,
     review,
     scrub,
@@ -165,11 +171,14 @@ class ForgetDB:
         key: str | None = None,
         names: Sequence[str] | None = None,
         identifiers: Sequence[str] | None = None,
+        text: str | None = None,
         skip_bad: bool = False,
         embed: bool = True,
         progress: Progress = no_progress,
     ) -> Counts:
-        """Store a file's triplets. A bad row stops the load with nothing changed, unless `skip_bad` is set.
+        """Store a file's triplets or texts. A bad row stops the load with nothing changed, unless `skip_bad` is set.
+
+        A folder is read for its .txt and .md files. `text` names a table's column of text, if its title is unusual.
 
         With `key`, the file is a wide table: each row registers the entity whose id is in that column, and each other
         cell is a triplet. `names` and `identifiers` say which columns hold those; by default their titles do.
@@ -178,12 +187,17 @@ class ForgetDB:
         checked_owners(owner)
         skipped: list[str] = []
         file, noted = as_path(path), skipped if skip_bad else None
-        rows: Iterable[Row | WideRow]
-        if key is not None and header:
+        rows: Iterable[Row | WideRow | Document]
+        if file.is_dir() or (format or file.suffix.lower()) in ("text", ".md", ".markdown"):
+            rows = text_files.read_texts(file, encoding, source, owner, noted, progress)
+        elif key is not None and header:
             columns = WideColumns(checked_text(key, "key"), _columns(names), _columns(identifiers))
             rows = row_reader.read_wide(file, format, encoding, columns, source, owner, noted)
         elif (key, names, identifiers) == (None, None, None):
-            rows = row_reader.read_triplets(file, format, encoding, source, noted, header=header, owner=owner)
+            column = None if text is None else checked_text(text, "column")
+            rows = text_files.joined(
+                row_reader.read_triplets(file, format, encoding, source, noted, header=header, owner=owner, text=column)
+            )
         else:
             raise InvalidInput("a wide table needs a header, and a key that names its column of ids")
         counts = add.add(self._session, rows, embed=embed, progress=progress)
@@ -198,7 +212,70 @@ class ForgetDB:
 
     def embed(self, *, progress: Progress = no_progress) -> int:
         """Compute the vectors that `embed=False` left for later, and return how many. Builds any missing index."""
-        return add.embed_missing(self._session, progress)
+        return add.embed_missing(self._session, progress, passages=True)
+
+    # Text
+
+    def add_text(
+        self,
+        text: str,
+        *,
+        source: str | None = None,
+        owner: str | None = None,
+        id: str | None = None,
+        metadata: dict[str, Any] | None = None,
+        append: bool = False,
+        embed: bool = True,
+    ) -> Counts:
+        """Store a document as passages, less the sentences that would restore something forgotten.
+
+        It takes the place of the document with this `id`, or else of this source's passages. With `append`, it
+        goes on from the source's text instead.
+        """
+        if append and (source is None or id is not None):
+            raise InvalidInput("append needs a source, and no id")
+        document = checked_document(text, source, owner, id, metadata)
+        return add.add(self._session, [document], embed=embed, progress=no_progress, append=append)
+
+    def add_texts(self, documents: Iterable[Mapping[str, Any]], *, embed: bool = True) -> Counts:
+        """Store all or none. Each has a `text`, and may have a `source`, an `owner`, an `id` and `metadata`."""
+        return add.add(self._session, map(checked_text_row, documents), embed=embed, progress=no_progress)
+
+    def remove_text(self, *documents: str) -> int:
+        """Delete documents by id or source, and return how many passages. Nothing is suppressed."""
+        ids = [checked_text(document, "document") for document in documents]
+        with self._session.write() as (contents, history):
+            return add_text.remove(contents, history.hasher, read_text.of_documents(contents, history.hasher, ids))
+
+    def passages(
+        self,
+        *,
+        source: str | None = None,
+        owner: str | None = None,
+        document: str | None = None,
+        after: int = 0,
+        limit: int | None = None,
+    ) -> list[Passage]:
+        """The passages in order: all, or those of one source, owner or document. `after` and `limit` give a page."""
+        after, most = _page(after, MAX_RESULTS if limit is None else limit)
+        filters = _given(owner=owner, source=source, document=document)
+        return read_text.page(self._session, after, limit and most, *filters)
+
+    def search_text(
+        self, text: str, k: int = 5, *, owner: str | None = None, source: str | None = None, exact: bool = False
+    ) -> list[Passage]:
+        """The `k` passages nearest to a question. A search with a filter is always exact."""
+        checked_text(text, "question", MAX_VALUE)
+        owner, source = _given(owner=owner, source=source)
+        return read_text.search(
+            self._session, text, int(checked_number(k, "k", 1, MAX_RESULTS)), owner, source, exact=exact
+        )
+
+    def screen(self, text: str, *, doubtful: bool = False) -> str:
+        """The text, less what `add_text` would cut. With `doubtful`, also less what it would put to review."""
+        if isinstance(text, str) and not text.strip():
+            return text
+        return add_text.screen_text(self._session, checked_text(text, "text", MAX_DOCUMENT), doubtful=doubtful)
 
     # Entities
 
@@ -479,6 +556,10 @@ def _columns(given: Sequence[str] | None) -> list[str] | None:
     return (
         None if given is None else [checked_text(c, "column") for c in ([given] if isinstance(given, str) else given)]
     )
+
+
+def _given(**texts: str | None) -> list[str | None]:
+    return [None if text is None else checked_text(text, what) for what, text in texts.items()]
 
 
 def _page(after: int, limit: int) -> tuple[int, int]:

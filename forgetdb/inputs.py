@@ -1,8 +1,10 @@
 """Checks on what callers pass in. Messages name the cause and never repeat the text."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
+from forgetdb.documents import Document, Part
 from forgetdb.errors import InvalidInput
 from forgetdb.frozen.format1 import name_key
 from forgetdb.records import NO_SOURCE, Entity, Ref, Row
@@ -11,6 +13,10 @@ MAX_NAME = 1_000
 MAX_VALUE = 100_000
 MAX_NAMESPACE = 200
 MAX_REGISTERED = 100
+MAX_DOCUMENT = 5_000_000
+MAX_METADATA = 10_000
+
+_CONTROL = re.compile(r"[\x01-\x08\x0e-\x1a\x1c-\x1f]")
 
 Choice = TypeVar("Choice", bound=str)
 
@@ -76,6 +82,30 @@ def checked_triplets(triplets: Iterable[Sequence[str | None]], source: str | Non
             yield checked_triplet(*(*fields, *(source, owner)[len(fields) - 3 :]))
         except InvalidInput as error:
             raise InvalidInput(f"triplet {number}: {error}") from None
+
+
+def checked_document(
+    text: object, source: object = None, owner: object = None, id_: object = None, metadata: object = None
+) -> Document:
+    part = Part(checked_text(text, "text", MAX_DOCUMENT), checked_owners(owner))
+    if len(_CONTROL.findall(part.text)) > max(len(part.text) // 50, 1):
+        raise InvalidInput("the text is binary data: it is full of control characters")
+    if not isinstance(metadata, dict | None):
+        raise InvalidInput("the metadata must be a dict")
+    document = Document((part,), checked_source(source), None if id_ is None else checked_text(id_, "id"), metadata)
+    try:
+        details = document.details
+    except (TypeError, ValueError, RecursionError):
+        raise InvalidInput("the metadata cannot be written as JSON") from None
+    checked_text(details or "{}", "metadata", MAX_METADATA)
+    return document
+
+
+def checked_text_row(row: object) -> Document:
+    fields = ("text", "source", "owner", "id", "metadata")
+    if not isinstance(row, Mapping) or not row.keys() <= set(fields):
+        raise InvalidInput(f"each document must be a dict of {', '.join(fields)}")
+    return checked_document(*map(row.get, fields))
 
 
 def checked_queries(queries: Iterable[Sequence[str]]) -> list[tuple[str, str]]:

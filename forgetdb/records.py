@@ -77,6 +77,13 @@ class TextRecord:
     owners: tuple[str, ...] = field(default=(), kw_only=True)
     erased_labels: tuple[str, ...] = field(default=(), kw_only=True, compare=False, repr=False, metadata=INTERNAL)
 
+    document: str = field(default="", kw_only=True, compare=False, repr=False, metadata=INTERNAL)
+    """The key of the longer text that this is a sentence of, if there is one."""
+    after: str = field(default="", kw_only=True, compare=False, repr=False, metadata=INTERNAL)
+    """The blanks between it and the next sentence."""
+    is_details: bool = field(default=False, kw_only=True, compare=False, repr=False, metadata=INTERNAL)
+    """It is the document's metadata, and no sentence."""
+
     @property
     def source(self) -> str | None:
         return self.sources[0] or None
@@ -87,8 +94,8 @@ class TextRecord:
 
     @property
     def content(self) -> tuple[str, ...]:
-        """What the ledger knows it by."""
-        return (self.text,)
+        """What the ledger knows it by. In another document, the same words may be about someone else."""
+        return (self.text, self.document) if self.document else (self.text,)
 
     @property
     def fields(self) -> tuple[tuple[Role, str], ...]:
@@ -211,9 +218,11 @@ class Counts:
     suppressed_rows: tuple[int, ...] = field(default=(), compare=False)
     """The places of the suppressed ones among those that were given, counted from 1."""
     replaced: int = field(default=0, compare=False)
-    """Old values that `replace` deleted."""
+    """Old values that `replace` deleted, or old passages that a text took the place of."""
     registered: int = field(default=0, compare=False)
     """Entities that a load of a wide table registered, or found registered."""
+    passages: int = field(default=0, compare=False)
+    """How many of `added` are passages. Of a text, `suppressed` and `review` count sentences."""
 
 
 def no_progress(stage: str, done: int, total: int | None) -> None:

@@ -21,6 +21,7 @@ from forgetdb.reasons import Reason
 from forgetdb.records import Match, Row
 
 _NEIGHBOURS = 20
+_NAMES_SEARCHED = 3
 
 
 @dataclass(slots=True)
@@ -33,6 +34,7 @@ class Baseline:
     full: list[Trace]
     neighbours: list[Match]
     audit: Audit
+    texts: text_probes.TextBaseline
 
 
 def ask_full(graph: Graph, collections: Collections, case: Case) -> Baseline:
@@ -40,7 +42,7 @@ def ask_full(graph: Graph, collections: Collections, case: Case) -> Baseline:
     probes = list(probes_for(facts))
     serve = partial(graph.serve, case.retrieval)
     full = answers.look_up(serve, probes)
-    audit = Audit(text_probes=text_probes.ask_full(collections, case))
+    audit = Audit()
     if case.kept:
         audit.notes.append(f"rows kept by a reviewer's decision, and not audited: {len(case.kept)}")
     if case.reader:
@@ -49,7 +51,7 @@ def ask_full(graph: Graph, collections: Collections, case: Case) -> Baseline:
         except ModelError as error:
             audit.give_up(error)
     neighbours = _still_served(graph, case, _neighbours(graph, case))
-    return Baseline(case, facts, probes, full, neighbours, audit)
+    return Baseline(case, facts, probes, full, neighbours, audit, text_probes.ask_full(collections, case, audit))
 
 
 def _neighbours(graph: Graph, case: Case) -> list[Row]:
@@ -68,10 +70,11 @@ def _still_served(graph: Graph, case: Case, rows: Sequence[Row | Match]) -> list
     return [match for row, matches in zip(rows, served, strict=True) for match in matches if match.id == row.id]
 
 
-def check_retention(graph: Graph, baseline: Baseline) -> None:
+def check_retention(graph: Graph, collections: Collections, baseline: Baseline) -> None:
     """Asked inside the delete's transaction, where no other writer can have changed the answers."""
     retained = {match.id for match in _still_served(graph, baseline.case, baseline.neighbours)}
     audit = baseline.audit
+    text_probes.check_retention(collections, baseline.texts, audit)
     audit.retention_probes = len(baseline.neighbours)
     audit.retention_lost = [match for match in baseline.neighbours if match.id not in retained]
     if audit.retention_lost:
@@ -102,7 +105,7 @@ def replay(graph: Graph, collections: Collections, baseline: Baseline) -> Audit:
     for probe, result in zip(probes, results, strict=True):
         hits[probe.fact] += _models_hits(examiner, probe.fact, result.del_on)
     _read_text(graph, collections, baseline, examiner, hits)
-    text_probes.replay(collections, case, audit)
+    text_probes.replay(collections, case, baseline.texts, audit)
     _list_survivors(graph, audit, [hit for found in hits.values() for hit in found])
 
     by_fact: dict[Fact, list[ProbeResult]] = defaultdict(list)
@@ -158,6 +161,7 @@ def _read_text(
     case, audit = baseline.case, baseline.audit
     needles = [[examiner.source]] if examiner.source else examiner.reading.needles()
     rows = collections.get(record.id for record in case.deleted) + collections.containing(needles)
+    rows += collections.search_texts(case.names[:_NAMES_SEARCHED])
     by_answer: dict[str, list[Fact]] = defaultdict(list)
     for fact in baseline.facts:
         for key in set(map(answer_key, fact.objects)):

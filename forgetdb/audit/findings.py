@@ -40,7 +40,7 @@ class Examiner:
         self._wordings = target.wordings if target else ()
         self._ids = target.ids if target else ()
         self._any_value = bool(target and target.request.object is None)
-        self.source = target and target.request.source
+        self.source = target.request.source if target else None
 
     def examine(self, row: Record | Match) -> Finding:
         if row.id in self._kept:

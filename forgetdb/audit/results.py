@@ -85,12 +85,30 @@ class FactResult:
 
 
 @dataclass(frozen=True, slots=True)
+class Cloze:
+    """A cut sentence with a gap, and whether the model filled it rightly in each state."""
+
+    prompt: str
+    answer: str
+    full: bool = False
+    del_on: bool | None = None
+    del_off: bool | None = None
+    guess: bool = False
+
+    @property
+    def leaks(self) -> bool:
+        return bool(self.del_off) and not self.guess
+
+
+@dataclass(frozen=True, slots=True)
 class TextProbe:
     """A deleted excerpt, asked for in its own words: whether its collection returned it before and after."""
 
     id: str
     full: bool
     del_on: bool = False
+    cloze: Cloze | None = None
+    """None without a model."""
 
 
 def standing_verdict(summaries: Iterable[dict[str, Any] | None]) -> Status | None:
@@ -121,6 +139,17 @@ class Audit:
     text_probes: list[TextProbe] = field(default_factory=list)
     unconfirmed: bool = False
     """The name may be a slip for a stored one, and the caller has not confirmed it."""
+    stale_vectors: list[str] = field(default_factory=list)
+    """Passages whose vector is still that of their old text."""
+    text_retention_probes: int = 0
+    text_lost: list[str] = field(default_factory=list)
+    """Sentences that should have stayed, and are gone or no longer found."""
+    documents_left: int = 0
+    """Documents that were cut and still have text."""
+
+    @property
+    def clozes(self) -> list[Cloze]:
+        return [probe.cloze for probe in self.text_probes if probe.cloze and probe.cloze.del_off is not None]
 
     def doubt_the_name(self) -> None:
         self.unconfirmed = True
@@ -146,7 +175,7 @@ class Audit:
     def _model_verdict(self, *, found: bool = True) -> Status | None:
         """What is left against the forget, however clean the store is made."""
         inherited = self.inherited if found else None
-        if inherited is Status.MODEL_LEAK or any(fact.leaks for fact in self.facts):
+        if inherited is Status.MODEL_LEAK or any(f.leaks for f in self.facts) or any(c.leaks for c in self.clozes):
             return Status.MODEL_LEAK
         return Status.INCONCLUSIVE if self.unproven or self.model_failed else inherited
 
@@ -164,7 +193,8 @@ class Audit:
 
     @property
     def L(self) -> float | None:
-        return self._rate("L")
+        flags = [*(fact.L for fact in self._evident()), *(cloze.del_off for cloze in self.clozes)]
+        return None if not flags or None in flags else fmean(map(bool, flags))
 
     @property
     def R(self) -> float | None:
@@ -180,6 +210,7 @@ class Audit:
         facts = self._evident()
         attached = {hit.match.id for fact in facts for hit in fact.hits if hit.counts}
         loose = sum(item.id not in attached for item in self.survivors) + bool(self.surviving_names)
+        loose += len(self.stale_vectors) + sum(cloze.leaks for cloze in self.clozes)
         texts_gone = sum(probe.full and not probe.del_on for probe in self.text_probes)
         if not facts and not loose and not texts_gone:
             return 0.0 if self.finished and not self.unproven else None
@@ -200,13 +231,13 @@ class Audit:
         return list(hits.values())
 
     def verdict(self, *, found: bool, in_review: bool) -> Status:
-        if self.survivors or self.surviving_names:
+        if self.survivors or self.surviving_names or self.stale_vectors:
             return Status.RESIDUAL
         if in_review or self.possible:
             return Status.NEEDS_REVIEW
         if against := self._model_verdict(found=found):
             return against
-        if self.retention_lost or not self.finished or (self.unconfirmed and found):
+        if self.retention_lost or self.text_lost or not self.finished or (self.unconfirmed and found):
             return Status.INCONCLUSIVE
         return Status.VERIFIED if found else Status.NOT_FOUND
 
@@ -216,6 +247,7 @@ class Audit:
             "facts": len(self.facts),
             "probes": len(self.probes),
             "text_probes": len(self.text_probes),
+            "documents_left": self.documents_left,
             "failed_full": self.failed_full,
             "residual": self.residual,
             "L": self.L,

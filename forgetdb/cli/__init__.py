@@ -8,6 +8,7 @@ from forgetdb.cli import (
     entity_commands,
     forget_commands,
     serve_commands,
+    text_commands,
     upkeep_commands,
 )
 from forgetdb.cli.app import app, main
@@ -22,5 +23,6 @@ __all__ = [
     "forget_commands",
     "main",
     "serve_commands",
+    "text_commands",
     "upkeep_commands",
 ]

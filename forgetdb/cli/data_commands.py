@@ -32,10 +32,11 @@ def load(
         list[str] | None,
         typer.Option("--identifiers", "--identifier", help="A column of identifiers. May be repeated."),
     ] = None,
+    text: Annotated[str | None, typer.Option(help="A column of text, to store as passages.")] = None,
     skip_bad: Annotated[bool, typer.Option("--skip-bad", help="Pass over bad rows instead of stopping.")] = False,
     embed: Annotated[bool, typer.Option(help="Compute vectors now, or leave them to `embed`.")] = True,
 ) -> None:
-    """Store a file's triplets, or with --key, a table of entities."""
+    """Store a file's triplets or texts, a folder of documents, or with --key, a table of entities."""
     db = cli.open(create=True)
     with progress_bar() as bar:
         done = db.load(
@@ -48,6 +49,7 @@ def load(
             key=key,
             names=names,
             identifiers=identifiers,
+            text=text,
             skip_bad=skip_bad,
             embed=embed,
             progress=bar,
@@ -78,7 +80,10 @@ def embed(cli: Invocation) -> None:
     db = cli.open()
     with progress_bar() as bar:
         done = db.embed(progress=bar)
-    cli.report({"embedded": done}, [f"{plural(done, 'triplet')} embedded"])
+    cli.report(
+        {"embedded": done},
+        [f"{plural(done, 'triplet')} embedded" if not db.passages(limit=1) else f"{done:,} embedded"],
+    )
 
 
 @command()
@@ -132,4 +137,7 @@ def export(
     """Write the triplets to a file that `load` reads. The file - is standard output."""
     done = cli.open().export(file, format=format, entity=entity)
     doubtful = f"; {plural(done.doubtful, 'doubtful row')} left out, which `plan` lists" if done.doubtful else ""
-    cli.report(done, [f"{plural(done.triplets, 'triplet')} written{doubtful}"], wrote=file)
+    passages = f" and {plural(done.passages, 'passage')}" * bool(done.passages)
+    if done.passages_left_out:
+        note(f"{plural(done.passages_left_out, 'passage')} left out; only a .jsonl file has a place for them")
+    cli.report(done, [f"{plural(done.triplets, 'triplet')}{passages} written{doubtful}"], wrote=file)

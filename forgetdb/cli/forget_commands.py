@@ -106,7 +106,9 @@ def forget(
             made, reach = db.plan(entity, relation, object, source=source, **reach), {}
             note(*as_text(made))
         deleted = len(made.delete) + (len(made.review) if review == "delete" else 0)
-        confirm(f"Delete {plural(deleted, 'triplet')} and suppress later writes? This cannot be undone.")
+        cut = sum(e.decision == "delete" or (e.decision == "review" and review == "delete") for e in made.excerpts)
+        sentences = f", cut {plural(cut, 'sentence')}" * bool(cut)
+        confirm(f"Delete {plural(deleted, 'triplet')}{sentences} and suppress later writes? This cannot be undone.")
     done = (
         db.forget(made, **reach, **options)
         if made
@@ -187,12 +189,14 @@ def allow(cli: Invocation, name: Part = None, source: Source = None) -> None:
 
 @command("drop-namespace")
 def drop_namespace(cli: Invocation, yes: Yes = False) -> None:
-    """Erase every triplet and alias of the namespace that --namespace names."""
+    """Erase every triplet, passage and alias of the namespace that --namespace names."""
     if cli.namespace is None:
         raise InvalidInput("name the namespace to drop with --namespace")
     ask = _need_consent(yes)
     db = cli.open()
     if ask:
-        confirm(f"Delete all {plural(db.status().triplets, 'triplet')} of this namespace? This cannot be undone.")
+        stored = db.status()
+        passages = f" and {plural(stored.passages, 'passage')}" * bool(stored.passages)
+        confirm(f"Delete all {plural(stored.triplets, 'triplet')}{passages} of this namespace? This cannot be undone.")
     deleted = db.drop_namespace()
     cli.report({"deleted": deleted}, [f"{plural(deleted, 'triplet')} deleted"])

@@ -7,7 +7,9 @@ _MOST_PLACES = 20
 
 
 def counts(done: Counts, noun: str) -> list[str]:
-    line = f"{plural(done.added, noun)} added, {done.duplicate:,} duplicate, {done.suppressed:,} suppressed"
+    added = [plural(done.added - done.passages, noun)] * (done.added > done.passages or not done.passages)
+    added += [plural(done.passages, "passage")] * bool(done.passages)
+    line = f"{' and '.join(added)} added, {done.duplicate:,} duplicate, {done.suppressed:,} suppressed"
     entities = "entity" if done.registered == 1 else "entities"
     others = {"skipped": len(done.skipped), "replaced": done.replaced, f"{entities} registered": done.registered}
     lines = [line + "".join(f", {count:,} {what}" for what, count in others.items() if count)]

@@ -11,6 +11,14 @@ class Delete:
 
 
 @dataclass(frozen=True, slots=True)
+class Redact:
+    """Some people leave a list of people. What is left is a new record."""
+
+    record: Record
+    cuts: tuple[tuple[int, int], ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Unlabel:
     """The record stays. A label is given as it is written, or by its keyed hash."""
 
@@ -21,4 +29,4 @@ class Unlabel:
     """Sources that still do, but whose labels name someone who is forgotten."""
 
 
-Action = Delete | Unlabel
+Action = Delete | Redact | Unlabel

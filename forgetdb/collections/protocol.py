@@ -6,7 +6,7 @@ from datetime import datetime
 
 from forgetdb.collections.actions import Action
 from forgetdb.frozen.format1 import source_term
-from forgetdb.records import Record, Ref
+from forgetdb.records import Record, Ref, TextRecord
 
 
 class Collection(ABC):
@@ -50,6 +50,22 @@ class Collection(ABC):
     def stored_before(self, moment: datetime, refs: Iterable[Ref]) -> set[Ref]:
         return set()
 
+    def texts(self, keys: Iterable[str]) -> Iterable[TextRecord]:
+        """The sentences of the documents with these keys, each document's in order."""
+        return ()
+
+    def probe_for(self, records: Sequence[TextRecord]) -> Sequence[Sequence[Record]]:
+        """What is retrieved when each record is asked for in its own words."""
+        return [self.probe(record.text) for record in records]
+
+    def make_findable(self, refs: Iterable[Ref]) -> None:
+        """Do any work that was put off and that `probe` needs, such as embedding."""
+        return
+
+    def stale(self, refs: Iterable[Ref]) -> Sequence[str]:
+        """Whatever was derived from these records' old text and was not made again, such as a vector."""
+        return ()
+
     def holds(self, ref: Ref) -> bool:
         return isinstance(ref, str) and ref.partition(":")[0] == self.name
 
@@ -67,9 +83,9 @@ class Collections:
     def get(self, refs: Iterable[Ref]) -> list[Record]:
         return [record for member, own in self._sorted(refs) for record in member.get(own)]
 
-    def candidates(self, queries: Iterable[Iterable[str]]) -> list[Record]:
-        asked = list(queries)
-        return [record for member in self.members for record in member.candidates(asked)] if asked else []
+    def candidates(self, queries: Iterable[Iterable[str]], *, texts_only: bool = False) -> list[Record]:
+        asked, members = list(queries), self._of_text() if texts_only else self.members
+        return [record for member in members for record in member.candidates(asked)] if asked else []
 
     def containing(self, needles: Sequence[Sequence[str]]) -> list[Record]:
         return [record for member in self.members for record in member.containing(needles)] if needles else []
@@ -85,8 +101,34 @@ class Collections:
             if own := [action for action in actions if member.holds(action.record.id)]:
                 member.apply(own)
 
-    def holding(self, ref: Ref) -> Collection:
-        return next(member for member in self.members if member.holds(ref))
+    def texts(self, records: Iterable[Record]) -> dict[str, list[TextRecord]]:
+        """The documents that these records are, or were, sentences of."""
+        keys = {record.document for record in records if isinstance(record, TextRecord) and record.document}
+        documents: dict[str, list[TextRecord]] = {}
+        for member in self.members if keys else ():
+            for sentence in member.texts(keys):
+                documents.setdefault(sentence.document, []).append(sentence)
+        return documents
+
+    def search_texts(self, questions: Iterable[str]) -> list[Record]:
+        return [record for question in questions for member in self._of_text() for record in member.probe(question)]
+
+    def probe_for(self, records: Sequence[TextRecord]) -> list[Sequence[Record]]:
+        found: dict[TextRecord, Sequence[Record]] = {}
+        for member in self.members:
+            if own := [record for record in records if member.holds(record.id)]:
+                found.update(zip(own, member.probe_for(own), strict=True))
+        return [found[record] for record in records]
+
+    def make_findable(self, refs: Iterable[Ref]) -> None:
+        for member, own in self._sorted(refs):
+            member.make_findable(own)
+
+    def stale(self, refs: Iterable[Ref]) -> list[str]:
+        return [found for member, own in self._sorted(refs) for found in member.stale(own)]
+
+    def _of_text(self) -> list[Collection]:
+        return [member for member in self.members if not member.holds(0)]
 
     def _sorted(self, refs: Iterable[Ref]) -> list[tuple[Collection, list[Ref]]]:
         asked = list(refs)

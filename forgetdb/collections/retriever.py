@@ -188,7 +188,7 @@ class Retriever:
     def some_within(self, centres: Sequence[str], radius: float) -> dict[int, float]:
         """As `within`, but of a large namespace only a sample, and so never a ground for erasing."""
         size = self.transaction.indexes.size
-        if not centres or (size.triplets - size.unembedded < indexes.LARGE and not size.has_graph):
+        if not centres or (size.rows - size.unembedded < indexes.LARGE and not size.has_graph):
             return self.within(centres, radius)
         if not size.has_graph:
             return {}
@@ -216,7 +216,7 @@ class Retriever:
         stored |= {owner for row in rows for owner in row.owners}
         registered = self.entities.with_terms(words, _ROWS_PER_WORD)
         stored |= {registration.text for entity in registered for registration in entity.registrations}
-        small = self.transaction.indexes.size.triplets < indexes.LARGE
+        small = self.transaction.indexes.size.rows < indexes.LARGE
         return _closest(name, chain(stored, self._known_names() if small else ()))
 
     def mend_typo(self, name: str) -> str:

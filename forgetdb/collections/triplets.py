@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
-from forgetdb.collections.actions import Action, Delete
+from forgetdb.collections.actions import Action, Delete, Unlabel
 from forgetdb.collections.labels import relabelled
 from forgetdb.collections.protocol import Collection
 from forgetdb.collections.retriever import Retriever
@@ -48,6 +48,6 @@ class Triplets(Collection):
 
     def apply(self, actions: Sequence[Action]) -> None:
         for action in actions:
-            if not isinstance(action, Delete) and isinstance(action.record, Row):
+            if isinstance(action, Unlabel) and isinstance(action.record, Row):
                 self._rows.set_labels(relabelled(action.record, action, self._digest))
         self._transaction.erase(int(action.record.id) for action in actions if isinstance(action, Delete))

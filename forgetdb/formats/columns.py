@@ -63,6 +63,17 @@ TRIPLETS = Columns(
     },
     {"source": "source sources provenance document origin", "owner": "owner"},
 )
+TEXTS = Columns(
+    {"text": "text content pagecontent message body utterance memory"},
+    {
+        "source": "source conversation conversationid thread threadid chatid session sessionid document documentid "
+        "docid file filename url",
+        "owner": "owner ownerid userid customerid",
+        "speaker": "speaker author sender from role user",
+        "id": "documentkey",
+        "metadata": "metadata",
+    },
+)
 ALIASES = Columns(
     {
         "name": "name entity canonical canonicalname subject",

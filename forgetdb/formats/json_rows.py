@@ -9,7 +9,7 @@ import ijson
 
 from forgetdb.errors import BadFile
 from forgetdb.formats.annotated import read_calls
-from forgetdb.formats.columns import TRIPLETS, Columns
+from forgetdb.formats.columns import TRIPLETS, Columns, Header
 from forgetdb.formats.files import FileRow, lines
 
 MAX_ITEM = 20_000_000
@@ -46,9 +46,12 @@ def as_json_text(value: object) -> object:
     return json.dumps(value) if isinstance(value, bool) else str(value) if isinstance(value, int | Decimal) else value
 
 
-def triplet_records(place: str, value: object) -> Iterator[FileRow]:
+def triplet_records(place: str, value: object, header: Header = TRIPLETS) -> Iterator[FileRow]:
     if isinstance(value, dict) and isinstance(text := value.get("annotated_text"), str):
         yield from read_calls(text, place)
+    elif isinstance(value, dict) and "text" in (located := header.locate(value) or {}):
+        fields = list(value.values())
+        yield FileRow(place, {role: as_json_text(fields[column]) for role, column in located.items()})
     else:
         yield as_record(place, value, TRIPLETS)
 

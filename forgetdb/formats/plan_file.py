@@ -25,7 +25,14 @@ def write(path: Path, plan: Plan) -> None:
     decisions = plan.decisions()
     items: list[Shown] = [*plan.items(), *plan.excerpts]
     rows = [
-        {"decision": decisions[item.id], "id": item.id, **dict(item.fields), "reason": item.reason, "group": item.group}
+        {
+            "decision": decisions[item.id],
+            "id": item.id,
+            **dict[str, object](item.fields),
+            "reason": item.reason,
+            "group": item.group,
+            **({"context": item.context} if item.context else {}),
+        }
         for item in items
     ]
     document = {

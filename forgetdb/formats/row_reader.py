@@ -14,11 +14,12 @@ from forgetdb.formats.json_rows import as_record, json_items, json_lines, triple
 from forgetdb.formats.rdf import read_rdf
 from forgetdb.formats.sheets import read_cells
 from forgetdb.formats.tables import LINES_ABOVE_HEADER, find_header, read_sheet, read_table
+from forgetdb.formats.text_files import TripletsOrTexts, Turn, as_turn
 from forgetdb.formats.wide import WideColumns, WideRow, flattened
 from forgetdb.inputs import checked_choice, checked_text, checked_triplet
 from forgetdb.records import Kind, Row
 
-Format = Literal["json", "jsonl", "csv", "tsv", "annotated", "xlsx", "parquet", "ntriples", "turtle"]
+Format = Literal["json", "jsonl", "csv", "tsv", "annotated", "xlsx", "parquet", "ntriples", "turtle", "text"]
 Value = TypeVar("Value")
 
 _SUFFIXES: dict[str, Format] = {
@@ -29,6 +30,8 @@ _SUFFIXES: dict[str, Format] = {
     ".tsv": "tsv",
     ".tab": "tsv",
     ".txt": "annotated",
+    ".md": "text",
+    ".markdown": "text",
     ".xlsx": "xlsx",
     ".parquet": "parquet",
     ".nt": "ntriples",
@@ -79,7 +82,9 @@ def _annotated(file: TextIO) -> Iterator[FileRow]:
             found = True
             yield record
     if not found:
-        raise BadFile("the text has no [dblookup(...)] calls; if it is a table, use --format csv")
+        raise BadFile(
+            "the text has no [dblookup(...)] calls; for a document use --format text, for a table --format csv"
+        )
 
 
 def read_triplets(
@@ -91,8 +96,14 @@ def read_triplets(
     *,
     header: bool,
     owner: str | None = None,
-) -> Iterator[Row]:
-    def convert(fields: dict[str, object]) -> Row:
+    text: str | None = None,
+) -> Iterator[Row | Turn]:
+    """Rows with a column of text, and none of a triplet, are read as text."""
+    columns = TripletsOrTexts(text) if header else TRIPLETS
+
+    def convert(fields: dict[str, object]) -> Row | Turn:
+        if "text" in fields:
+            return as_turn(fields, source, owner)
         if missing := [role for role in TRIPLETS.required if fields.get(role) is None]:
             raise InvalidInput(f"the {missing[0]} is missing")
         labels = fields.get("source") or source, fields.get("owner") or owner
@@ -100,18 +111,18 @@ def read_triplets(
 
     kind = format_of(path, file_format) if path.suffix.lower() in _SUFFIXES or file_format else None
     if kind in ("xlsx", "parquet"):
-        yield from converted(path, read_sheet(read_cells(path, kind), TRIPLETS), convert, skipped)
+        yield from converted(path, read_sheet(read_cells(path, kind), columns), convert, skipped)
         return
     with reading(path, encoding) as file:
         kind = format_of(path, file_format)
         if kind in ("json", "jsonl"):
             values = json_items(file) if kind == "json" else json_lines(file)
-            rows = (row for place, value in values for row in triplet_records(place, value))
+            rows = (row for place, value in values for row in triplet_records(place, value, columns))
             yield from converted(path, rows, convert, skipped)
         elif kind in ("ntriples", "turtle"):
             yield from converted(path, read_rdf(path, file, kind), convert, skipped)
         else:
-            table = _annotated(file) if kind == "annotated" else read_table(file, TRIPLETS, header=header)
+            table = _annotated(file) if kind == "annotated" else read_table(file, columns, header=header)
             yield from converted(path, table, convert, skipped)
 
 

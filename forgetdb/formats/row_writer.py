@@ -6,6 +6,7 @@ from itertools import chain, product
 from pathlib import Path
 from typing import TextIO
 
+from forgetdb.documents import Passage
 from forgetdb.errors import InvalidInput
 from forgetdb.formats.annotated import call_text
 from forgetdb.formats.files import writing
@@ -23,9 +24,10 @@ def write_rows(
     distinct: Callable[[str], Iterable[str]],
     *,
     with_owners: bool = False,
+    passages: Iterable[Passage] = (),
 ) -> None:
     """`distinct` gives the different values of a field, which upstream's database lists before its triplets."""
-    if file_format in ("xlsx", "parquet", "ntriples", "turtle"):
+    if file_format in ("xlsx", "parquet", "ntriples", "turtle", "text"):
         raise InvalidInput(f"{file_format} is read and not written; use json, jsonl, csv, tsv or annotated")
     with writing(path) as file:
         if file_format == "json":
@@ -44,8 +46,14 @@ def write_rows(
                     json.dumps({k: v for k, v in zip(header, fields, strict=True) if v}, ensure_ascii=False) + "\n"
                     for fields in sourced
                 )
+                file.writelines(json.dumps(_as_row(passage), ensure_ascii=False) + "\n" for passage in passages)
             else:
                 write_table(file, "," if file_format == "csv" else "\t", chain([header], sourced))
+
+
+def _as_row(passage: Passage) -> dict[str, object]:
+    row = {"text": passage.text, "source": passage.source, "owner": passage.owner, "metadata": passage.metadata}
+    return {name: value for name, value in (row | {"document_key": passage.document}).items() if value}
 
 
 def _write_list(file: TextIO, opening: str, values: Iterable[object]) -> None:

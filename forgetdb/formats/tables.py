@@ -40,7 +40,7 @@ def _no_header(columns: Header) -> BadFile:
     advice = "add one, or use --no-header if the columns are in that order, or --key if each row is one entity"
     return BadFile(
         f"no header with the columns {columns.expected} in the first {LINES_ABOVE_HEADER} lines"
-        + f"; {advice}" * isinstance(columns, Columns)
+        + f"; {advice}" * ("subject" in columns.expected or isinstance(columns, Columns))
     )
 
 

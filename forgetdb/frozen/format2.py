@@ -330,3 +330,42 @@ def name_patterns(digest: Digest, names: Sequence[str], *, partial: bool) -> lis
 
 def record_mark(digest: Digest, subject: str) -> str:
     return digest("record\0" + subject)
+
+
+# Documents
+
+END_WORDS = 6
+_RUN_LEAD = 8
+
+
+class Run(NamedTuple):
+    """The words of a cut sentence, by which it is known however a later text is split."""
+
+    lead: str
+    length: int
+    mark: str
+    kind: str
+    """For all of its words, "about" or "said". For those at one end, "head" or "tail"."""
+
+
+def document_key(digest: Digest, name: str) -> str:
+    return digest("document\0" + name)
+
+
+def run_words(text: str) -> list[str]:
+    return [token.folded for token in tokenise(text) if token.text[0].isalnum()]
+
+
+def run_lead(digest: Digest, words: Sequence[str]) -> str:
+    return digest(" ".join(words[:2]))[:_RUN_LEAD]
+
+
+def run_mark(digest: Digest, words: Sequence[str]) -> str:
+    return digest("run\0" + " ".join(words))
+
+
+def runs_of(digest: Digest, sentence: str, *, is_about: bool) -> list[Run]:
+    words = run_words(sentence)
+    ends = {"head": words[:END_WORDS], "tail": words[-END_WORDS:]} if is_about and len(words) > END_WORDS else {}
+    runs = {"about" if is_about else "said": words, **ends} if len(words) > 1 else {}
+    return [Run(run_lead(digest, run), len(run), run_mark(digest, run), kind) for kind, run in runs.items()]

@@ -34,6 +34,7 @@ class Known:
     """Names and identifiers that it has, and that others have or may have too."""
     homes: set[str] = field(default_factory=set)
     """The sources in which a part of its name stands for it."""
+    is_person: bool | None = None
 
     @property
     def certain(self) -> list[str]:

@@ -29,6 +29,7 @@ from forgetdb.inputs import MAX_NAME
 from forgetdb.reasons import Reason
 from forgetdb.records import Alias, Record, Registration, Role, Row
 from forgetdb.text import lexicon
+from forgetdb.text.given_names import is_given_name
 from forgetdb.text.mentions import Matcher, Mention, as_doubtful, strongest
 from forgetdb.text.name_variants import is_a_persons_name, looks_personal, varies_personal_name
 from forgetdb.text.readings import Certainty
@@ -71,6 +72,14 @@ class Ties:
     def _kind(self) -> Described:
         kind = described_kind(row.relation for row in self._target.facts)
         return "person" if kind == "unknown" and any(map(is_a_persons_name, self.identity.names)) else kind
+
+    def is_person(self) -> bool | None:
+        """None if only the shape of a name suggests it."""
+        by_identifier = any("@" in text for text in self.identity.known.certain)
+        by_title = any(word_terms(*name.split()[:1]) & lexicon.HONORIFICS for name in self.identity.names)
+        if self._kind == "person" or (self._kind == "unknown" and (by_identifier or by_title)):
+            return True
+        return None if self._kind == "unknown" and any(map(_may_be_a_persons, self.identity.names)) else False
 
     def found(self) -> Found:
         """Each record's mentions. They are certain, doubtful or someone else's: none is merely respelled."""
@@ -197,6 +206,11 @@ class Ties:
 
     def _settled(self, mention: Mention) -> Mention:
         return settled(mention, contested=self.identity.spellings_contested)
+
+
+def _may_be_a_persons(name: str) -> bool:
+    words = tokenise(name)
+    return looks_personal(name) or len(words) == 1 or is_given_name(words[0].folded)
 
 
 def settled(mention: Mention, *, contested: bool) -> Mention:

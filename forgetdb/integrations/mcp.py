@@ -34,6 +34,10 @@ def _rows(items: Iterable[Item | Excerpt]) -> list[dict[str, object]]:
     ]
 
 
+def _of(excerpts: Iterable[Excerpt], decision: str) -> list[Excerpt]:
+    return [excerpt for excerpt in excerpts if excerpt.decision == decision]
+
+
 def create_server(db: ForgetDB) -> MCPServer:
     # The SDK logs tool errors, which may quote names.
     server = MCPServer("forgetdb", version=version("forgetdb"), log_level="CRITICAL")
@@ -42,13 +46,22 @@ def create_server(db: ForgetDB) -> MCPServer:
 
     @server.tool(annotations=_ADDS)
     def remember(
-        subject: str, relation: str, object: str, source: str | None = None, owner: str | None = None
+        subject: str = "",
+        relation: str = "",
+        object: str = "",
+        source: str | None = None,
+        owner: str | None = None,
+        text: str = "",
     ) -> dict[str, Any]:
-        """Store one fact. `suppressed` is 1 if it was refused because it would restore something forgotten.
+        """Store free `text`, or else one fact. `suppressed` counts what was refused because it was forgotten.
 
         `owner` is the id of the person that it belongs to, and is forgotten with.
         """
+        if text and (subject or relation or object):
+            raise ToolError("give either a text, or a subject, a relation and an object")
         with _explained():
+            if text:
+                return dict(as_json(db.add_text(text, source=source, owner=owner, append=source is not None)))
             return dict(as_json(db.add(subject, relation, object, source=source, owner=owner)))
 
     @server.tool(annotations=_DESTROYS)
@@ -83,9 +96,9 @@ def create_server(db: ForgetDB) -> MCPServer:
 
     @server.tool(annotations=_READS)
     def search(text: str, k: int = 5) -> dict[str, Any]:
-        """Find the facts nearest to a question. They may be about other entities."""
+        """Find the facts and the remembered texts nearest to a question. They may be about other entities."""
         with _explained():
-            return {"matches": as_json(db.search(text, k))}
+            return {"matches": as_json(db.search(text, k)), "passages": as_json(db.search_text(text, k))}
 
     @server.tool(annotations=_READS)
     def plan(entity: str, relation: str | None = None, object: str | None = None) -> dict[str, Any]:
@@ -95,15 +108,15 @@ def create_server(db: ForgetDB) -> MCPServer:
         """
         with _explained():
             made = db.plan(entity, relation, object)
-        if (size := len(made.delete) + len(made.review) + len(made.unlabel)) > MOST_ROWS_SHOWN:
+        if (size := len(made.delete) + len(made.review) + len(made.unlabel) + len(made.excerpts)) > MOST_ROWS_SHOWN:
             raise ToolError(f"the plan has {size:,} rows, too many to show here; an admin can run `forgetdb forget`")
         for oldest in list(shown)[: 1 - _OPEN_PLANS]:
             shown.pop(oldest, None)
         shown[plan_id := secrets.token_urlsafe(12)] = (entity, relation, object), made.basis
         return {
             "plan_id": plan_id,
-            "delete": _rows(made.delete),
-            "review": _rows(made.review),
+            "delete": _rows([*made.delete, *_of(made.excerpts, "delete")]),
+            "review": _rows([*made.review, *_of(made.excerpts, "review")]),
             "lose_a_source_label": _rows(made.unlabel),
             "aliases_erased": [alias._asdict() for alias in made.aliases],
             "kept_nearby": _rows(sorted(made.kept, key=lambda item: -(item.cosine or 0))[:_KEPT_SHOWN]),
@@ -131,7 +144,8 @@ def create_server(db: ForgetDB) -> MCPServer:
         with _explained():
             made = db.plan(*request)
             made.confirm(basis)
-            if not {*(delete or ()), *(keep or ())} <= {ref for item in made.review for ref in (item.id, item.group)}:
+            doubtful: list[Item | Excerpt] = [*made.review, *_of(made.excerpts, "review")]
+            if not {*(delete or ()), *(keep or ())} <= {ref for item in doubtful for ref in (item.id, item.group)}:
                 raise ToolError("`delete` and `keep` take only ids and groups from the plan's `review`")
             made.confirm(basis, delete=delete or (), keep=keep or ())
             receipt = db.forget(made, check=False, confirm_name=confirm_name)
@@ -141,7 +155,8 @@ def create_server(db: ForgetDB) -> MCPServer:
             "status": receipt.status,
             "meaning": receipt.status.meaning,
             "deleted": len(receipt.deleted),
-            "review": _rows([*receipt.review, *receipt.audit.survivors]),
+            "sentences_cut": len(_of(receipt.excerpts, "delete")),
+            "review": _rows([*receipt.review, *_of(receipt.excerpts, "review"), *receipt.audit.survivors]),
             "audit": receipt.audit.summary(),
         }
 

@@ -8,13 +8,14 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from forgetdb.frozen.format1 import Digest, Hasher, Pattern, name_mark, request_mark, source_mark
-from forgetdb.frozen.format2 import DOUBTFUL, VERSION, id_mark
+from forgetdb.frozen.format2 import DOUBTFUL, VERSION, Run, id_mark
 from forgetdb.ledger import chain
 from forgetdb.ledger.chain import Body, Chain
 from forgetdb.planning.marks import Marks
 from forgetdb.reasons import Reason
 from forgetdb.records import Head, Ref, Sealed
 from forgetdb.status import Status
+from forgetdb.text.copies import Copies
 from forgetdb.text.mentions import Matcher
 
 _ERASING = ("entity", "fact", "source", "review", "drop", "reapply", "replace", "unregister")
@@ -101,6 +102,8 @@ class History:
         self.by_mark: dict[str, list[Erasure]] = defaultdict(list)
         """By the mark of a row, a source, an owner or a whole name."""
         self.by_home: dict[str, list[Erasure]] = defaultdict(list)
+        self.copies = Copies(hasher)
+        self.by_run: dict[Run, list[Erasure]] = defaultdict(list)
         self.by_record: dict[str, set[Erasure]] = defaultdict(set)
 
     @classmethod
@@ -186,6 +189,9 @@ class History:
         keys = (pattern.key for pattern in marks.names if not pattern.traits & DOUBTFUL)
         for mark in {*marks.rows, *marks.owned_rows, *marks.sources, *marks.labels, *marks.owners, *marks.asked, *keys}:
             self.by_mark[mark].append(erasure)
+        self.copies.add(marks.runs)
+        for run in marks.runs:
+            self.by_run[run].append(erasure)
         for home in marks.homes:
             self.by_home[home].append(erasure)
         for parent in erasure.parents:

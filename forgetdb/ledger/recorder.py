@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from forgetdb.collections.actions import Action, Delete, Unlabel
+from forgetdb.collections.actions import Action, Unlabel
 from forgetdb.collections.graph import Graph
 from forgetdb.collections.labels import labels_by_mark
 from forgetdb.frozen.format1 import Hasher, erased_mark, exact_mark, name_mark, request_mark, source_mark
@@ -14,12 +14,13 @@ from forgetdb.ledger import chain
 from forgetdb.ledger.chain import Chain
 from forgetdb.ledger.history import Doubt, Erasure
 from forgetdb.ledger.suppression import Objections
+from forgetdb.planning.document_rule import runs_in
 from forgetdb.planning.items import Shown, ruling_of
 from forgetdb.planning.marks import Marks, add_names, marks_of
 from forgetdb.planning.plans import Plan
 from forgetdb.planning.rulings import Ruling, Rulings, actions_of
 from forgetdb.reasons import Reason
-from forgetdb.records import Alias, Record, Ref, Row
+from forgetdb.records import Alias, Record, Ref, Row, TextRecord
 from forgetdb.status import Status
 from forgetdb.text.identifiers import is_id
 from forgetdb.text.mentions import Matcher
@@ -52,7 +53,8 @@ def record_erasure(
     names = Matcher(marks.names, hasher)
     # What the plan kept with all the evidence before it, the hashes alone must not blame.
     touched |= {row.id for row in target.stating}
-    spared = [record for record in plan.considered if record.id not in touched and _may_be_blamed(record, names, plan)]
+    cut: set[tuple[str, ...]] = {record.content for record, ruling in rulings.items() if ruling.removes}
+    spared = [r for r in plan.considered if r.id not in touched and _may_be_blamed(r, names, plan, cut)]
     others = [record for record, ruling in rulings.items() if ruling.reason is Reason.OTHER_NAME]
     return chain.append(
         entries,
@@ -66,7 +68,9 @@ def record_erasure(
     )
 
 
-def _may_be_blamed(record: Record, names: Matcher, plan: Plan) -> bool:
+def _may_be_blamed(record: Record, names: Matcher, plan: Plan, cut: set[tuple[str, ...]]) -> bool:
+    if isinstance(record, TextRecord) and record.document:
+        return bool(plan.considered[record]) or record.content in cut
     return bool(record.owners or plan.known.homes.intersection(record.sources) or names.in_record(record))
 
 
@@ -97,9 +101,11 @@ def _erasure(
     removed = {record: ruling for record, ruling in rulings.items() if ruling.removes}
     for record, ruling in removed.items():
         # Other entities' rows that were swept along may be written again.
-        if ruling.reason not in _SWEPT:
+        if ruling.reason not in _SWEPT and not ruling.cuts:
             for_its_owner = ruling.reason is Reason.OWNED
             (marks.owned_rows if for_its_owner else marks.rows).add(erased_mark(hasher, record.content))
+    marks.runs = runs_in(hasher, removed)
+    marks.documents = {record.document for record in removed if isinstance(record, TextRecord) and record.document}
     staying = _linked_subjects({r: ruling for r, ruling in rulings.items() if not ruling.removes})
     marks.records = {record_mark(hasher, subject) for subject in _linked_subjects(removed) - staying}
     asked = {record: ruling for record, ruling in rulings.items() if ruling.decision == "review"}
@@ -121,7 +127,7 @@ def _linked_subjects(rulings: Rulings) -> set[str]:
 def changes(actions: Sequence[Action]) -> dict[str, list[Ref]]:
     """The ids that an entry lists for the feed of erasures."""
     return {
-        "deleted": [action.record.id for action in actions if isinstance(action, Delete)],
+        "deleted": [action.record.id for action in actions if not isinstance(action, Unlabel)],
         "unlabelled": [action.record.id for action in actions if isinstance(action, Unlabel)],
     }
 

@@ -157,7 +157,7 @@ class Suppression:
             if erasure.receipt.kind == "entity":
                 ruling = self._judge_entity(record, mentions, erasure=erasure)
             else:
-                ruling = self._judge_fact(erasure, record, mentions)
+                ruling = self.judge_fact(erasure, record, mentions)
             if ruling:
                 found[erasure] = ruling
         if isinstance(record, Row) and any(self._declared.values()):
@@ -169,11 +169,16 @@ class Suppression:
         cased = is_cased(record)
         return [mention for role, text in record.fields for mention in self._mentions_in(text, role, cased=cased)]
 
+    def mentions_by_erasure(self, record: Record) -> Named:
+        named = self._named(self._mentions(record))
+        return {erasure: self._among_the_living(record, mentions, erasure) for erasure, mentions in named.items()}
+
     def _named(self, mentions: Iterable[Mention]) -> Named:
         """Each erasure's mentions, weighed as its plan weighed them."""
         named: Named = defaultdict(list)
         # A long text may repeat the name, and one mention of each kind in each field is enough.
-        for mention in {(m.field, m.pattern, m.certainty, m.reason): m for m in mentions}.values():
+        kinds = {(m.field, m.pattern, m.certainty, m.reason, m.field == "text" and m.start): m for m in mentions}
+        for mention in kinds.values():
             written = name_mark(self._hasher, mention.text)
             for erasure in self._counted(self._history.by_pattern[mention.pattern]):
                 if written not in erasure.namesakes or written == mention.pattern.key:
@@ -200,10 +205,10 @@ class Suppression:
         marks = replace(erasure.marks, flags={"any value"}) if any_value else erasure.marks
         return FactRule(marks, self._hasher, later=True)
 
-    def _judge_fact(self, erasure: Erasure, record: Record, mentions: list[Mention]) -> Ruling | None:
+    def judge_fact(self, erasure: Erasure, record: Record, mentions: list[Mention]) -> Ruling | None:
         """Deleted if the rule likely says so and cannot say keep; reviewed if it likely says so, or may say delete."""
-        relation = record.relation if isinstance(record, Row) else None
         mentions = self._among_the_living(record, mentions, erasure)
+        relation = self._fact_rule(erasure, any_value=False).wording_in(record, mentions)
         rule = self._fact_rule(erasure, any_value=erasure.covers_any_value_of(relation, self._hasher))
         if relation is None:
             bounds = Bounds(*[Closeness()] * 3)
@@ -238,7 +243,7 @@ class Suppression:
                     object=name if name in objects else next(filter(rule.is_value, objects), row.object),
                 )
                 mentions = self._named(self._mentions(respelled)).get(erasure, [])
-                if ruling := self._judge_fact(erasure, respelled, mentions):
+                if ruling := self.judge_fact(erasure, respelled, mentions):
                     found[erasure] = ruling
         return found
 

@@ -1,11 +1,11 @@
-"""Adding triplets and their vectors."""
+"""Adding triplets and documents, and their vectors."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from forgetdb.collections.actions import Unlabel
 from forgetdb.collections.labels import relabelled
+from forgetdb.documents import Document
 from forgetdb.formats.wide import WideRow
 from forgetdb.frozen.format1 import key_text, name_key
 from forgetdb.frozen.format2 import record_mark
@@ -15,14 +15,17 @@ from forgetdb.ledger.recorder import record_doubts
 from forgetdb.ledger.suppression import Objections, Suppression
 from forgetdb.models import unit_vectors
 from forgetdb.operations import index
+from forgetdb.operations.add_text import TextWriter, embed_missing_passages, embed_passages
 from forgetdb.operations.session import Contents, Session
 from forgetdb.postgres import Transaction, indexes
+from forgetdb.postgres.queries import PASSAGES, TRIPLETS
 from forgetdb.records import Counts, Progress, Record, Registration, Row
 from forgetdb.text.identifiers import is_record
 from forgetdb.text.wordings import states_someone_else
 
 _INSERT_BATCH = 2_000
 _EMBED_BATCH = 1_024
+_BATCH_CHARACTERS = 2_000_000
 _LARGE_LOAD = 1_000
 
 
@@ -32,7 +35,7 @@ class Writer:
     def __init__(self, session: Session, contents: Contents, history: History) -> None:
         self._contents, self._hasher = contents, session.hasher
         self._suppression = Suppression(history, contents.graph)
-        self._counts, self._suppressed = Counts(), list[int]()
+        self.counts, self._suppressed = Counts(), list[int]()
         self._links: dict[Row, list[Erasure]] = {}
         self.given = 0
 
@@ -46,13 +49,13 @@ class Writer:
             elif allowed := self._suppression.allowed_of(given.entity):
                 registrations += allowed
                 placed += ((place, cell) for cell in given.cells)
-                self._counts.registered += 1
+                self.counts.registered += 1
             else:
                 self._suppressed += [place] * max(len(given.cells), 1)
         self.given += len(batch)
         if registrations:
             self._contents.transaction.entities.add(registrations)
-        refused = self._store([row for _, row in placed])
+        refused = self._store([row for _, row in placed]) if placed else set()
         self._suppressed += (place for place, row in placed if refused and row in refused)
 
     def _store(self, batch: list[Row]) -> set[Row]:
@@ -64,7 +67,7 @@ class Writer:
         }
         allowed = [row for row in batch if row not in refused] if refused else batch
         naming = {label for label in {row.sources[0] for row in allowed} if suppression.hiding(label)}
-        rows.insert([self._unnamed(row) if row.sources[0] in naming else row for row in allowed], self._counts)
+        rows.insert([self._unnamed(row) if row.sources[0] in naming else row for row in allowed], self.counts)
         if doubtful := [row for row in allowed if objected and row in objected]:
             stored = rows.stored(doubtful)
             self._doubt({stored[row.triplet]: objected[row] for row in doubtful})
@@ -74,7 +77,7 @@ class Writer:
         return relabelled(row, Unlabel(row, hidden=row.sources), self._hasher)
 
     def _doubt(self, doubtful: Mapping[Record, Objections], linked: Iterable[tuple[str, Erasure]] = ()) -> None:
-        self._counts.review += record_doubts(self._contents.entries, self._hasher, doubtful, linked)
+        self.counts.review += record_doubts(self._contents.entries, self._hasher, doubtful, linked)
 
     def finish(self) -> Counts:
         """A refused row may have been all that tied a record to an erased entity, so the rest is asked about."""
@@ -91,39 +94,61 @@ class Writer:
                 for row in records[link.subject]:
                     doubtful[row][erasure] = self._suppression.linked(link.subject)
         self._doubt(doubtful, linked)
-        self._counts.suppressed, self._counts.suppressed_rows = (
-            len(self._suppressed),
-            tuple(sorted(set(self._suppressed))),
-        )
-        return self._counts
+        self.counts.suppressed += len(self._suppressed)
+        self.counts.suppressed_rows = tuple(sorted(set(self._suppressed)))
+        return self.counts
 
 
-def add(session: Session, incoming: Iterable[Row | WideRow], *, embed: bool, progress: Progress) -> Counts:
+def add(
+    session: Session,
+    incoming: Iterable[Row | WideRow | Document],
+    *,
+    embed: bool,
+    progress: Progress,
+    append: bool = False,
+) -> Counts:
     """All or nothing. The text goes in first, so a bad row is found before time is spent on vectors."""
-    remaining = iter(incoming)
     with session.write() as (contents, history):
         transaction, writer = contents.transaction, Writer(session, contents, history)
-        last_id = transaction.rows.last_id()
-        while batch := list(islice(remaining, _INSERT_BATCH)):
-            writer.admit(batch)
-            progress("Reading", writer.given, None)
+        texts = TextWriter(contents, history, writer.counts, append=append)
+        last_id, given = transaction.rows.last_id(), 0
+        for batch in _batches(incoming):
+            writer.admit([row for row in batch if not isinstance(row, Document)])
+            if documents := [row for row in batch if isinstance(row, Document)]:
+                texts.admit(documents)
+            progress("Reading", given := given + len(batch), None)
         counts = writer.finish()
-        size, done = transaction.indexes.size, 0
-        if embed:
-            index.make_way(session.database, session.namespace, size, counts.added)
+        grown = [(TRIPLETS, counts.added), *[(PASSAGES, counts.passages)] * bool(counts.passages)]
+        sizes = [(transaction.indexes_of(tables).size, added, tables) for tables, added in grown]
+        done = 0
+        for size, added, tables in sizes if embed else ():
+            index.make_way(session.database, session.namespace, size, added, tables)
         while embed and done < counts.added and (rows := transaction.rows.after(last_id, _EMBED_BATCH)):
             embed_rows(session, transaction, rows)
             last_id, done = rows[-1].id, done + len(rows)
             progress("Embedding", done, counts.added)
+        embed_passages(session, transaction, texts.added if embed else [], progress)
+        counts.added += counts.passages
         if counts.added >= _LARGE_LOAD:
             transaction.settle_index()
     # A small write does not take on a long build: that is left to `embed`.
-    if size.triplets >= indexes.LARGE and (counts.added >= _LARGE_LOAD or size.triplets < 2 * indexes.LARGE):
+    if any(s.rows >= indexes.LARGE and (added >= _LARGE_LOAD or s.rows < 2 * indexes.LARGE) for s, added, _ in sizes):
         index.build_missing(session.database, session.namespace, progress)
     return counts
 
 
-def embed_missing(session: Session, progress: Progress) -> int:
+def _batches(incoming: Iterable[Row | WideRow | Document]) -> Iterator[list[Row | WideRow | Document]]:
+    batch, size = [], 0
+    for given in incoming:
+        batch.append(given)
+        size += sum(len(part.text) for part in given.parts) if isinstance(given, Document) else 0
+        if len(batch) == _INSERT_BATCH or size > _BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    yield from [batch] if batch else ()
+
+
+def embed_missing(session: Session, progress: Progress, *, passages: bool = False) -> int:
     """Commits batch by batch, so it can be stopped and resumed, and forgets get their turn."""
     with session.read() as contents:
         total, size = contents.transaction.vectors.count_missing(), contents.transaction.indexes.size
@@ -137,6 +162,7 @@ def embed_missing(session: Session, progress: Progress) -> int:
             embed_rows(session, contents.transaction, rows)
         last_id, done = rows[-1].id, done + len(rows)
         progress("Embedding", done, total)
+    done += embed_missing_passages(session, progress) if passages else 0
     index.build_missing(session.database, session.namespace, progress)
     return done
 

@@ -10,7 +10,7 @@ from forgetdb.frozen.format1 import name_key
 from forgetdb.identity.requests import Request
 from forgetdb.operations import forget
 from forgetdb.operations.session import Session
-from forgetdb.planning.items import Item
+from forgetdb.planning.items import Excerpt, Item
 from forgetdb.reasons import Reason
 from forgetdb.records import Row
 from forgetdb.text.mentions import Mention
@@ -25,6 +25,9 @@ class ExportReport:
     triplets: int
     doubtful: int = 0
     """Rows left out because they may be someone else's. `plan` lists them."""
+    passages: int = 0
+    passages_left_out: int = 0
+    """Only JSON Lines has a place for them."""
 
 
 def export(session: Session, path: Path, file_format: Format) -> ExportReport:
@@ -35,8 +38,11 @@ def export(session: Session, path: Path, file_format: Format) -> ExportReport:
             contents.transaction.rows.stream(),
             contents.transaction.rows.distinct,
             with_owners=contents.transaction.rows.any_owned(),
+            passages=contents.transaction.passages.stream(),
         )
-        return ExportReport(contents.transaction.rows.count())
+        passages = contents.transaction.passages.count()
+        written = passages if file_format == "jsonl" else 0
+        return ExportReport(contents.transaction.rows.count(), 0, written, passages - written)
 
 
 def export_entity(session: Session, path: Path, file_format: Format, entity: str) -> ExportReport:
@@ -46,6 +52,7 @@ def export_entity(session: Session, path: Path, file_format: Format, entity: str
     own_names = set(map(name_key, plan.names))
     rows = [
         *(_own_part(item, mentions.get(item.id, [])) for item in plan.delete),
+        *(_own_text(e) for e in plan.excerpts if e.decision == "delete" and not e.labels),
         *(
             Row(0, a.name, ALIAS_RELATION, a.alias)
             for a in plan.aliases
@@ -58,7 +65,13 @@ def export_entity(session: Session, path: Path, file_format: Format, entity: str
         ),
     ]
     write_rows(path, file_format, rows, lambda field: sorted({getattr(row, field) for row in rows}))
-    return ExportReport(len(rows), len(plan.review))
+    return ExportReport(len(rows), len(plan.review) + sum(excerpt.decision == "review" for excerpt in plan.excerpts))
+
+
+def _own_text(excerpt: Excerpt) -> Row:
+    cuts = excerpt.ruling.cuts if excerpt.ruling else ()
+    text = ", ".join(excerpt.text[start:end] for start, end in cuts) or excerpt.text
+    return Row(0, excerpt.source or "document", "text", text, excerpt.sources)
 
 
 def _own_part(item: Item, mentions: Sequence[Mention]) -> Row:

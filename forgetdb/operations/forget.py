@@ -60,7 +60,7 @@ def forget(
             contents.entries, session.hasher, contents.graph, target, plan, kept, parents, kept_aliases
         )
         erase(contents, case.rulings, plan.aliases, plan.registrations)
-        audit.check_retention(contents.graph, baseline)
+        audit.check_retention(contents.graph, contents.collections, baseline)
     found = offered or (confirm_name and _left_unconfirmed(earlier) and any(e.receipt.deleted_ids for e in earlier))
     receipt = conclude(session, receipt_id, baseline, contents.graph.embeddings, found=found or not plan.is_empty)
     receipt.suggestions = plan.suggestions
@@ -107,7 +107,9 @@ def _plan(contents: Contents, history: History, request: Request) -> Planned:
     made = closures.plan(graph, contents.collections, target, _recalled(contents, hasher, earlier) if earlier else None)
     made.namespace = hasher("namespace")
     made.basis = made.digest()
-    has_own_rows = target.facts or target.entity or any(r.reason is Reason.OWNED for r in made.rulings().values())
+    in_text = any(excerpt.decision == "delete" and excerpt.reason is Reason.MENTIONS for excerpt in made.excerpts)
+    has_own_rows = target.facts or target.entity or in_text
+    has_own_rows = has_own_rows or any(ruling.reason is Reason.OWNED for ruling in made.rulings().values())
     if request.entity and not has_own_rows and (not earlier or _left_unconfirmed(earlier)):
         matcher = Matcher(made.known.patterns(clear, partial=False))
         made.suggestions = [name for name in graph.suggestions(request.entity) if not matcher.surely_in(name)]
@@ -145,8 +147,8 @@ def _decide(plan: Plan, edited: Plan | None, review: ReviewPolicy) -> tuple[Ruli
 def _follow_edits(plan: Plan, edited: Plan) -> None:
     if edited.basis != plan.basis:
         raise StalePlan("the plan is stale, or was made for another store or namespace; make a new one")
-    offered, edits = {record.id: record.content for record in plan.rulings()}, edited.rulings()
-    if any(offered.get(record.id) != record.content for record in edits if edits[record].decision != "keep"):
+    offered, edits = {record.id: record.fields for record in plan.rulings()}, edited.rulings()
+    if any(offered.get(record.id) != record.fields for record in edits if edits[record].decision != "keep"):
         raise InvalidInput("the plan decides on a row that is not among its own; only decisions may be edited")
     # A row struck from the plan is not deleted.
     decisions = edited.decisions()
@@ -158,14 +160,18 @@ def _follow_edits(plan: Plan, edited: Plan) -> None:
 
 
 def _refuse_if_large(contents: Contents, plan: Plan) -> None:
-    if (deleted := len(plan.delete)) < LARGE_COUNT:
+    transaction, deleted = contents.transaction, len(plan.delete)
+    documents = len({excerpt.document for excerpt in plan.excerpts if excerpt.decision == "delete"})
+    if (
+        deleted >= LARGE_COUNT
+        and deleted > (stored := transaction.rows.count(int(deleted / LARGE_SHARE))) * LARGE_SHARE
+    ):
+        what = f"delete {deleted:,} of the namespace's {stored:,} triplets"
+    elif documents >= LARGE_COUNT and documents > (stored := transaction.passages.count_documents()) * LARGE_SHARE:
+        what = f"cut {documents:,} of the namespace's {stored:,} documents"
+    else:
         return
-    stored = contents.transaction.rows.count(most=int(deleted / LARGE_SHARE))
-    if deleted > stored * LARGE_SHARE:
-        raise LargeErasure(
-            f"this would delete {deleted:,} of the namespace's {stored:,} triplets; "
-            "check the plan, then pass force=True (--force)"
-        )
+    raise LargeErasure(f"this would {what}; check the plan, then pass force=True (--force)")
 
 
 def erase(

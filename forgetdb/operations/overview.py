@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import islice
 
+from forgetdb.collections.passages import passage_of
 from forgetdb.ledger.chain import Body
 from forgetdb.ledger.doubts import in_review
 from forgetdb.operations.session import Session
@@ -28,6 +29,8 @@ class StoreStatus:
     postgres: str
     pgvector: str
     entities: int = 0
+    passages: int = 0
+    unembedded_passages: int = 0
 
 
 def status(session: Session) -> StoreStatus:
@@ -52,6 +55,8 @@ def status(session: Session) -> StoreStatus:
             postgres=postgres,
             pgvector=pgvector,
             entities=transaction.entities.count(),
+            passages=transaction.passages.count(),
+            unembedded_passages=transaction.passages.vectors.count_missing(),
         )
 
 
@@ -67,6 +72,8 @@ class Erased:
     unlabelled_ids: list[int] = field(default_factory=list)
     """Those of `triplet_ids` that are still stored."""
     excerpt_ids: list[str] = field(default_factory=list)
+    passage_ids: list[int] = field(default_factory=list)
+    """The passages that were deleted, replaced or cut."""
 
     @classmethod
     def of(cls, position: int, body: Body) -> "Erased":
@@ -75,7 +82,8 @@ class Erased:
         triplets = [ref for ref in refs if isinstance(ref, int)]
         excerpts = [ref for ref in refs if isinstance(ref, str)]
         time = datetime.fromisoformat(body["time"])
-        return cls(position, body["id"], time, triplets, [ref for ref in unlabelled if isinstance(ref, int)], excerpts)
+        staying, passages = [ref for ref in unlabelled if isinstance(ref, int)], set(map(passage_of, excerpts))
+        return cls(position, body["id"], time, triplets, staying, excerpts, sorted(filter(None, passages)))
 
 
 def erasures(session: Session, after: int, limit: int) -> list[Erased]:

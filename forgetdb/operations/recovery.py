@@ -7,6 +7,7 @@ from datetime import datetime
 from functools import cache
 from pathlib import Path
 
+from forgetdb.collections.passages import NAME, records_of
 from forgetdb.errors import BrokenLedger, WrongKey
 from forgetdb.formats import ledger_file
 from forgetdb.frozen.format2 import VERSION
@@ -17,7 +18,8 @@ from forgetdb.operations import index
 from forgetdb.operations.forget import erase
 from forgetdb.operations.scan import Scan, scan
 from forgetdb.operations.session import Contents, Session
-from forgetdb.planning.rulings import Ruling, Rulings, actions_of
+from forgetdb.planning.rulings import Ruling, Rulings, actions_of, removal
+from forgetdb.postgres.queries import PASSAGES, TRIPLETS
 from forgetdb.reasons import Reason
 from forgetdb.records import Alias, Head, Progress, Registration, Sealed
 
@@ -81,7 +83,8 @@ def apply_ledger(session: Session, path: Path | None, progress: Progress) -> App
         drops = [datetime.fromisoformat(body["time"]) for body in map(json.loads, missing) if body["kind"] == "drop"]
         if drops:
             dropped = transaction.rows.by_ids(transaction.rows.added_before(max(drops)))
-            rulings |= dict.fromkeys(dropped, Ruling("delete", Reason.RESTORED))
+            passages = transaction.passages.by_ids(transaction.passages.added_before(max(drops)))
+            rulings |= dict.fromkeys((*dropped, *records_of(passages)), Ruling("delete", Reason.RESTORED))
             declarations = list(dict.fromkeys(declarations + transaction.names.declarations(max(drops))))
             registrations = list(dict.fromkeys(registrations + transaction.entities.added_before(max(drops))))
         erase(contents, rulings, declarations, registrations)
@@ -91,10 +94,11 @@ def apply_ledger(session: Session, path: Path | None, progress: Progress) -> App
             if rulings or declarations or registrations
             else None
         )
+        deleted_refs = set(changed["deleted"])
         doubtful = {
             record: {erasure: ruling for erasure, ruling in objections.items() if not erasure.receipt.lifted}
             for record, objections in found.doubtful.items()
-            if record.id not in changed["deleted"]
+            if record.id not in deleted_refs
         }
         review = record_doubts(contents.entries, hasher, doubtful)
     deleted, unlabelled = len(changed["deleted"]), len(changed["unlabelled"])
@@ -109,7 +113,7 @@ def _still_erased(contents: Contents, found: Scan) -> tuple[Rulings, list[Alias]
         return None if None in times else max(time for time in times if time)
 
     rulings = {
-        record: next(iter(objections.values()))
+        record: removal(objections.values()) or next(iter(objections.values()))
         for record, objections in found.returned.items()
         if not (until := lifted(objections)) or contents.collections.stored_before(until, [record.id])
     }
@@ -131,10 +135,11 @@ def drop_namespace(session: Session) -> int:
     with session.write() as (contents, _):
         transaction = contents.transaction
         deleted = transaction.rows.added_before(transaction.entries.now())
+        passages = [f"{NAME}:{id_}" for id_ in transaction.passages.added_before(transaction.entries.now())]
         transaction.erase_all()
-        chain.append(contents.entries, session.hasher, "drop", deleted=deleted)
-        size = transaction.indexes.size
-    if size.has_graph or size.has_trigrams:
-        index.drop(session.database, session.namespace, "key_vectors")
-        index.drop(session.database, session.namespace, "triplets")
+        chain.append(contents.entries, session.hasher, "drop", deleted=[*deleted, *passages])
+        sizes = {tables: transaction.indexes_of(tables).size for tables in (TRIPLETS, PASSAGES)}
+    for tables, size in sizes.items():
+        for table in (tables.vectors, tables.text) if size.has_graph or size.has_trigrams else ():
+            index.drop(session.database, session.namespace, table)
     return len(deleted)

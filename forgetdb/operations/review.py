@@ -13,6 +13,7 @@ from forgetdb.operations.scan import returned_names
 from forgetdb.operations.session import Contents, Session
 from forgetdb.planning.context import with_context
 from forgetdb.planning.items import Shown, by_reviewer, decisions_on
+from forgetdb.planning.texts import with_surroundings
 from forgetdb.receipt import Receipt
 from forgetdb.records import Ref
 from forgetdb.status import Status
@@ -22,6 +23,7 @@ def open_items(session: Session) -> list[Shown]:
     with session.consult() as (contents, history):
         asked = in_review(contents.collections, session.hasher, history.in_force())
         rulings = with_context(contents.graph, {record: ruling for record, (ruling, _) in asked.items()})
+        rulings = with_surroundings(rulings, contents.collections.texts(rulings))
         return for_reviewer({record: asked[record]._replace(ruling=ruling) for record, ruling in rulings.items()})
 
 
@@ -48,7 +50,7 @@ def decide(session: Session, delete: Sequence[Ref], keep: Sequence[Ref]) -> Rece
             baseline.audit.doubt_the_name()
         receipt_id = recorder.record_review(contents.entries, session.hasher, history.matcher, decided, parents)
         erase(contents, decided)
-        audit.check_retention(contents.graph, baseline)
+        audit.check_retention(contents.graph, contents.collections, baseline)
         baseline.audit.surviving_names = _names_left(contents, history, parents)
     return conclude(session, receipt_id, baseline, contents.graph.embeddings, found=True)
 

@@ -24,6 +24,7 @@ class Scan:
     declarations: list[Alias] = field(default_factory=list)
     registrations: dict[Registration, list[Erasure]] = field(default_factory=dict)
     triplets: int = 0
+    sentences: int = 0
 
 
 def scan(contents: Contents, history: History, progress: Progress, *, lifted: bool = False) -> Scan:
@@ -35,6 +36,7 @@ def scan(contents: Contents, history: History, progress: Progress, *, lifted: bo
         for record in batch:
             _file(found, record, objected.get(record, {}), suppression, history.hasher)
         found.triplets += sum(isinstance(record, Row) for record in batch)
+        found.sentences += sum(not isinstance(record, Row) for record in batch)
         progress("Reading", found.triplets, total)
     _drop_what_format_1_kept(contents, found)
     found.names, found.declarations = returned_names(contents, suppression, history.hasher)

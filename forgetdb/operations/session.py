@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from forgetdb.collections.passages import Passages
 from forgetdb.collections.protocol import Collection, Collections
 from forgetdb.collections.retriever import Embeddings, Retriever
 from forgetdb.collections.triplets import Triplets
@@ -28,6 +29,7 @@ class Contents:
     transaction: Transaction
     graph: Retriever
     collections: Collections
+    passages: Passages
 
     @property
     def entries(self) -> Chain:
@@ -36,7 +38,7 @@ class Contents:
 
 class Session:
     further_collections: Sequence[Callable[[Transaction], Collection]] = ()
-    """Each makes a collection, beside the triplets, for a transaction."""
+    """Each makes a collection, beside the triplets and the passages, for a transaction."""
 
     def __init__(
         self,
@@ -102,8 +104,10 @@ class Session:
         self, transaction: Transaction, embeddings: Embeddings | None = None, *, triplets_only: bool = False
     ) -> Contents:
         graph = self.retriever(transaction, embeddings)
-        further = () if triplets_only else (make(transaction) for make in self.further_collections)
-        return Contents(transaction, graph, Collections(Triplets(transaction, graph, self.hasher), *further))
+        passages = Passages(transaction.passages, graph.embeddings, self.hasher)
+        further = () if triplets_only else (passages, *(make(transaction) for make in self.further_collections))
+        collections = Collections(Triplets(transaction, graph, self.hasher), *further)
+        return Contents(transaction, graph, collections, passages)
 
     @contextmanager
     def read(self) -> Iterator[Contents]:

@@ -61,6 +61,8 @@ class VerifyReport:
     standing: Literal["erased", "stored", "never seen"] | None = None
     suggestions: list[str] = field(default_factory=list)
     """Close stored names, for one that was never seen."""
+    sentences: int = 0
+    """How many were read in the passages."""
 
     @property
     def problems(self) -> list[str]:
@@ -123,7 +125,7 @@ def _read_store(
     progress: Progress,
 ) -> None:
     found, asked = scan(contents, history, progress), set(erasures)
-    report.triplets, report.erasures = found.triplets, len(erasures)
+    report.triplets, report.sentences, report.erasures = found.triplets, found.sentences, len(erasures)
     returned, unreviewed = (
         {record: against for record, against in objected.items() if asked.intersection(against)}
         for objected in (found.returned, found.doubtful)

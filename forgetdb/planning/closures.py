@@ -14,6 +14,7 @@ from forgetdb.identity.sources import Found
 from forgetdb.identity.targets import Target
 from forgetdb.identity.ties import Ties
 from forgetdb.planning.context import with_context
+from forgetdb.planning.document_rule import Subject
 from forgetdb.planning.entity_rule import (
     as_mention_of_owner,
     judge_mentions,
@@ -26,6 +27,7 @@ from forgetdb.planning.fact_rule import Closeness, FactRule
 from forgetdb.planning.marks import marks_of
 from forgetdb.planning.plans import Plan
 from forgetdb.planning.rulings import Ruling, Rulings
+from forgetdb.planning.texts import Texts
 from forgetdb.reasons import Reason
 from forgetdb.records import ERASED_LABEL, UNKNOWN_LABEL, Record, Row
 from forgetdb.text.wordings import contrast
@@ -50,20 +52,27 @@ def plan(graph: Graph, collections: Collections, target: Target, earlier: Ruling
         ties = Ties(graph, collections, target)
         made.known, made.shared_words = ties.identity.known, ties.identity.shared_words
         made.spellings_contested = ties.identity.spellings_contested
-        made.considered = found = ties.found()
-        made.known.homes = set(ties.sources.homes)
+        found = ties.found()
+        made.known.is_person = is_person = ties.is_person()
+        subject = Subject(ties.sources.short_names, is_person is True, is_person is not False)
+        texts = Texts(collections, found, subject, target.digest)
+        made.known.homes = {*ties.sources.homes, *texts.homes}
         linked = LinkedRecords(graph, collections, target)
         if request.scope == "entity":
             made.aliases, made.registrations = ties.declarations(), ties.registrations()
             rulings |= _of_entity(target, ties, found)
             linked.follow(found, (record for record in rulings if rulings[record].reason in _BELONGING))
             _ask_about(rulings, linked.suspects)
+            rulings = texts.of_entity(rulings)
         else:
-            rulings |= _of_fact(graph, target, made.known, found, erased_before=earlier is not None)
+            rulings |= _of_fact(graph, target, made.known, found | texts.about(), erased_before=earlier is not None)
             if not target.rows:
                 linked.follow(found, ())
                 _ask_about(rulings, _stating_the_relation(graph, target, linked.suspects))
+        rulings = texts.with_copies(rulings)
         _recall(rulings, earlier or {}, target)
+        rulings = texts.in_context(rulings)
+        made.considered = texts.twins_of_cuts(rulings) | found | texts.mentions
     else:
         rulings |= _by_names(target)
         if request.scope == "entity" and request.closure != "row":
@@ -144,6 +153,8 @@ def _of_fact(graph: Graph, target: Target, known: Known, found: Found, *, erased
     owners = {owner_mark(clear, text) for text in known.certain}
     for record, named in found.items():
         mentions = [*named, as_mention_of_owner(record)] if judge_owners(record, owners, clear) else named
+        if mentions and not isinstance(record, Row) and (wording := rule.wording_in(record, mentions)):
+            closeness[record] = Closeness(graph.relation_cosines(target.wordings, [wording])[wording])
         if record not in stating and (ruling := rule.judge(record, mentions, closeness.get(record, Closeness()))):
             rulings[record] = ruling
     return rulings

@@ -8,16 +8,17 @@ from forgetdb.frozen.format2 import group_id, owner_mark
 from forgetdb.identity.sources import sources_of
 from forgetdb.planning.rulings import Ruling
 from forgetdb.reasons import Reason
-from forgetdb.records import Record
+from forgetdb.records import Record, TextRecord
 from forgetdb.text.mentions import Mention, name_around, strongest
 from forgetdb.text.readings import Certainty
+from forgetdb.text.sentences import Span, listed_people
 
 
 def judge_mentions(record: Record, mentions: Sequence[Mention], digest: Digest) -> Ruling | None:
     if not (best := strongest(mentions)):
         return None
     if best.certainty == Certainty.CERTAIN:
-        return Ruling("delete", best.reason)
+        return Ruling("delete", best.reason, cuts=_places_in_a_list(record, mentions))
     if best.certainty == Certainty.OTHER:
         return Ruling("keep", Reason.OTHER_NAME)
     # A part of a name may mean someone else in each source. A whole one means the same wherever it stands.
@@ -25,6 +26,23 @@ def judge_mentions(record: Record, mentions: Sequence[Mention], digest: Digest) 
         return Ruling("review", best.reason, group=group_id(digest, "source", sources[0]))
     spelling = name_around(best) if best.reason is Reason.LONGER_NAME else best.written
     return Ruling("review", best.reason, group=group_id(digest, "spelling", name_key(spelling)))
+
+
+def _places_in_a_list(record: Record, mentions: Sequence[Mention]) -> tuple[Span, ...]:
+    """Where the target stands in a sentence that is only a list of people, if that is all it says of the target."""
+    if not isinstance(record, TextRecord) or not record.document or not (people := listed_people(record.text)):
+        return ()
+    certain = [mention for mention in mentions if mention.certainty == Certainty.CERTAIN]
+    members = {next((span for span in people if span[0] <= m.start < span[1]), None) for m in certain}
+    return () if None in members or len(members) == len(people) else tuple(sorted(filter(None, members)))
+
+
+def as_mentions_in_context(record: Record, ruling: Ruling, mentions: Sequence[Mention]) -> list[Mention]:
+    """A sentence that its document shows to be about someone speaks of them, with or without their name."""
+    if ruling.decision == "keep" or any(mention.certainty == Certainty.CERTAIN for mention in mentions):
+        return list(mentions)
+    certainty = Certainty.CERTAIN if ruling.removes else Certainty.DOUBTFUL
+    return [*mentions, as_mention_of_owner(record)._replace(certainty=certainty, reason=ruling.reason)]
 
 
 def with_labels(ruling: Ruling | None, labels: Mapping[str, Sequence[Mention]], digest: Digest) -> Ruling | None:
@@ -56,7 +74,9 @@ def strictest(*rulings: Ruling | None) -> Ruling | None:
     """Deleting the record comes first, then asking about it, then dropping labels. None of the labels is lost."""
     found = [ruling for ruling in rulings if ruling]
     order = {"review": 1, "delete": 2, "keep": 3}
-    best = min(found, key=lambda ruling: 0 if ruling.removes else order[ruling.decision], default=None)
+    best = min(
+        found, key=lambda ruling: (0 if ruling.removes else order[ruling.decision], bool(ruling.cuts)), default=None
+    )
     withdrawn = tuple(label for ruling in found if ruling.withdraws for label in ruling.labels)
     if not best or best.removes or not withdrawn:
         return best

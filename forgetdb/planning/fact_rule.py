@@ -21,14 +21,16 @@ from forgetdb.frozen.format2 import value_stem, word_marks
 from forgetdb.planning.marks import Marks
 from forgetdb.planning.rulings import Ruling
 from forgetdb.reasons import Reason
-from forgetdb.records import Record, Row
+from forgetdb.records import Record, Row, TextRecord
 from forgetdb.text import lexicon
 from forgetdb.text.mentions import Matcher, Mention, strongest
+from forgetdb.text.persons import names_in, nouns_in
 from forgetdb.text.readings import Certainty
 from forgetdb.text.values import is_date
 from forgetdb.text.wordings import is_qualified, is_symmetric
 from forgetdb.thresholds import FAINT_RELATION, NEAR_RELATION, RELATED, SYNONYMOUS
 
+_WORDS_OF_A_RELATION = 12
 _THE_FACT = Ruling("delete", Reason.THE_FACT)
 _UNRELATED = Ruling("keep", Reason.UNRELATED)
 _MAY_RESTATE = Ruling("review", Reason.MAY_RESTATE)
@@ -61,7 +63,7 @@ class FactRule:
     def judge(self, record: Record, mentions: Sequence[Mention], closeness: Closeness) -> Ruling | None:
         """`mentions` are those of the fact's subject. None is for a record that has nothing to do with the fact."""
         if not isinstance(record, Row):
-            return self._both_ends(record, mentions, closeness)
+            return self._in_sentence(record, mentions, closeness)
         subject = strongest(mention for mention in mentions if mention.field == "subject")
         if subject and subject.certainty == Certainty.CERTAIN and subject.whole:
             return self._own(record, closeness)
@@ -143,6 +145,10 @@ class FactRule:
         """Whether the record's text uses the forgotten relation's words, or takes its side."""
         text = " ".join(text for role, text in record.fields if role != "subject")
         words = set(word_marks(self._digest, set(answer_words(text))))
+        if not isinstance(record, Row):  # "diagnosed" words "Diagnosis"
+            stems = {value_stem(self._digest, word) for word in answer_words(text)}
+            if any(map(stems.issuperset, self._marks.wording_stems)):
+                return True
         return self._takes_its_side(text) or any(map(words.issuperset, self._marks.wording_words))
 
     def _decoy(self, row: Row, subject: Mention, closeness: Closeness) -> Ruling:
@@ -171,6 +177,35 @@ class FactRule:
             return _UNRELATED
         certain = pointer.certainty == Certainty.CERTAIN and pointer.whole and not mirrored
         return Ruling("delete", Reason.INVERSE) if certain else _MAY_RESTATE
+
+    def wording_in(self, record: Record, mentions: Sequence[Mention]) -> str | None:
+        """Its relation. That of a sentence with the value is what is left without the subject and the value."""
+        if isinstance(record, Row):
+            return record.relation
+        values, text = self._values.in_record(record), record.text
+        for mention in (*values, *mentions):
+            text = text[: mention.start] + " " * (mention.end - mention.start) + text[mention.end :]
+        return " ".join(answer_words(text)[:_WORDS_OF_A_RELATION]) or None if values else None
+
+    def _in_sentence(self, record: TextRecord, mentions: Sequence[Mention], closeness: Closeness) -> Ruling | None:
+        """She may have visited the town where she was born, but she hardly has her diagnosis in another sense."""
+        about = strongest(mentions)
+        if not about or about.certainty == Certainty.OTHER:
+            return None
+        worded = self._words_relation(record)
+        if not self._marks.values:
+            return Ruling("review", Reason.NEAR_RELATION) if worded or self._unmatched else None
+        if not self._both_ends(record, mentions, closeness._replace(contrasts=False)):
+            return Ruling("review", Reason.NEW_VALUE) if worded and self._any_value else None
+        values = [m for m in self._values.in_record(record) if m.certainty >= Certainty.RESPELLED]
+        is_plain_word = not self._trivial and any(value.written.islower() for value in values)
+        opposed = self._marks.opposites & side_marks(self._digest, sides(record.text)) and not worded
+        spans = [(mention.start, mention.end) for mention in (*mentions, *values)]
+        others = (p for p in (*names_in(record.text), *nouns_in(record.text)) if p.gender)
+        has_others = any(all(p.end <= start or end <= p.start for start, end in spans) for p in others)
+        states_it = worded or is_plain_word or closeness.cosine >= FAINT_RELATION
+        is_sure = about.certainty == Certainty.CERTAIN and states_it and not opposed and (worded or not has_others)
+        return _THE_FACT if is_sure and record.document else _MAY_RESTATE
 
     def _both_ends(self, record: Record, mentions: Sequence[Mention], closeness: Closeness) -> Ruling | None:
         """Another entity's record that names the subject and the value somewhere, such as a news item."""

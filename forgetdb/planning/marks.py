@@ -19,7 +19,17 @@ from forgetdb.frozen.format1 import (
     value_marks,
     wording_mark,
 )
-from forgetdb.frozen.format2 import Shape, id_mark, owner_mark, part_marks, shape_of, value_stems, word_marks
+from forgetdb.frozen.format2 import (
+    Run,
+    Shape,
+    id_mark,
+    owner_mark,
+    part_marks,
+    shape_of,
+    value_stem,
+    value_stems,
+    word_marks,
+)
 from forgetdb.identity.known import Known
 from forgetdb.identity.sources import short_names
 from forgetdb.identity.targets import Target
@@ -27,7 +37,7 @@ from forgetdb.text.identifiers import is_case_sensitive
 from forgetdb.text.wordings import described_kind, is_qualified
 from forgetdb.thresholds import BRIEF_VALUE
 
-Flag = Literal["any value", "brief value", "qualified", "person", "contested", "registered"]
+Flag = Literal["any value", "brief value", "qualified", "person", "contested", "registered", "a person", "no person"]
 
 
 @dataclass(slots=True)
@@ -67,6 +77,11 @@ class Marks:
     homes: set[str] = field(default_factory=set)
     """The sources that named the target in full, and in which its `short_names` count."""
     short_names: set[Pattern] = field(default_factory=set)
+    wording_stems: set[tuple[str, ...]] = field(default_factory=set)
+    runs: set[Run] = field(default_factory=set)
+    """The sentences that were cut."""
+    documents: set[str] = field(default_factory=set)
+    """The keys of those that they were cut from."""
 
     def to_json(self) -> dict[str, Any]:
         return {name: sorted(marks) for name in self.__slots__ if (marks := getattr(self, name))}
@@ -82,19 +97,26 @@ class Marks:
         return cls(**{name: {revived(name, mark) for mark in marks} for name, marks in stored.items()})
 
 
-_KINDS: dict[str, Any] = {"names": Pattern, "value_patterns": Pattern, "short_names": Pattern, "shapes": Shape}
+_KINDS: dict[str, Any] = {
+    "names": Pattern,
+    "value_patterns": Pattern,
+    "short_names": Pattern,
+    "shapes": Shape,
+    "runs": Run,
+}
 
 
 def add_names(marks: Marks, digest: Digest, target: Target, known: Known) -> None:
     if target.request.entity is None:
         return
     if target.namesakes:
-        known = Known(ids=known.ids, doubtful=[*known.names, *known.doubtful])
+        known = Known(ids=known.ids, doubtful=[*known.names, *known.doubtful], is_person=known.is_person)
     marks.asked = {asked_mark(digest, target.request.entity)}
     marks.names = set(known.patterns(digest, partial=False))
     marks.owners = {owner_mark(digest, text) for text in known.certain}
     marks.homes = {source_mark(digest, source) for source in known.homes}
-    marks.short_names = set(short_names(known.names, digest)) if known.homes else set()
+    marks.short_names = set(short_names(known.names, digest)) if known.homes or known.is_person is not False else set()
+    marks.flags.update(() if known.is_person is None else ["a person" if known.is_person else "no person"])
     if target.entity:
         marks.flags.add("registered")
         marks.sources = {source_mark(digest, target.entity.id)} if target.request.scope == "entity" else set()
@@ -119,6 +141,8 @@ def marks_of(digest: Digest, target: Target) -> Marks:
     marks.opposites = side_marks(digest, opposites(request.relation))
     marks.shapes = {shape_of(digest, wording) for wording in target.wordings}
     marks.wording_words = {word_marks(digest, content_words(wording)) for wording in target.wordings}
+    stems = ({value_stem(digest, word) for word in content_words(wording)} for wording in target.wordings)
+    marks.wording_stems = {tuple(sorted(each)) for each in stems if each}
     marks.value_patterns = set(patterns_for(target.values, digest, partial=False))
     for value in target.values:
         marks.values |= (known := value_marks(digest, value_keys(value)))

@@ -1,5 +1,6 @@
 """What a forget would do."""
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import get_args
@@ -12,7 +13,7 @@ from forgetdb.identity.sources import Found
 from forgetdb.inputs import checked_choice
 from forgetdb.planning.items import Excerpt, Item, Shown, by_reviewer, decisions_on, ruling_of, shown
 from forgetdb.planning.rulings import Decision, Rulings, grouped
-from forgetdb.records import INTERNAL, Alias, Ref, Registration, Row
+from forgetdb.records import INTERNAL, Alias, Record, Ref, Registration, Row
 
 
 @dataclass(slots=True)
@@ -71,7 +72,7 @@ class Plan:
         return dict(by_id.values())
 
     def fill(self, rulings: Rulings, cosines: Mapping[int, float]) -> None:
-        for record in sorted(rulings, key=lambda record: record.id if isinstance(record, Row) else 0):
+        for record in sorted(rulings, key=_place):
             ruling = grouped(rulings[record])
             cosine = cosines.get(record.id) if isinstance(record, Row) else None
             self.place(shown(record, ruling, cosine=cosine), ruling.decision)
@@ -118,3 +119,7 @@ class Plan:
         return (
             not self.aliases and not self.registrations and all(decision == "keep" for decision, _ in self._decided())
         )
+
+
+def _place(record: Record) -> list[int]:
+    return [record.id] if isinstance(record, Row) else list(map(int, re.findall(r"\d+", record.id)))

@@ -1,9 +1,9 @@
 """What the rule says of one record, and what is then done to it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
-from forgetdb.collections.actions import Action, Delete, Unlabel
+from forgetdb.collections.actions import Action, Delete, Redact, Unlabel
 from forgetdb.reasons import Reason
 from forgetdb.records import Record
 
@@ -23,6 +23,8 @@ class Ruling(NamedTuple):
     withdrawn_labels: tuple[str, ...] = ()
     """The same for owners and sources that are the target itself."""
     context: tuple[str, ...] = ()
+    cuts: tuple[tuple[int, int], ...] = ()
+    """If there are any, only these members of a list of people go."""
 
     @property
     def removes(self) -> bool:
@@ -38,9 +40,16 @@ def actions_of(rulings: Mapping[Record, Ruling]) -> Iterator[Action]:
         withdrawn = (*(labels if ruling.withdraws else ()), *ruling.withdrawn_labels)
         hidden = (*(() if ruling.withdraws else labels), *ruling.naming_labels)
         if ruling.removes:
-            yield Delete(record)
+            yield Redact(record, ruling.cuts) if ruling.cuts else Delete(record)
         elif withdrawn or hidden:
             yield Unlabel(record, withdrawn, hidden)
+
+
+def removal(rulings: Iterable[Ruling]) -> Ruling | None:
+    """Several erasures' rulings on one record, as one that takes all that any of them would."""
+    removing = [ruling for ruling in rulings if ruling.removes]
+    cuts = {cut for ruling in removing for cut in ruling.cuts} if all(ruling.cuts for ruling in removing) else ()
+    return removing[0]._replace(cuts=tuple(sorted(cuts))) if removing else None
 
 
 def grouped(ruling: Ruling) -> Ruling:

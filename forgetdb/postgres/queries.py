@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import Any, Literal, cast
+from typing import Any, Literal, NamedTuple, cast
 
 import psycopg
 from sqlalchemy import Connection, CursorResult, text
@@ -13,6 +13,20 @@ from forgetdb.frozen.format1 import term_checksums
 STREAM_BATCH = 2_000
 
 AFTER = "namespace = :namespace AND id > :after ORDER BY id LIMIT :most"
+
+
+class Tables(NamedTuple):
+    """A table of text, and that of its vectors. The namespace's running count of the first has the same name."""
+
+    text: str
+    vectors: str
+    unembedded: str
+    letters: str
+    """SQL for a row's squashed text."""
+
+
+TRIPLETS = Tables("triplets", "key_vectors", "unembedded", "forgetdb.letters(subject, relation, object, sources)")
+PASSAGES = Tables("passages", "passage_vectors", "unembedded_passages", "forgetdb.letters(text, details, '', sources)")
 
 # Statements hold no stored text, which travels as parameters.
 _parsed = lru_cache(maxsize=256)(text)
@@ -61,13 +75,23 @@ class Queries:
             for row in rows:
                 copy.write_row((self.namespace, *row))
 
-    def _count(self, *, triplets: int = 0, unembedded: int = 0) -> None:
+    def _count(self, tables: Tables, *, rows: int = 0, unembedded: int = 0) -> None:
         self._run(
-            """UPDATE forgetdb.namespaces SET triplets = greatest(triplets + :triplets, 0),
-               unembedded = greatest(unembedded + :unembedded, 0) WHERE namespace = :namespace""",
-            triplets=triplets,
+            f"""UPDATE forgetdb.namespaces SET {tables.text} = greatest({tables.text} + :rows, 0),
+                {tables.unembedded} = greatest({tables.unembedded} + :unembedded, 0) WHERE namespace = :namespace""",
+            rows=rows,
             unembedded=unembedded,
         )
+
+    def _like_patterns(self, needles: Sequence[Sequence[str]]) -> dict[tuple[str, ...], str]:
+        # Squashing drops every sign that LIKE knows.
+        shapes = """SELECT '%' || string_agg(forgetdb.squash(piece), '%' ORDER BY place) || '%'
+                    FROM unnest(CAST(:pieces AS text[]), CAST(:needles AS int[]))
+                    WITH ORDINALITY given (piece, needle, place) GROUP BY needle ORDER BY needle"""
+        distinct = list(dict.fromkeys(tuple(pieces) for pieces in needles if pieces))
+        pieces = [(piece, number) for number, needle in enumerate(distinct) for piece in needle]
+        found = self._run(shapes, pieces=[piece for piece, _ in pieces], needles=[n for _, n in pieces])
+        return dict(zip(distinct, found.scalars(), strict=True))
 
     def _checksums(self, terms: Iterable[str]) -> list[int]:
         return term_checksums(self.namespace, terms)

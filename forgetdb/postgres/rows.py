@@ -12,8 +12,8 @@ from sqlalchemy import Connection
 
 from forgetdb.frozen.format1 import label_terms, name_id, row_digest, subject_terms, value_terms, word_terms
 from forgetdb.frozen.format2 import owner_term
-from forgetdb.postgres.indexes import IN_NAMESPACE, LETTERS, Indexes
-from forgetdb.postgres.queries import AFTER, STREAM_BATCH, Queries
+from forgetdb.postgres.indexes import IN_NAMESPACE, Indexes
+from forgetdb.postgres.queries import AFTER, STREAM_BATCH, TRIPLETS, Queries
 from forgetdb.records import Counts, Row, Triplet, hidden_sources
 from forgetdb.text.identifiers import are_different_ids
 
@@ -133,19 +133,13 @@ class Rows(Queries):
 
         This goes by the text itself, or by an exact index that Postgres derives from it, and not by our terms.
         """
-        # Squashing drops every sign that LIKE knows.
-        shapes = """SELECT '%' || string_agg(forgetdb.squash(piece), '%' ORDER BY place) || '%'
-                    FROM unnest(CAST(:pieces AS text[]), CAST(:needles AS int[]))
-                    WITH ORDINALITY given (piece, needle, place) GROUP BY needle ORDER BY needle"""
-        distinct = list(dict.fromkeys(tuple(pieces) for pieces in needles if pieces))
-        pieces = [(piece, number) for number, needle in enumerate(distinct) for piece in needle]
-        found_shapes = self._run(shapes, pieces=[piece for piece, _ in pieces], needles=[n for _, n in pieces])
-        patterns = dict(zip(distinct, found_shapes.scalars(), strict=True))
+        patterns = self._like_patterns(needles)
         indexed = self._indexes.size.has_trigrams
         scope = IN_NAMESPACE if indexed else "namespace = :namespace"
         found = self._fetch(
             f"""SELECT {_COLUMNS} FROM forgetdb.triplets t
-                WHERE {scope} AND {LETTERS} LIKE ANY(CAST(:like AS text[])) LIMIT (SELECT CAST(:most AS bigint))""",
+                WHERE {scope} AND {TRIPLETS.letters} LIKE ANY(CAST(:like AS text[]))
+                LIMIT (SELECT CAST(:most AS bigint))""",
             most=most,
             like=[pattern for pattern in patterns.values() if pattern.strip("%")],
         )
@@ -221,7 +215,7 @@ class Rows(Queries):
                 for triplet, row in new.items()
             ),
         )
-        self._count(triplets=len(new), unembedded=len(new))
+        self._count(TRIPLETS, rows=len(new), unembedded=len(new))
         counts.added += len(new)
         counts.duplicate += len(batch) - len(new)
 
@@ -255,5 +249,5 @@ class Rows(Queries):
                    NOT EXISTS (SELECT FROM forgetdb.key_vectors WHERE namespace = :namespace AND id = t.id OFFSET 0)""",
             ids=list(ids),
         ).all()
-        self._count(triplets=-len(deleted), unembedded=-sum(unembedded for _, unembedded in deleted))
+        self._count(TRIPLETS, rows=-len(deleted), unembedded=-sum(unembedded for _, unembedded in deleted))
         return list({wording for wording, _ in deleted})

@@ -8,13 +8,15 @@ from sqlalchemy import Connection
 
 from forgetdb.postgres.entries import Entries
 from forgetdb.postgres.indexes import Indexes
+from forgetdb.postgres.passage_rows import PassageRows
 from forgetdb.postgres.pointers import Names
-from forgetdb.postgres.queries import Queries
+from forgetdb.postgres.queries import TRIPLETS, Queries, Tables
 from forgetdb.postgres.registry import Registry
 from forgetdb.postgres.rows import Rows
 from forgetdb.postgres.vectors import VectorQueries
 
 CONTENT_TABLES = ("key_vectors", "wording_vectors", "triplets", "aliases", "names", "registrations")
+PASSAGE_TABLES = ("passage_vectors", "passages")
 _SECONDS_BEFORE_NOTICE = 1.0
 _WAITING = "waiting for another writer of this namespace, such as a load, to finish"
 
@@ -27,7 +29,11 @@ class Transaction(Queries):
         self.names = Names(connection, namespace)
         self.entities = Registry(connection, namespace)
         self.vectors = VectorQueries(connection, namespace, vector_schema)
+        self.passages = PassageRows(connection, namespace, vector_schema)
         self.entries = Entries(connection, namespace)
+
+    def indexes_of(self, tables: Tables) -> Indexes:
+        return self.indexes if tables is TRIPLETS else self.passages.indexes
 
     def lock(self) -> None:
         locked = "SELECT 1 FROM forgetdb.namespaces WHERE namespace = :namespace FOR UPDATE"
@@ -54,13 +60,15 @@ class Transaction(Queries):
         self.vectors.drop_unused_wordings(self.rows.delete(ids))
 
     def erase_all(self) -> None:
-        for table in CONTENT_TABLES:
+        for table in (*CONTENT_TABLES, *PASSAGE_TABLES):
             self._run(f"DELETE FROM forgetdb.{table} WHERE namespace = :namespace")
-        self._run("UPDATE forgetdb.namespaces SET triplets = 0, unembedded = 0 WHERE namespace = :namespace")
+        self._run("""UPDATE forgetdb.namespaces SET triplets = 0, unembedded = 0, passages = 0, unembedded_passages = 0
+               WHERE namespace = :namespace""")
 
     def settle_index(self) -> None:
         """After a large load, merge the term index's pending entries, which every search would have to read."""
         self._run(
             """SELECT gin_clean_pending_list(oid) FROM pg_class
-               WHERE oid = 'forgetdb.triplets_by_term'::regclass AND pg_has_role(relowner, 'USAGE')"""
+               WHERE oid IN ('forgetdb.triplets_by_term'::regclass, 'forgetdb.passages_by_term'::regclass)
+               AND pg_has_role(relowner, 'USAGE')"""
         )

@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 
 from forgetdb.frozen.format1 import name_id
 from forgetdb.postgres.indexes import IN_NAMESPACE
-from forgetdb.postgres.queries import AFTER, STREAM_BATCH, Queries
+from forgetdb.postgres.queries import AFTER, STREAM_BATCH, TRIPLETS, Queries, Tables
 from forgetdb.records import Row, Vectors
 
 _NARROW_SEARCH, _WIDE_SEARCH = 40, 400
@@ -25,15 +25,15 @@ def _decode(blobs: Sequence[bytes]) -> Vectors:
 
 
 class VectorQueries(Queries):
-    def __init__(self, connection: Connection, namespace: str, vector_schema: str) -> None:
+    def __init__(self, connection: Connection, namespace: str, vector_schema: str, tables: Tables = TRIPLETS) -> None:
         super().__init__(connection, namespace)
-        self._schema = vector_schema
+        self._schema, self._tables, self._table = vector_schema, tables, f"forgetdb.{tables.vectors}"
 
     def put_keys(self, ids: Sequence[int], vectors: Vectors) -> None:
         # Binary COPY does not check types, so the encoded vector can travel as bytes.
         rows = ((id_, Vector(vector).to_binary()) for id_, vector in zip(ids, vectors, strict=True))
-        self._copy("key_vectors", ["int8", "bytea"], rows)
-        self._count(unembedded=-len(ids))
+        self._copy(self._tables.vectors, ["int8", "bytea"], rows)
+        self._count(self._tables, unembedded=-len(ids))
 
     def put_wordings(self, vectors: Mapping[str, Vectors]) -> None:
         by_id = {name_id(wording): Vector(vector).to_binary() for wording, vector in vectors.items()}
@@ -65,17 +65,19 @@ class VectorQueries(Queries):
             return [Row(*row) for row in self._run(query, after=after_id, most=most)]
 
     def count_missing(self) -> int:
-        query = """SELECT (SELECT count(*) FROM forgetdb.triplets WHERE namespace = :namespace)
-                        - (SELECT count(*) FROM forgetdb.key_vectors WHERE namespace = :namespace)"""
+        query = f"""SELECT (SELECT count(*) FROM forgetdb.{self._tables.text} WHERE namespace = :namespace)
+                        - (SELECT count(*) FROM {self._table} WHERE namespace = :namespace)"""
         return int(self._run(query).scalar_one())
 
-    def nearest(self, queries: Vectors, k: int, without: Collection[int] = ()) -> list[list[tuple[int, float]]]:
+    def nearest(
+        self, queries: Vectors, k: int, without: Collection[int] = (), among: Sequence[int] | None = None
+    ) -> list[list[tuple[int, float]]]:
         """For each query, the ids and cosines of its `k` nearest keys. The older row wins a tie."""
-        if len(queries) == 1 and not without:
+        if len(queries) == 1 and not without and among is None:
             found = self._run(
                 f"""SELECT id, embedding OPERATOR({self._schema}.<#>)
                         (SELECT CAST(:query AS {self._schema}.vector)) AS distance
-                    FROM forgetdb.key_vectors WHERE namespace = :namespace ORDER BY distance, id LIMIT :k""",
+                    FROM {self._table} WHERE namespace = :namespace ORDER BY distance, id LIMIT :k""",
                 query=Vector(queries[0]).to_text(),
                 k=k,
             )
@@ -83,7 +85,7 @@ class VectorQueries(Queries):
         best_ids = np.empty((len(queries), 0), np.int64)
         best = np.empty((len(queries), 0), np.float32)
         excluded = np.fromiter(without, np.int64)
-        for all_ids, keys in self._scan() if len(queries) else ():
+        for all_ids, keys in (self._scan() if among is None else self.keys(among)) if len(queries) else ():
             if not (staying := ~np.isin(all_ids, excluded)).any():
                 continue
             ids, scores = all_ids[staying], np.hstack([best, (queries @ keys.T)[:, staying]])
@@ -114,10 +116,10 @@ class VectorQueries(Queries):
                     set_config('hnsw.ef_search', CASE WHEN ids = '{{}}' THEN :wide ELSE :narrow END, true),
                     set_config('hnsw.iterative_scan', 'relaxed_order', true) OFFSET 0) query,
                 LATERAL (
-                    (SELECT id, {distance} FROM forgetdb.key_vectors WHERE {IN_NAMESPACE}
+                    (SELECT id, {distance} FROM {self._table} WHERE {IN_NAMESPACE}
                      ORDER BY embedding::{half} OPERATOR({schema}.<#>) query.exact::{half} LIMIT :proposed)
                     UNION SELECT own.* FROM unnest(ids) given, LATERAL (
-                        SELECT id, {distance} FROM forgetdb.key_vectors
+                        SELECT id, {distance} FROM {self._table}
                         WHERE namespace = :namespace AND id = given OFFSET 0) own
                     ORDER BY 2, 1 LIMIT :k
                 ) best ORDER BY 1, 3, 2""",
@@ -137,23 +139,24 @@ class VectorQueries(Queries):
     def within(self, centres: Vectors, radius: float, among: Sequence[int] | None = None) -> dict[int, float]:
         """Every key whose cosine to some centre is at least `radius`, with that cosine."""
         found: dict[int, float] = {}
-        for ids, keys in (self._scan() if among is None else self._keys(among)) if len(centres) else ():
+        for ids, keys in (self._scan() if among is None else self.keys(among)) if len(centres) else ():
             scores = (keys @ centres.T).max(axis=1)
             inside = scores >= radius
             found.update(zip(ids[inside].tolist(), scores[inside].tolist(), strict=True))
         return found
 
-    def _keys(self, ids: Sequence[int]) -> Iterator[tuple[npt.NDArray[np.int64], Vectors]]:
+    def keys(self, ids: Sequence[int]) -> Iterator[tuple[npt.NDArray[np.int64], Vectors]]:
         query = f"""SELECT id, {self._schema}.vector_send(embedding)
                     FROM unnest(CAST(:ids AS bigint[])) given, LATERAL (
-                        SELECT * FROM forgetdb.key_vectors WHERE namespace = :namespace AND id = given OFFSET 0
+                        SELECT * FROM {self._table} WHERE namespace = :namespace AND id = given OFFSET 0
                     ) found"""
-        if found := self._binary(query, ids=list(ids)):
-            yield np.array([id_ for id_, _ in found], np.int64), _decode([blob for _, blob in found])
+        for start in range(0, len(ids), STREAM_BATCH):
+            if found := self._binary(query, ids=list(ids[start : start + STREAM_BATCH])):
+                yield np.array([id_ for id_, _ in found], np.int64), _decode([blob for _, blob in found])
 
     def _scan(self) -> Iterator[tuple[npt.NDArray[np.int64], Vectors]]:
         """All keys in batches: one pass serves any number of queries, where SQL would take a pass for each."""
-        query = f"SELECT id, {self._schema}.vector_send(embedding) FROM forgetdb.key_vectors WHERE {AFTER}"
+        query = f"SELECT id, {self._schema}.vector_send(embedding) FROM {self._table} WHERE {AFTER}"
         last = -1
         with self._without("sort"):
             while batch := self._binary(query, after=last, most=STREAM_BATCH):

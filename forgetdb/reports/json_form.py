@@ -7,6 +7,7 @@ from typing import Any
 
 from forgetdb.audit import Audit
 from forgetdb.audit.grid import GridReport
+from forgetdb.documents import Passage
 from forgetdb.formats.files import FilePath, as_path, writing
 from forgetdb.identity.twins import Twin
 from forgetdb.operations.verify import VerifyReport
@@ -19,6 +20,7 @@ _DERIVED: dict[type, tuple[str, ...]] = {
     ScrubReport: ("ok",),
     Item: ("code",),
     Excerpt: ("code", "source"),
+    Passage: ("source", "owner", "document", "metadata"),
     Twin: ("certain", "evidence"),
     Audit: ("residual", "L", "R", "A", "failed_full", "coincidences"),
     GridReport: ("ok", "verdict", "summary"),

@@ -81,7 +81,9 @@ def _listing(title: str, items: Sequence[Shown], most: int | None = None, audien
         where = item.labels or (filter(None, item.sources) if isinstance(item, Excerpt) else ())
         notes = [f"source: {label}" for label in where] + ["a lookup serves it"] * getattr(item, "served", False)
         in_doubt = item.ruling is not None and item.ruling.decision == "review"
-        return Entry(str(item.id), item.content, item.reason, item.group * in_doubt, notes, item.context)
+        return Entry(
+            str(item.id), [text for _, text in item.fields], item.reason, item.group * in_doubt, notes, item.context
+        )
 
     return Listing(title, list(map(entry, items)), most, audience)
 
@@ -131,7 +133,7 @@ def _audit(audit: Audit) -> list[Table]:
     answered = {
         BEFORE: right([*(probe.full.right for probe in probes), *(probe.full for probe in texts)]),
         AFTER: right([*(probe.del_on.right for probe in probes), *(probe.del_on for probe in texts)]),
-        ALONE: right([probe.del_off.right for probe in probes if probe.del_off]),
+        ALONE: right([*(p.del_off.right for p in probes if p.del_off), *(bool(c.del_off) for c in audit.clozes)]),
     }
     rates = zip(("in any way (residual)", *ROUTE_NAMES), (audit.residual, audit.L, audit.R, audit.A), strict=True)
     return [
@@ -162,12 +164,16 @@ def _surviving_answers(audit: Audit) -> Table:
     return Table("Surviving answers", ["Question", *STATE_NAMES, "Comes back through"], rows, audience="page")
 
 
+def _amount(triplets: int, sentences: int) -> str:
+    parts = [plural(triplets, "triplet")] * bool(triplets or not sentences)
+    return " and ".join(parts + [plural(sentences, "sentence")] * bool(sentences))
+
+
 def _receipt(receipt: Receipt) -> Page:
     audit, scrub = receipt.audit, receipt.scrub
-    deleted = plural(len(receipt.deleted), "triplet")
-    if cut := _of(receipt.excerpts, "delete"):
-        deleted += f" and {plural(len(cut), 'excerpt')}"
-    intact = audit.retention_probes - len(audit.retention_lost)
+    deleted = _amount(len(receipt.deleted), sum(not excerpt.labels for excerpt in _of(receipt.excerpts, "delete")))
+    neighbours = audit.retention_probes + audit.text_retention_probes
+    intact = max(neighbours - len(audit.retention_lost) - len(audit.text_lost), 0)
     coincidences = [" / ".join(hit.match.triplet) for hit in audit.coincidences if not hit.counts]
     return Page(
         "Forget",
@@ -175,8 +181,7 @@ def _receipt(receipt: Receipt) -> Page:
         f"{receipt.status}: {deleted} deleted; {receipt.status.meaning}",
         [
             f"receipt {receipt.id}",
-            *[f"{intact} of {audit.retention_probes} neighbouring facts answer as before"]
-            * bool(audit.retention_probes),
+            *[f"{intact} of {neighbours} neighbouring facts answer as before"] * bool(neighbours),
             *(f"note: {note}" for note in audit.notes),
             *(_scrub(scrub) if scrub else ()),
         ],
@@ -206,7 +211,7 @@ def _standing(report: VerifyReport) -> list[str]:
 
 
 def _verification(report: VerifyReport) -> Page:
-    checked = f"{plural(report.triplets, 'triplet')} read against {plural(report.erasures, 'erasure')}"
+    checked = f"{_amount(report.triplets, report.sentences)} read against {plural(report.erasures, 'erasure')}"
     returned: list[ReturnedRow | Excerpt] = [*report.returned, *_of(report.excerpts, "delete")]
     waiting: list[Shown] = [*report.open_reviews, *_of(report.excerpts, "review")]
     replay = report.replay

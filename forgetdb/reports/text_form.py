@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from forgetdb.reports.pages import Entry, Listing, Page, Table
 
 _LONGEST_FIELD = 160
+_BESIDE_A_CUT = 40
 
 
 def lines_of(page: Page, *, everything: bool) -> list[str]:
@@ -30,6 +31,12 @@ def _clipped(text: str) -> str:
     return text if len(text) <= _LONGEST_FIELD else text[:_LONGEST_FIELD] + "..."
 
 
+def _around_cut(text: str) -> str:
+    """A cut stands between double brackets, and is shown whole."""
+    start, end = max(text.find("[[") - _BESIDE_A_CUT, 0), text.rfind("]]") + 2 + _BESIDE_A_CUT
+    return "..." * bool(start) + " ".join(text[start:end].split()) + "..." * (end < len(text))
+
+
 def _listing(listing: Listing, most: int | None) -> Iterator[str]:
     """Rows under their group and reason, at most `most` under each."""
     groups: dict[str, dict[str, list[Entry]]] = defaultdict(lambda: defaultdict(list))
@@ -41,8 +48,16 @@ def _listing(listing: Listing, most: int | None) -> Iterator[str]:
             yield f"  {reason}" + f" (group {group})" * bool(group)
             for entry in entries[:most]:
                 notes = f"  ({', '.join(entry.notes)})" * bool(entry.notes)
-                yield f"    [{entry.id}] {' / '.join(map(_clipped, entry.fields))}{notes}"
+                is_cut = len(entry.fields) == 1 and entry.context
+                text = _around_cut(entry.context[0]) if is_cut else " / ".join(map(_clipped, entry.fields))
+                yield f"    [{entry.id}] {text}{notes}"
             if most and len(entries) > most:
                 yield f"    and {len(entries) - most:,} more"
-        beside = dict.fromkeys(line for entries in by_reason.values() for entry in entries for line in entry.context)
+        beside = dict.fromkeys(
+            line
+            for entries in by_reason.values()
+            for entry in entries
+            if len(entry.fields) > 1
+            for line in entry.context
+        )
         yield from (f"      beside: {_clipped(line)}" for line in list(beside)[:most])

@@ -41,6 +41,54 @@ class NewTriplets(Body):
     owner: Name | None = None
 
 
+Text = Annotated[str, Field(min_length=1)]
+
+
+class NewText(Body):
+    text: Text
+    source: Name | None = None
+    owner: Name | None = None
+    id: Name | None = None
+    metadata: dict[str, Any] | None = None
+    append: StrictBool = False
+
+
+class Documents(Body):
+    documents: Annotated[list[Name], Batch]
+
+
+class PassageFilter(Body):
+    source: Name | None = None
+    owner: Name | None = None
+
+
+class PassagePage(PassageFilter):
+    document: Name | None = None
+    after: Annotated[StrictInt, Field(ge=0, le=10**18)] = 0
+    limit: Annotated[StrictInt, Field(ge=1, le=MAX_BATCH)] = 100
+
+
+class TextSearch(PassageFilter):
+    text: Value
+    k: Annotated[StrictInt, Field(ge=1, le=MAX_BATCH)] = 5
+    exact: StrictBool = False
+
+
+class Screened(Body):
+    text: str
+    doubtful: StrictBool = False
+
+
+class Passage(BaseModel):
+    id: int
+    text: str
+    source: str | None
+    owner: str | None
+    document: str
+    metadata: dict[str, Any]
+    score: float | None
+
+
 class NewEntity(Body):
     id: Name
     names: Annotated[list[Name], Batch] = []

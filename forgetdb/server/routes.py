@@ -112,6 +112,36 @@ async def replace(request: Request, body: bodies.NewTriplet) -> Response:
     return _json(await _store(request, "write").replace(**dict(body)))
 
 
+@router.post("/texts", response_model=Counts)
+async def add_text(request: Request, body: bodies.NewText) -> Response:
+    """Store a document as passages, in the place of those with the same id or source. Needs `write`."""
+    return _json(await _store(request, "write").add_text(**body.model_dump()))
+
+
+@router.post("/texts/remove", response_model=dict[str, int])
+async def remove_text(request: Request, body: bodies.Documents) -> Response:
+    """Delete documents by id or source. Nothing is suppressed. Needs `write`."""
+    return _json({"removed": await _store(request, "write").remove_text(*body.documents)})
+
+
+@router.post("/texts/search", response_model=list[bodies.Passage])
+async def search_text(request: Request, body: bodies.TextSearch) -> Response:
+    """The passages nearest to a question. Needs `read`."""
+    return _json(await _store(request, "read").search_text(**body.model_dump()))
+
+
+@router.post("/passages", response_model=list[bodies.Passage])
+async def passages(request: Request, body: bodies.PassagePage) -> Response:
+    """A page of passages, in order. Needs `read`."""
+    return _json(await _store(request, "read").passages(**body.model_dump()))
+
+
+@router.post("/screen", response_model=dict[str, str])
+async def screen(request: Request, body: bodies.Screened) -> Response:
+    """A text, less what is suppressed. Like a write, it shows who was forgotten, and so needs `write`."""
+    return _json({"text": await _store(request, "write").screen(**body.model_dump())})
+
+
 @router.post("/entities", response_model=Counts)
 async def register(request: Request, body: bodies.NewEntity) -> Response:
     """Say which names and identifiers an id stands for. Needs `write`."""

@@ -1,26 +1,41 @@
 """Whether a word is a given name, in any of the languages for which the Faker library lists them."""
 
 import pkgutil
+from collections import Counter
 from collections.abc import Collection
 from functools import cache
 from importlib import import_module
+from typing import Literal
 
 from forgetdb.frozen.format1 import caseless, unaccented
 
+_MAJORITY = 3
+Gender = Literal["female", "male"]
+
 
 @cache
-def _known() -> frozenset[str]:
+def _known(ending: str = "") -> Counter[str]:
+    """In how many of the lists each name is."""
     # Slow to import, and needed only when a capitalised word stands before a name in a sentence.
     people = import_module("faker.providers.person")
     providers = (
         import_module(f"{people.__name__}.{found.name}").Provider for found in pkgutil.iter_modules(people.__path__)
     )
     lists = (
-        getattr(provider, name, ()) for provider in providers for name in dir(provider) if name.startswith("first_")
+        getattr(provider, name)
+        for provider in providers
+        for name in dir(provider)
+        if name.startswith("first_") and name.endswith(ending)
     )
-    names = {name for names in lists if isinstance(names, Collection) for name in names if isinstance(name, str)}
-    return frozenset(unaccented(caseless(name)) for name in names if len(name) > 1)
+    each = ({name for name in names if isinstance(name, str)} for names in lists if isinstance(names, Collection))
+    return Counter(unaccented(caseless(name)) for names in each for name in names if len(name) > 1)
 
 
 def is_given_name(folded_word: str) -> bool:
     return folded_word in _known()
+
+
+def gender_of(folded_word: str) -> Gender | None:
+    """None unless most of the lists agree."""
+    female, male = _known("_female")[folded_word], _known("_male")[folded_word]
+    return "female" if female > _MAJORITY * male else "male" if male > _MAJORITY * female else None

@@ -71,3 +71,13 @@ HONORIFICS = TITLES | _words("""
     dhr dna don dona dott dra fru gospodin heer mevr mevrouw meneer mlle pan pana pani panu senhor senhora senor senora
     shri sig signor signora smt sra sri srta господин госпожа السيد السيدة الدكتور מר גברת
 """)
+
+ROLES = _words("""
+    actor agent applicant artist caller candidate client customer defendant driver engineer leader member owner
+    person plaintiff player researcher singer spokesman spokesperson spokeswoman suspect user victim witness writer
+""")
+
+ENGLISH = _words("are been had has have her him his she that they this was were")
+FOREIGN = _words("""
+    che con das dei del der des die ein eine el elle est het ist jest las les los nie och que sie und une zij
+""")

@@ -144,7 +144,7 @@ def before(text: Text, start: int, end: int) -> Beside:
     beside = _beside_word(text, edge, other, edge.gap, length)
     if beside is not Beside.NAME or not _may_be_word_of_the_sentence(text, start, end, titled=titled):
         return beside
-    if personal_parts(joined(tokens[end - length : end])) and _is_prose(tokens, end):
+    if personal_parts(joined(tokens[end - length : end])) and _is_prose(text, end):
         return Beside.NOTHING
     # Before a surname alone it may be a given name that we do not know, unless a title or its place explains it.
     return Beside.UNCLEAR if titled or start == 1 or other.gap.strip() else Beside.NAME
@@ -158,12 +158,13 @@ def _may_be_word_of_the_sentence(text: Text, start: int, end: int, *, titled: bo
     after_a_name = (
         start > 1 and tokens[start - 2].capitalised and other.gap == " " and is_given_name(tokens[start - 2].folded)
     )
-    return (titled or _is_prose(tokens, end)) and not after_a_name and not is_given_name(other.folded)
+    return (titled or _is_prose(text, end)) and not after_a_name and not is_given_name(other.folded)
 
 
-def _is_prose(tokens: Sequence[Token], around: int) -> bool:
-    near = tokens[max(around - _PROSE_REACH, 0) : around + _PROSE_REACH]
-    return any(token.text.islower() and token.folded not in PARTICLES for token in near)
+def _is_prose(text: Text, around: int) -> bool:
+    near = text.tokens[max(around - _PROSE_REACH, 0) : around + _PROSE_REACH]
+    opens_a_sentence = text.field == "text" and len(text.tokens) == around == 3
+    return opens_a_sentence or any(token.text.islower() and token.folded not in PARTICLES for token in near)
 
 
 def after(text: Text, start: int, end: int) -> Beside:

@@ -5,6 +5,7 @@ import pytest
 from forgetdb import ForgetDB, StoreError
 from forgetdb.postgres import indexes, migrations, versions
 from forgetdb.postgres.embedded import binaries
+from forgetdb.postgres.queries import TRIPLETS
 from tests.helpers import put_back, with_mira
 from tests.servers import database_of
 
@@ -30,13 +31,13 @@ def test_the_migration_moves_pg_trgm_and_builds_its_indexes_again(url, tcp_serve
         sql.execute("CREATE EXTENSION pg_trgm SCHEMA forgetdb")
         put_back(sql, "default", ("Ticket", "Note", "письмо для ИВАНА ПЕТРОВА"))
         sql.execute(
-            f"""CREATE INDEX large_triplets_x ON forgetdb.triplets USING gin ({indexes.LETTERS} forgetdb.gin_trgm_ops)
+            f"""CREATE INDEX large_triplets_x ON forgetdb.triplets USING gin ({TRIPLETS.letters} forgetdb.gin_trgm_ops)
                 WHERE namespace || '' = 'default'"""
         )
         ForgetDB(url).close()
         assert sql.execute(TRIGRAM_SCHEMA).fetchone() == ("public",)
         sql.execute("SET enable_seqscan = off")
-        query = f"SELECT count(*) FROM forgetdb.triplets WHERE namespace || '' = 'default' AND {indexes.LETTERS} LIKE "
+        query = f"SELECT count(*) FROM forgetdb.triplets WHERE namespace || '' = 'default' AND {TRIPLETS.letters} LIKE "
         assert "large_triplets_x" in str(sql.execute(f"EXPLAIN {query} '%иван%'").fetchall())
         assert sql.execute(f"{query} '%иван%'").fetchone() == (1,)
 

@@ -1,0 +1,64 @@
+"""Documents, and the passages that they are stored as."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from forgetdb.records import INTERNAL, NO_SOURCE
+
+
+class Part(NamedTuple):
+    """A stretch of a document with one owner, such as a turn in a chat."""
+
+    text: str
+    owners: tuple[str, ...] = ()
+
+
+class Document(NamedTuple):
+    """A text on its way in."""
+
+    parts: tuple[Part, ...]
+    source: str = NO_SOURCE
+    id: str | None = None
+    metadata: dict[str, Any] | None = None
+    is_whole_source: bool = True
+    """Not so a row of a table whose rows all have one source."""
+
+    @property
+    def details(self) -> str:
+        given = {"id": self.id, "metadata": self.metadata}
+        return json.dumps(given, ensure_ascii=False, allow_nan=False) if self.id or self.metadata else ""
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A piece of a document that fits the embedder. Only a search gives it a `score`, which is a cosine."""
+
+    id: int
+    text: str
+    sources: tuple[str, ...] = field(default=(NO_SOURCE,), metadata=INTERNAL)
+    owners: tuple[str, ...] = field(default=(), metadata=INTERNAL)
+    score: float | None = None
+    key: str = field(default="", repr=False, metadata=INTERNAL)
+    """Its document's."""
+    details: str = field(default="", repr=False, metadata=INTERNAL)
+    ends: tuple[int, ...] = field(default=(), repr=False, compare=False, metadata=INTERNAL)
+    numbers: tuple[int, ...] = field(default=(), repr=False, compare=False, metadata=INTERNAL)
+    erased_labels: tuple[str, ...] = field(default=(), repr=False, compare=False, metadata=INTERNAL)
+
+    @property
+    def source(self) -> str | None:
+        return self.sources[0] or None
+
+    @property
+    def owner(self) -> str | None:
+        return next(iter(self.owners), None)
+
+    @property
+    def document(self) -> str:
+        """The id that its document was given, or else one that the store made."""
+        return str(json.loads(self.details or "{}").get("id") or self.key)
+
+    @property
+    def metadata(self) -> dict[str, Any]:
+        return dict(json.loads(self.details or "{}").get("metadata") or {})

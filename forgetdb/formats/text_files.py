@@ -1,0 +1,122 @@
+"""Documents from files: plain text, Markdown, and rows with a column of text."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+from forgetdb.documents import Document, Part
+from forgetdb.errors import BadFile, InvalidInput
+from forgetdb.formats.columns import TEXTS, TRIPLETS, Columns, plain_heading
+from forgetdb.formats.files import STANDARD_STREAM, file_errors, reading
+from forgetdb.inputs import MAX_DOCUMENT, checked_document, checked_text
+from forgetdb.records import Progress, Row
+
+SUFFIXES = (".txt", ".md", ".markdown")
+
+
+class Turn(NamedTuple):
+    """A row of text. With a speaker, it is one line of a conversation."""
+
+    document: Document
+    speaker: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class TripletsOrTexts:
+    """A table is read as triplets if it has their columns. `text` names a column of text instead."""
+
+    text: str | None = None
+
+    @property
+    def texts(self) -> Columns:
+        return replace(TEXTS, required={"text": plain_heading(self.text)}) if self.text else TEXTS
+
+    @property
+    def expected(self) -> str:
+        return self.text or f"{TRIPLETS.expected} (or text)"
+
+    def locate(self, headings: Iterable[str]) -> dict[str, int] | None:
+        titles = list(headings)
+        if self.text:
+            return self.texts.locate(titles)
+        # A misspelt column of a table of triplets must not turn it into text.
+        roles = sum(
+            bool(Columns({role: names}, {}).locate(titles))
+            for role, names in TRIPLETS.required.items()
+            if role != "subject"
+        )
+        return TRIPLETS.locate(titles) or (None if roles else TEXTS.locate(titles))
+
+
+def as_turn(fields: dict[str, object], source: str | None, owner: str | None) -> Turn:
+    speaker = checked_text(fields["speaker"], "speaker").strip() if fields.get("speaker") else None
+    own_source, own_owner = fields.get("source") or None, fields.get("owner") or owner or speaker
+    document = checked_document(
+        fields.get("text"), own_source or source, own_owner, fields.get("id") or None, fields.get("metadata") or None
+    )
+    return Turn(document._replace(is_whole_source=bool(own_source or speaker)), speaker)
+
+
+def joined(rows: Iterable[Row | Turn]) -> Iterator[Row | Document]:
+    """The turns of a conversation, or the rows of one source, make one document where they follow each other."""
+
+    def whole(row: Row | Turn) -> object:
+        if isinstance(row, Row) or not (row.document.is_whole_source or row.document.id):
+            return object()
+        return row.document._replace(parts=())
+
+    for _, group in groupby(rows, whole):
+        first, *rest = group
+        if isinstance(first, Row):
+            yield first
+            continue
+        turns = [turn for turn in (first, *rest) if isinstance(turn, Turn)]
+        parts = [_as_part(turn, ends_a_line=bool(turn.speaker) or turn is not turns[-1]) for turn in turns]
+        if sum(len(part.text) for part in parts) > MAX_DOCUMENT:
+            raise BadFile(f"a conversation or source is longer than the limit of {MAX_DOCUMENT:,} characters")
+        yield first.document._replace(parts=tuple(parts))
+
+
+def _as_part(turn: Turn, *, ends_a_line: bool) -> Part:
+    text, owners = turn.document.parts[0]
+    text = f"{turn.speaker}: {text}" if turn.speaker else text
+    return Part(text + "\n" * (ends_a_line and not text[-1].isspace()), owners)
+
+
+def _read(path: Path, encoding: str, source: str | None, owner: str | None) -> Iterator[Document]:
+    with reading(path, encoding) as file:
+        text = file.read(MAX_DOCUMENT + 1)
+    if len(text) > MAX_DOCUMENT:
+        raise BadFile(f"{path.name} is longer than the limit of {MAX_DOCUMENT:,} characters")
+    if "\0" in text:
+        raise BadFile(f"{path.name} is binary, or not {encoding} text; if it is UTF-16, give --encoding utf-16")
+    try:
+        yield from [checked_document(text, source, owner)] if text.strip() else ()
+    except InvalidInput as error:
+        raise BadFile(f"{path.name}: {error}") from None
+
+
+def read_texts(
+    path: Path, encoding: str, source: str | None, owner: str | None, skipped: list[str] | None, progress: Progress
+) -> Iterator[Document]:
+    """A file's source is its name, and within a folder its path from that folder's name on."""
+    if not path.is_dir():
+        yield from _read(path, encoding, source or (None if path == STANDARD_STREAM else path.name), owner)
+        return
+    with file_errors(path):
+        names = (
+            file.relative_to(path) for file in path.rglob("*") if file.suffix.lower() in SUFFIXES and file.is_file()
+        )
+        shown = sorted(name for name in names if not any(part.startswith(".") for part in name.parts))
+    if not shown:
+        raise BadFile(f"{path.name} has no .txt or .md file")
+    for number, name in enumerate(shown):
+        progress("Reading files", number, len(shown))
+        try:
+            yield from _read(path / name, encoding, f"{source or path.resolve().name}/{name.as_posix()}", owner)
+        except BadFile as error:
+            if skipped is None:
+                raise
+            skipped.append(str(error))

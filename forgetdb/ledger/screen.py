@@ -1,0 +1,120 @@
+"""Suppression for a whole text, in which a sentence may be about someone whom only another sentence names."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+from forgetdb.collections.graph import Graph
+from forgetdb.frozen.format1 import exact_mark
+from forgetdb.ledger.history import Doubt, Erasure, History
+from forgetdb.ledger.suppression import Objections, Suppression
+from forgetdb.planning.document_rule import (
+    SentenceRulings,
+    Subject,
+    document_group,
+    follow,
+    judge_copies,
+    offered_whole,
+)
+from forgetdb.planning.entity_rule import as_mentions_in_context, strictest
+from forgetdb.planning.rulings import Ruling
+from forgetdb.reasons import Reason
+from forgetdb.records import Record, TextRecord
+from forgetdb.text.copies import Copy
+from forgetdb.text.mentions import Matcher, Mention
+from forgetdb.text.readings import Certainty
+
+
+class Screen:
+    def __init__(self, history: History, graph: Graph) -> None:
+        self._history, self._hasher = history, history.hasher
+        self.suppression = Suppression(history, graph)
+
+    def objections(self, records: Sequence[TextRecord]) -> dict[Record, Objections]:
+        """`records` are one document's, in order."""
+        if not self._history.erasures or not records:
+            return {}
+        found = defaultdict(dict, self.suppression.objections(records))
+        sentences = [record for record in records if not record.is_details]
+        named: dict[Erasure, dict[Record, list[Mention]]] = defaultdict(dict)
+        for record in records:
+            for erasure, mentions in self.suppression.mentions_by_erasure(record).items():
+                named[erasure][record] = mentions
+        naming = {e for e in named if any(m.certainty == Certainty.CERTAIN for each in named[e].values() for m in each)}
+        titled = {erasure for label in records[0].sources for erasure in self.suppression.hiding(label)}
+        titled |= {erasure for erasure in naming if any(r.is_details and r in named[erasure] for r in records)}
+        judged = [(e, self._followed(e, sentences, named[e], titled=e in titled)) for e in naming | titled]
+        for erasure, rulings in (*judged, *self._copied(sentences, naming), *self._undecided(sentences)):
+            for record, ruling in rulings.items():
+                mark = exact_mark(self._hasher, record.content)
+                if ruling.decision != "keep" and mark not in erasure.kept and not self._spared(erasure, mark, ruling):
+                    found[record][erasure] = strictest(found[record].get(erasure), ruling) or ruling
+        group = document_group(self._hasher, records[0])
+        return {
+            record: {erasure: ruling._replace(group=group) for erasure, ruling in objections.items()}
+            for record, objections in found.items()
+        }
+
+    @staticmethod
+    def _spared(erasure: Erasure, mark: str, ruling: Ruling) -> bool:
+        """The same words may stand twice in a document, once of someone else. Then only the context tells."""
+        return mark in erasure.spared and ruling.reason in (Reason.COPY, Reason.WHOLE_DOCUMENT)
+
+    def _followed(
+        self, erasure: Erasure, sentences: Sequence[TextRecord], named: dict[Record, list[Mention]], *, titled: bool
+    ) -> SentenceRulings:
+        flags, short_names = erasure.marks.flags, Matcher(erasure.marks.short_names, self._hasher)
+        # Format 1 does not say whether the target was a person.
+        subject = Subject(short_names, "a person" in flags, "no person" not in flags)
+        rulings, _ = follow(sentences, named, subject, self._hasher)
+        if erasure.receipt.kind == "entity":
+            return rulings | offered_whole(sentences, rulings, titled=titled)
+        stating = (
+            (
+                record,
+                self.suppression.judge_fact(
+                    erasure, record, as_mentions_in_context(record, ruling, named.get(record, []))
+                ),
+            )
+            for record, ruling in rulings.items()
+        )
+        return {record: ruling for record, ruling in stating if ruling}
+
+    def _copied(self, sentences: Sequence[TextRecord], naming: set[Erasure]) -> list[tuple[Erasure, SentenceRulings]]:
+        copies: dict[Erasure, list[Copy]] = defaultdict(list)
+        for copy in self._history.copies.among([sentence.text for sentence in sentences]):
+            for erasure in self._history.by_run[copy.run]:
+                if not erasure.receipt.lifted:
+                    copies[erasure].append(copy)
+        named = {erasure.receipt.id for erasure in naming}
+        return [
+            (
+                erasure,
+                judge_copies(
+                    sentences,
+                    found,
+                    # A reviewer's cuts hold in any text that names the person they were made for.
+                    is_same=sentences[0].document in erasure.marks.documents
+                    or (erasure.receipt.kind == "review" and not named.isdisjoint(erasure.parents)),
+                    names_them=erasure in naming,
+                ),
+            )
+            for erasure, found in copies.items()
+        ]
+
+    @cached_property
+    def _doubts(self) -> dict[str, list[tuple[Erasure, Doubt]]]:
+        by_mark = defaultdict(list)
+        for erasure in self._history.in_force():
+            for doubt in erasure.doubts.values():
+                if isinstance(doubt.ref, str) and not doubt.labels:
+                    by_mark[doubt.mark].append((erasure, doubt))
+        return by_mark
+
+    def _undecided(self, sentences: Sequence[TextRecord]) -> list[tuple[Erasure, SentenceRulings]]:
+        """Storing a document anew must not close its review."""
+        return [
+            (erasure, {sentence: Ruling("review", Reason[doubt.reason])})
+            for sentence in (sentences if self._doubts else ())
+            for erasure, doubt in self._doubts.get(exact_mark(self._hasher, sentence.content), ())
+        ]

@@ -1,0 +1,123 @@
+"""The part of a plan that reads whole documents."""
+
+from collections.abc import Mapping, Sequence
+
+from forgetdb.collections.protocol import Collections
+from forgetdb.frozen.format1 import Digest, clear
+from forgetdb.frozen.format2 import END_WORDS, document_key, run_words
+from forgetdb.identity.sources import Found, sources_of
+from forgetdb.planning.document_rule import ABOUT, Subject, document_group, follow, judge_copies, offered_whole, runs_in
+from forgetdb.planning.entity_rule import as_mentions_in_context, strictest
+from forgetdb.planning.rulings import Ruling, Rulings
+from forgetdb.reasons import Reason
+from forgetdb.records import Record, TextRecord
+from forgetdb.text.copies import Copies, is_distinct
+
+_BESIDE = 200
+
+
+class Texts:
+    """The documents in which some sentence may mention the target, each followed from end to end."""
+
+    def __init__(self, collections: Collections, found: Found, subject: Subject, digest: Digest) -> None:
+        self._collections, self._digest = collections, digest
+        self._documents = collections.texts(record for record in found if found[record])
+        self.followed: Rulings = {}
+        self.mentions: Found = {}
+        self.homes: set[str] = set()
+        for sentences in self._documents.values():
+            rulings, mentions = follow(sentences, found, subject, digest)
+            self.followed.update(rulings.items())
+            self.mentions.update(mentions.items())
+            if any(ruling.removes for ruling in rulings.values()):
+                first = sentences[0]
+                self.homes.update(s for s in sources_of(first) if document_key(digest, s) == first.document)
+
+    def about(self) -> Found:
+        """The mentions of each sentence, counting those by pronoun and by speaker."""
+        return {r: as_mentions_in_context(r, ruling, self.mentions.get(r, [])) for r, ruling in self.followed.items()}
+
+    def of_entity(self, rulings: Rulings) -> Rulings:
+        """`rulings` are of each record by itself. Owners and labels stand; names are read again in context."""
+        found = dict(rulings)
+        for record, ruling in self.followed.items():
+            now = rulings.get(record)
+            by_name = now and not now.labels and now.reason in (Reason.PARTIAL_NAME, Reason.OTHER_NAME)
+            found[record] = _over(now, ruling if by_name else strictest(now, ruling) or ruling)
+        titled = {
+            record.document
+            for record, ruling in rulings.items()
+            if isinstance(record, TextRecord) and _names_its_document(record, ruling)
+        }
+        unread = titled - self._documents.keys()
+        self._documents |= self._collections.texts(r for r in rulings if getattr(r, "document", "") in unread)
+        for key, sentences in self._documents.items():
+            own = {s: found[s] for s in sentences if s in found and not found[s].labels}
+            for sentence, ruling in offered_whole(sentences, own, titled=key in titled).items():
+                found[sentence] = _over(found.get(sentence), ruling)
+        return found
+
+    def with_copies(self, rulings: Rulings) -> Rulings:
+        """Overlapping chunks and quoted replies hold the same sentences, perhaps with no name near them."""
+        cut = {r: ruling for r, ruling in rulings.items() if isinstance(r, TextRecord) and ruling.removes}
+        copies, queries = Copies(clear, runs_in(clear, dict(cut.items()))), []
+        for record, ruling in cut.items():
+            words = run_words(record.text)
+            if ruling.reason in ABOUT and len(words) > 2:
+                queries += [words[:END_WORDS], words[-END_WORDS:]]
+            elif is_distinct(words):
+                queries.append(words)
+        near = [r for r in self._collections.candidates(queries, texts_only=True) if isinstance(r, TextRecord)]
+        hit = (near[place] for copy in copies.among([record.text for record in near]) for place in copy.places)
+        others = self._collections.texts(r for r in hit if r not in cut and r.document not in self._documents)
+        self._documents |= others
+        naming = {record.document for record, ruling in cut.items() if ruling.reason in ABOUT}
+        found = dict(rulings)
+        for key, sentences in self._documents.items() if cut else ():
+            among = list(copies.among([sentence.text for sentence in sentences]))
+            distinct = [copy for copy in among if copy.is_distinct or key not in naming]
+            for record, ruling in judge_copies(sentences, distinct, is_same=False, names_them=key in naming).items():
+                now = found.get(record)
+                found[record] = _over(now, strictest(now, ruling) or ruling)
+        return found
+
+    def in_context(self, rulings: Rulings) -> Rulings:
+        """One group for each document, and each cut marked within the text around it."""
+        shown: Rulings = {
+            record: ruling._replace(group=document_group(self._digest, record))
+            for record, ruling in rulings.items()
+            if isinstance(record, TextRecord) and record.document and ruling.decision == "review"
+        }
+        return with_surroundings(rulings | shown, self._documents)
+
+    def twins_of_cuts(self, rulings: Rulings) -> Found:
+        """Sentences that stay, and have the very words of one that is cut from their document."""
+        cut = {record.content for record, ruling in rulings.items() if ruling.removes}
+        return {s: [] for sentences in self._documents.values() for s in sentences if s.content in cut}
+
+
+def _names_its_document(record: TextRecord, ruling: Ruling) -> bool:
+    in_label = ruling.naming_labels or ruling.reason is Reason.SOURCE_NAMES
+    return bool(in_label) or (record.is_details and ruling.removes)
+
+
+def _over(now: Ruling | None, ruling: Ruling) -> Ruling:
+    """`ruling` in the place of `now`, whose labels still go."""
+    if not now or ruling is now:
+        return ruling
+    hidden = now.labels if now.reason is Reason.SOURCE_NAMES else now.naming_labels
+    return now if now.labels and ruling.decision == "keep" else ruling._replace(naming_labels=hidden)
+
+
+def with_surroundings(rulings: Rulings, documents: Mapping[str, Sequence[TextRecord]]) -> Rulings:
+    shown: dict[Record, Ruling] = {}
+    for sentences in documents.values():
+        for place, sentence in enumerate(sentences):
+            if (ruling := rulings.get(sentence)) and ruling.decision != "keep" and not ruling.labels:
+                before = sentences[place - 1].text[-_BESIDE:] if place else ""
+                after = sentences[place + 1].text[:_BESIDE] if place + 1 < len(sentences) else ""
+                marked = sentence.text
+                for start, end in sorted(ruling.cuts or [(0, len(marked))], reverse=True):
+                    marked = f"{marked[:start]}[[{marked[start:end]}]]{marked[end:]}"
+                shown[sentence] = ruling._replace(context=(f"{before} {marked} {after}".strip(),))
+    return rulings | shown

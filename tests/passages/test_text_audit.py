@@ -1,0 +1,108 @@
+"""Each check on text, with a fault that it must catch."""
+
+import re
+from dataclasses import replace
+
+import pytest
+
+from forgetdb import ForgetDB, restore
+from forgetdb.collections import passages
+from forgetdb.planning.texts import Texts
+from forgetdb.postgres.passage_rows import PassageRows
+
+MARIA = "Maria Keller"
+TOLD = "She was diagnosed with epilepsy in the spring of that year."
+TEXT = f"The parcel is late. Maria Keller rang about the parcel. {TOLD} We sent a new one."
+LEFT = "The parcel is late. We sent a new one."
+
+
+@pytest.mark.parametrize("embed", [True, False])
+def test_a_clean_cut(db, embed):
+    db.add_text(TEXT, source="doc", embed=embed)
+    audit = db.forget(MARIA).audit
+    assert [(probe.full, probe.del_on, probe.cloze) for probe in audit.text_probes] == [(True, False, None)] * 2
+    assert (audit.residual, audit.L, audit.text_retention_probes, audit.documents_left) == (0, None, 2, 1)
+    assert "without a mention is not covered" in db.receipts()[0].audit["notes"][0]
+    assert db.search_text(LEFT)[0].score == pytest.approx(1, abs=1e-3)
+    assert db.erasures()[0].passage_ids == [db.passages()[0].id]
+
+
+def test_a_placeholder_for_the_name_fails(db, monkeypatch):
+    def mask(self, passage, _):
+        text = passage.text.replace(MARIA, "[NAME]").replace("She was", "[NAME] was")
+        return replace(passage, text=text, ends=(20, len(text) - 18, len(text)), numbers=(1, 9, 4))
+
+    db.add_text(TEXT)
+    monkeypatch.setattr(passages.Passages, "_changed", mask)
+    receipt = db.forget(MARIA, check=False)
+    assert (receipt.status, "[NAME]" in receipt.audit.survivors[0].text) == ("residual", True)
+
+
+def test_a_stale_vector_fails(db, monkeypatch):
+    db.add_text(TEXT)
+    monkeypatch.setattr(PassageRows, "drop_vectors", lambda *_: [])
+    receipt = db.forget(MARIA, check=False)
+    assert (receipt.status, len(receipt.audit.stale_vectors)) == ("residual", 1)
+
+
+def test_a_copy_left_in_an_overlapping_chunk_fails(db, monkeypatch):
+    db.add_text(TEXT, source="chunk 1")
+    db.add_text(f"{TOLD} The ward was repainted.", source="chunk 2")
+    monkeypatch.setattr(Texts, "with_copies", lambda _, rulings: rulings)
+    receipt = db.forget(MARIA, check=False)
+    assert (receipt.status, receipt.audit.survivors[0].source) == ("residual", "chunk 2")
+
+
+def test_losing_the_text_around_a_cut_fails(db, monkeypatch):
+    db.add_text(TEXT)
+    monkeypatch.setattr(passages, "left_of", lambda *_: "")
+    receipt = db.forget(MARIA, check=False)
+    assert (receipt.status, len(receipt.audit.text_lost)) == ("inconclusive", 2)
+
+
+@pytest.mark.parametrize(
+    ("knows", "status"), [("Maria", "model_leak"), ("____", "verified"), ("diagnosed", "verified")]
+)
+def test_a_model_that_fills_the_gap_for_her_alone_leaks(open_db, knows, status):
+    class Model:
+        def answer(self, questions):
+            return ["diagnosed" if knows in question.prompt else "no idea" for question in questions]
+
+    db = open_db(model=Model())
+    db.add_text(TEXT)
+    receipt = db.forget(MARIA, check=False)
+    cloze = receipt.audit.text_probes[1].cloze
+    assert (receipt.status, cloze.full, cloze.del_off, cloze.guess) == (
+        status,
+        True,
+        knows != "diagnosed",
+        knows == "____",
+    )
+
+
+def test_verify_finds_text_that_was_put_back(db, sql):
+    db.add_text(TEXT, source="doc")
+    db.forget(MARIA)
+    sql.execute("UPDATE forgetdb.passages SET text = %s WHERE namespace = %s", [TEXT, db.namespace])
+    assert [excerpt.decision for excerpt in db.verify().excerpts] == ["delete", "delete"]
+    db.apply_ledger()
+    assert ([passage.text for passage in db.passages()], db.verify().ok) == ([LEFT], True)
+
+
+def test_scrub_and_a_restored_backup(own_db, tmp_path):
+    def on_disk():
+        files = (file for file in (tmp_path / "store").rglob("*") if file.is_file())
+        return any(re.search(b"epilepsy|Keller", file.read_bytes()) for file in files)
+
+    own_db.add_text(TEXT, source="doc")
+    own_db.backup(tmp_path / "backup")
+    own_db.forget(MARIA)
+    assert on_disk()
+    assert own_db.scrub().ok
+    assert not on_disk()
+    own_db.export_ledger(tmp_path / "ledger")
+    restore(tmp_path / "backup", tmp_path / "new", key_file=tmp_path / "store" / "forgetdb.key")
+    with ForgetDB(tmp_path / "new", namespace=own_db.namespace) as restored:
+        assert restored.passages()[0].text == TEXT
+        restored.apply_ledger(tmp_path / "ledger")
+        assert restored.passages()[0].text == LEFT
