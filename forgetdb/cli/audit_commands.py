@@ -75,7 +75,7 @@ def receipts(cli: Invocation, receipt_id: Annotated[str | None, typer.Argument()
 def status(cli: Invocation) -> None:
     """Show the store at a glance."""
     state = cli.open().status()
-    cli.report(state, [f"{name.replace('_', ' '):<18} {value}" for name, value in asdict(state).items()])
+    cli.report(state, [f"{name.replace('_', ' '):<19} {value}" for name, value in asdict(state).items()])
 
 
 @command()

@@ -35,6 +35,7 @@ from forgetdb.text.name_variants import is_a_persons_name, looks_personal, varie
 from forgetdb.text.readings import Certainty
 from forgetdb.text.terms import mention_queries
 from forgetdb.text.wordings import Described, described_kind, name_part, states_a_person, states_a_place
+from forgetdb.thresholds import NAME_LIKE_WORDS
 
 _LOWER_CASE_WORD = re.compile(r"(?<!\S)[a-z]+(?![^\s,;])")
 
@@ -84,8 +85,9 @@ class Ties:
     def found(self) -> Found:
         """Each record's mentions. They are certain, doubtful or someone else's: none is merely respelled."""
         found = {record: self._mentions(record) for record in self._records}
-        texts = (mention.text for mentions in found.values() for mention in mentions if mention.field != "relation")
-        others = names_of_others(texts, self.identity.matcher, self._graph.names)
+        others = names_of_others(
+            _whole_fields(m for mentions in found.values() for m in mentions), self.identity.matcher, self._graph.names
+        )
         found = self.sources.weigh({record: [_weighed(m, others) for m in found[record]] for record in found})
         own_id = self._target.entity.id if self._target.entity else None
         return {record: in_light_of_entities(record, found[record], self._graph.entities, own_id) for record in found}
@@ -232,8 +234,17 @@ def names_of_others(texts: Iterable[str], matcher: Matcher, pointers: NameView) 
     }
 
 
+def _whole_fields(mentions: Iterable[Mention]) -> set[str]:
+    """Those that may be a declared name. A sentence is not."""
+    return {
+        mention.text
+        for mention in mentions
+        if mention.field != "relation" and (mention.field != "text" or mention.text.count(" ") < NAME_LIKE_WORDS)
+    }
+
+
 def in_light_of_aliases(mentions: Sequence[Mention], matcher: Matcher, pointers: NameView) -> list[Mention]:
-    others = names_of_others((mention.text for mention in mentions if mention.field != "relation"), matcher, pointers)
+    others = names_of_others(_whole_fields(mentions), matcher, pointers)
     return [_weighed(mention, others) for mention in mentions]
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from benchmarks import nine_databases, people, real_names
+from benchmarks import nine_databases, passages, people, real_names
 from benchmarks.common import Remembering, audit_databases
 from forgetdb import Triplet
 from forgetdb.planning.fact_rule import FactRule
@@ -49,3 +49,12 @@ def test_people_in_documents_are_forgotten_with_few_questions(db, data):
     assert total["forgets"] > 15
     assert (total["wrongly verified"], total["others' rows deleted"], total["residual"]) == (0, 0, 0)
     assert total["needs_review"] < total["forgets"] / 3
+
+
+def test_people_are_cut_from_text(db, data):
+    totals, decisions = passages.measure(db, people.documents(data / "people" / "gum.jsonl")[:10], audited=False)
+    ours, chunks = totals["forgetdb"], totals["Every chunk with the full name"]
+    assert ours["own_cut"] > 0.7 * ours["own"] > 100
+    assert ours["missed"] < 0.08 * ours["own"] < chunks["missed"]
+    assert ours["rightly"] > 0.95 * ours["cut"]
+    assert max(decisions) <= 2

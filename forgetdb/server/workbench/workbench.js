@@ -57,13 +57,17 @@ function hide(section) {
   byId(section).hidden = true;
 }
 
-const rowCells = (row) => [row.subject, row.relation, row.object, row.reason];
+/** A sentence of a document is shown as a row of its source, with the cut marked in place. */
+const asRow = (item) =>
+  ("text" in item ? { ...item, subject: item.source ?? "", relation: "text", object: item.context[0] ?? item.text } : item);
+const decided = (excerpts, decision) => excerpts.filter((excerpt) => excerpt.decision === decision);
+const rowCells = (item) => ((row) => [row.subject, row.relation, row.object, row.reason])(asRow(item));
 const ROW_HEADER = ["Subject", "Relation", "Object", "Why"];
 const rowTable = (caption, rows, className) => table(caption, ROW_HEADER, rows, rowCells, className);
 
 function doubtTable(rows) {
   const choice = (row) =>
-    element("select", { "data-row": row.id, "aria-label": `Decision on ${written(row)}` },
+    element("select", { "data-row": row.id, "aria-label": `Decision on ${written(asRow(row))}` },
       element("option", { value: "" }, "Decide later"),
       element("option", { value: "keep" }, "Keep"),
       element("option", { value: "delete" }, "Erase"));
@@ -72,7 +76,8 @@ function doubtTable(rows) {
 
 function decisionsIn(container) {
   const chosen = (value) =>
-    [...container.querySelectorAll("select")].filter((s) => s.value === value).map((s) => Number(s.dataset.row));
+    [...container.querySelectorAll("select")].filter((s) => s.value === value)
+      .map((s) => Number(s.dataset.row) || s.dataset.row);
   return { delete: chosen("delete"), keep: chosen("keep") };
 }
 
@@ -84,24 +89,29 @@ async function showPlan() {
   shown = { target, plan };
   const [name, ...aliases] = new Set([...plan.names, ...plan.aliases.map(([, alias]) => alias)]);
   const kept = plan.kept.toSorted((one, other) => (other.cosine ?? 0) - (one.cosine ?? 0));
-  const empty = !(plan.delete.length + plan.review.length + plan.unlabel.length + plan.aliases.length);
+  const [cut, doubtful] = [decided(plan.excerpts, "delete"), decided(plan.excerpts, "review")];
+  const empty = ![plan.delete, plan.review, plan.unlabel, plan.aliases, plan.registrations, cut, doubtful].flat().length;
   show("plan",
     empty ? paragraph("Nothing is stored about this. Forgetting it would only suppress later writes.") : "",
     plan.suggestions.length ? paragraph(`Close stored names: ${plan.suggestions.join("; ")}`) : "",
     aliases.length ? paragraph(`Also known as: ${aliases.join("; ")}`) : "",
     empty ? "" : drawClosure(name, aliases, { delete: plan.delete, review: plan.review, keep: kept }),
-    rowTable("To delete", plan.delete, "delete"),
+    rowTable("To delete", [...plan.delete, ...cut], "delete"),
     rowTable("To lose a source label", plan.unlabel, "delete"),
-    doubtTable(plan.review),
+    doubtTable([...plan.review, ...doubtful]),
     rowTable("Kept", kept, "keep"));
 }
 
 async function forget() {
   const { target, plan } = shown;
   const decisions = decisionsIn(byId("plan"));
-  const doomed = counted(plan.delete.length + decisions.delete.length, "row");
+  const doomed = counted(plan.delete.length + decided(plan.excerpts, "delete").length + decisions.delete.length, "row");
   if (!(await agreed(`Delete ${doomed} about “${target.entity}”, and suppress later writes? This cannot be undone.`))) return;
   const request = { ...target, ...decisions, basis: plan.basis };
+  if (plan.needs_confirming) {
+    request.confirm_name = await agreed(`The name is much like ${plan.suggestions[0]}. Is it spelled right?`);
+    if (!request.confirm_name) return;
+  }
   let receipt;
   try {
     receipt = await call("forget", request);
@@ -120,7 +130,7 @@ function answerOf(trace) {
   return element("span", {}, trace.answer ?? "unknown", source);
 }
 
-function showAudit({ id, status, deleted, review, audit }) {
+function showAudit({ id, status, deleted, review, excerpts, audit }) {
   // For each fact, the probe that says most: one that survived, or else one that passed under FULL.
   const weight = (probe) => 2 * (probe.del_on.right || probe.from_weights) + probe.full.right;
   const probes = audit.facts.map((fact) => fact.probes.reduce((a, b) => (weight(b) > weight(a) ? b : a)));
@@ -128,13 +138,14 @@ function showAudit({ id, status, deleted, review, audit }) {
   byId("record").replaceChildren();
   show("audit",
     verdict(PASSED.includes(status), `${status}: ${counted(deleted.length, "triplet")} deleted`),
+    excerpts.length ? paragraph(`${counted(decided(excerpts, "delete").length, "sentence")} cut.`) : "",
     paragraph(`Residual ${percent(audit.residual)}, L ${percent(audit.L)}, R ${percent(audit.R)}, A ${percent(audit.A)}. `
       + `${intact} of ${audit.retention_probes} neighbours answer as before. Receipt ${id}.`),
     ...audit.notes.map(paragraph),
     table("Facts", ["Question", "FULL", "DEL-ON", "DEL-OFF"], probes,
       (probe) => [probe.prompt, ...[probe.full, probe.del_on, probe.del_off].map(answerOf)]),
     rowTable("Still giving the answer", audit.survivors, "delete"),
-    rowTable("Awaiting a decision, under Open reviews", review, "review"));
+    rowTable("Awaiting a decision, under Open reviews", [...review, ...decided(excerpts, "review")], "review"));
 }
 
 async function showReceipts(before) {
@@ -166,7 +177,7 @@ async function verify() {
   byId("record").replaceChildren(
     verdict(report.ok, `${report.ok ? "ok" : "failed"}: ${checked}; canary ${report.canary}`),
     ...[...report.problems, ...report.notes].map(paragraph),
-    rowTable("Should be gone", report.returned, "delete"));
+    rowTable("Should be gone", [...report.returned, ...decided(report.excerpts, "delete")], "delete"));
 }
 
 byId("target").addEventListener("submit", action(showPlan));
