@@ -70,7 +70,7 @@ def by_size(db: ForgetDB, passages: int) -> float:
     texts = theirs + [filler(chance) + filler(chance) for _ in range(passages - len(theirs))]
     chance.shuffle(texts)
     db.add_texts({"text": text, "source": f"doc-{number}"} for number, text in enumerate(texts))
-    return median([timed(lambda name=name: db.forget(name)) for name in _PEOPLE][1:])
+    return median([timed(lambda name=name: db.forget(name, check=False)) for name in _PEOPLE][1:])
 
 
 def main() -> None:

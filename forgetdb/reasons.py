@@ -20,7 +20,7 @@ class Reason(StrEnum):
     OWNED = "the entity owns it"
     SHORT_NAME = "it uses part of the name, in a source that names the entity in full"
     PRONOUN = "its pronoun follows a mention of the person"
-    SAID = "the person said or wrote it"
+    SAID = "the person said it, wrote it or was told it"
     COPY = "it repeats a sentence about the person"
     FROM_SOURCE = "it came from the source"
     SURVIVOR = "an audit found that it still gives a forgotten answer"

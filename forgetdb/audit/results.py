@@ -198,7 +198,8 @@ class Audit:
 
     @property
     def R(self) -> float | None:
-        return self._rate("R")
+        flags = [*(fact.R for fact in self._evident()), *(probe.del_on for probe in self.text_probes if probe.full)]
+        return fmean(flags) if flags else None
 
     @property
     def A(self) -> float | None:

@@ -147,7 +147,7 @@ def references(sentences: Sequence[TextRecord], named: Named) -> dict[int, Refer
         elif pronouns and since_sure == 1 and not anyone_else and not cast.rivals(place, None):
             found[place] = Reference(False, Reason.PRONOUN)  # a name is weak evidence of its bearer's pronoun
         elif since_any <= DESCRIPTION_REACH and persons.describes_someone(sentence.text):
-            found[place] = Reference(False, Reason.DESCRIPTION)
+            found[place], since_any = Reference(False, Reason.DESCRIPTION), 0
         contested |= any(rival < first or not is_main for rival in rivals)
         contested |= persons.is_quoted(sentence.text, len(sentence.text))
         anyone_else |= bool(cast.rivals(place, None))

@@ -66,7 +66,7 @@ def said_by(sentences: Sequence[TextRecord], named: Mapping[int, Sequence[Mentio
             found = _turn(lines, number)
         elif alone and number and lines[number - 1].greets:
             found = _letter(lines, number)
-        elif alone or line.text.endswith(":"):
+        elif alone or line.greets or line.text.endswith(":"):
             found = ((below, False) for below in _paragraph(lines, number + 1)) if _heads(line) else iter(())
         else:
             continue
@@ -100,7 +100,7 @@ def _quotations(sentences: Sequence[TextRecord], named: Mapping[int, Sequence[Me
 
 
 def _heads(line: Line) -> bool:
-    return line.text.endswith(":") or not line.ends_paragraph
+    return line.greets or line.text.endswith(":") or not line.ends_paragraph
 
 
 def _is_speaker(text: str, label: tuple[int, int], mention: Mention) -> bool:

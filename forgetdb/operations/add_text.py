@@ -90,7 +90,11 @@ class TextWriter:
             [name for name in groups if name[0] == "key" or not (self._append or name in self._replaced)]
         )
         self._replaced.update(groups)
-        same = {name for name, new in groups.items() if [replace(p, id=0) for p in old[name]] == [p for p, _ in new]}
+        same = {
+            name
+            for name, new in groups.items()
+            if [(replace(p, id=0), len(p.ends)) for p in old[name]] == [(p, len(p.ends)) for p, _ in new]
+        }
         self._counts.duplicate += sum(len(old[name]) for name in same)
         self._counts.replaced += remove(
             self._contents, self._hasher, [p for n in groups if n not in same for p in old[n]]
@@ -103,7 +107,7 @@ class TextWriter:
         self._doubt([*unchanged, *zip(stored, (doubts for _, doubts in new), strict=True)])
 
     def _passages(self, document: Document, key: str) -> Iterator[tuple[Passage, dict[int, Objections]]]:
-        """Each with the doubts on its sentences, by their numbers."""
+        """Each with the doubts on its sentences, by their places from 1. Those on its details are at 0."""
         blank = Passage(0, "", (document.source,), key=key, details=document.details)
         details, *sentences = _screened(self._screen, blank, document.parts)
         self._counts.suppressed += sum(s.text.strip() != s.record.text for s in (details, *sentences))
@@ -132,7 +136,11 @@ class TextWriter:
         return source, source_mark(self._hasher, source)
 
     def _doubt(self, passages: Iterable[tuple[Passage, dict[int, Objections]]]) -> None:
-        by_id = {f"{NAME}:{passage.id}.{n}": each for passage, doubts in passages for n, each in doubts.items()}
+        by_id = {
+            f"{NAME}:{passage.id}.{(0, *passage.numbers)[n]}": each
+            for passage, doubts in passages
+            for n, each in doubts.items()
+        }
         records = self._contents.collections.get(by_id)
         doubtful: dict[Record, Objections] = {record: by_id[str(record.id)] for record in records}
         self._counts.review += record_doubts(self._contents.entries, self._hasher, doubtful)

@@ -70,9 +70,11 @@ def follow(
     }
     named = _having(mentions, Certainty.CERTAIN)
     for spoken, can_be_sure in ((_having(mentions, Certainty.DOUBTFUL), False), (named, True)):
-        references = following.references(sentences, spoken) if spoken and is_person and (named or nearly) else {}
+        references = (
+            following.references(sentences, spoken) if spoken and subject.may_be_person and (named or nearly) else {}
+        )
         for place, (is_sure, reason) in references.items():
-            _raise(rulings, place, is_sure and can_be_sure, reason)
+            _raise(rulings, place, is_sure and can_be_sure and is_person, reason)
         for place, is_sure in said_by(sentences, spoken).items() if subject.may_be_person else ():
             _raise(rulings, place, is_sure and can_be_sure, Reason.SAID)
     _join_broken_sentences(sentences, rulings)

@@ -76,9 +76,10 @@ def pronouns_in(sentence: str) -> list[Person]:
 
 
 def describes_someone(sentence: str) -> bool:
-    """As "the patient" and "the 42-year-old" do."""
+    """As "the patient", "the 42-year-old" and a leading "they" may."""
     phrases = (found[0].lower().split()[1:] for found in _DESCRIPTION.finditer(sentence))
-    return any(word in _NOUNS or word.endswith("-year-old") for words in phrases for word in words)
+    described = any(word in _NOUNS or word.endswith("-year-old") for words in phrases for word in words)
+    return described or sentence.startswith(("They ", "Their ", "User ", "Patient ", "Customer "))
 
 
 def is_quoted(sentence: str, position: int) -> bool:

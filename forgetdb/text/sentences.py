@@ -22,10 +22,11 @@ _LIST = regex.compile(
 )
 # The library runs on through a quotation, and past a word that may be an abbreviation, such as "May".
 _SURE_END = regex.compile(
-    r"(?:\b(?:\p{Ll}{4,}|May|June|July|March|April|\d{4})\.|\p{L}[?!])[\"”’]? +(?=[\"“]?\p{Lu})"
+    r"(?:\b(?:\p{Ll}{4,}|me|us|it|up|him|her|you|May|June|July|March|April|\d{4})\.|\p{L}[?!])[\"”’]? +(?=[\"“]?\p{Lu})"
     r"|[\p{Ll}\d][.?!—–] +(?=\p{Lu}\p{Ll}+(?: \p{Lu}\p{L}*){0,3}: )(?<!\b\p{Lu}\p{Ll}{1,3}\. +)"
 )
 _AFTER_AN_INITIAL = regex.compile(r"(?<=(?:^|[ (])\p{Lu}\. +)(?!(?:The|He|She|It|They|We|In|This|His|Her)\b)")
+_AFTER_A_NUMERAL = regex.compile(r"(?<=^[\s>]*\d+\. +)")
 _LONGEST_LIST = 5_000
 
 
@@ -34,7 +35,11 @@ def sentence_spans(text: str) -> list[Span]:
     import sentencex  # no lookup needs it
 
     starts = [found["start_index"] for found in sentencex.get_sentence_boundaries("en", text) if found["text"].strip()]
-    starts = [start for start in starts[1:] if not _AFTER_AN_INITIAL.match(text, start)]
+    starts = [
+        start
+        for start in starts[1:]
+        if not (_AFTER_AN_INITIAL.match(text, start) or _AFTER_A_NUMERAL.match(text, start))
+    ]
     return list(pairwise(sorted({0, *starts, *(end.end() for end in _SURE_END.finditer(text)), len(text)})))
 
 

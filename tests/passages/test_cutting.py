@@ -166,3 +166,19 @@ def test_storing_what_is_left_does_not_close_a_review(db):
     db.forget(MARIA, check=False)
     assert db.add_text(stored(db) + " The roof leaks.", source="doc").review == 1
     assert not db.verify().ok
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "asked"),
+    [
+        ("Zorvath Quillen", "User Zorvath Quillen likes tea. The user is diabetic. Their dog is Rex.", 2),
+        ("佐藤花子", "会議は月曜日です。佐藤花子さんが来ました。彼女は糖尿病です。\n\n天気は晴れです。", 1),
+        (MARIA, "Dear Maria Keller,\n\nYour biopsy was clear.\n\nThe clinic shuts at five.", 1),
+        (MARIA, "1. The budget passed.\n2. Maria Keller is ill.\n", 0),
+    ],
+)
+def test_what_may_be_about_the_person_is_asked_about(db, name, text, asked):
+    db.add_text(text)
+    excerpts = db.plan(name).excerpts
+    assert [excerpt.decision for excerpt in excerpts] == ["delete"] + ["review"] * asked
+    assert excerpts[0].text[0] in "U佐D2"

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from forgetdb.frozen import format1 as f
+from forgetdb.frozen import format2 as f2
 from tests.released.make_fixture import KEY
 
 GOLDEN = json.loads((Path(__file__).parent / "fixtures" / "format-1.golden").read_text("utf-8"))
@@ -42,3 +43,20 @@ def test_ids_terms_and_marks(text):
         ],
         "trivial": f.is_trivial(text),
     }
+
+
+def test_format_2_still_gives_its_marks():
+    """One digest over every kind of mark that format 2 adds. A change here would orphan stored hashes."""
+    marks = [
+        (
+            sorted(
+                map(tuple, (*f2.name_patterns(HASHER, [text], partial=False), *f2.short_name_patterns(HASHER, text)))
+            ),
+            sorted(map(tuple, (*f2.identifier_patterns(HASHER, text), f2.id_pattern(HASHER, text)))),
+            [mark(HASHER, text) for mark in (f2.owner_mark, f2.record_mark, f2.document_key, f2.value_stems)],
+            (sorted(f2.part_marks(HASHER, text)), tuple(f2.shape_of(HASHER, text))),
+            list(map(tuple, f2.runs_of(HASHER, text, is_about=True))),
+        )
+        for text in (*GOLDEN["texts"], "+49 170 5550101", "ann+shop@example.org", "She was ill in the spring of 2019.")
+    ]
+    assert HASHER(json.dumps(marks)) == "6255e6fb7d5c721562c61d39"
