@@ -100,3 +100,11 @@ def test_the_offline_error_names_the_repository_to_fetch(tmp_path):
     offline = os.environ | {"HF_HUB_CACHE": str(tmp_path), "HF_HUB_OFFLINE": "1"}
     with python(code, env=offline, stderr=subprocess.PIPE) as client:
         assert "cannot load the model 'Xenova/all-MiniLM-L6-v2'" in client.stderr.read()
+
+
+def test_a_real_model_fills_a_gap_from_the_passage_and_not_after_the_cut(open_db):
+    db = open_db(model="google/flan-t5-base")
+    db.add_text("The parcel is late. Odile Marchetti has locker number 4471. We sent a new one.")
+    receipt = db.forget("Odile Marchetti")
+    (cloze,) = receipt.audit.clozes
+    assert (cloze.answer, cloze.full, cloze.del_on, cloze.del_off, receipt.audit.L) == ("4471", True, False, False, 0)

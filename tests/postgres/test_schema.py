@@ -6,7 +6,7 @@ import pytest
 
 from forgetdb import ForgetDB, StoreError
 from forgetdb.postgres import migrations
-from forgetdb.postgres.transaction import CONTENT_TABLES
+from forgetdb.postgres.transaction import CONTENT_TABLES, PASSAGE_TABLES
 from tests.helpers import MIRA, with_mira
 
 
@@ -18,17 +18,17 @@ def test_namespace_leads_every_key(sql):
              ON rel = c.oid AND first = attnum
            WHERE relnamespace = 'forgetdb'::regnamespace AND relname NOT IN ('settings', 'migrations')"""
     ).fetchall()
-    assert {table for table, _ in keys} == {*CONTENT_TABLES, "namespaces", "receipts"}
+    assert {table for table, _ in keys} == {*CONTENT_TABLES, *PASSAGE_TABLES, "namespaces", "receipts"}
     assert {column for _, column in keys} == {"namespace"}
 
 
 def test_no_content_reaches_the_statistics(db, sql):
-    with_mira(db)
+    with_mira(db).add_text("It rained.", source="diary")
     sql.execute("ANALYZE")
     analysed = sql.execute(
         "SELECT DISTINCT attname, format_type(atttypid, NULL) FROM pg_statistic JOIN pg_attribute"
         " ON (attrelid, attnum) = (starelid, staattnum) WHERE starelid = ANY(%s::regclass[])",
-        [[f"forgetdb.{table}" for table in CONTENT_TABLES]],
+        [[f"forgetdb.{table}" for table in (*CONTENT_TABLES, *PASSAGE_TABLES)]],
     ).fetchall()
     assert {column for column, kind in analysed if not kind.startswith(("bigint", "timestamp"))} == {"kind"}
 

@@ -34,7 +34,15 @@ def test_the_main_job(api):
     (erasure,) = feed.json()
     assert (erasure["receipt"], len(erasure["triplet_ids"])) == (receipt["id"], 4)
     assert match["id"] in erasure["triplet_ids"]
-    assert erasure.keys() == {"position", "receipt", "time", "triplet_ids", "unlabelled_ids", "excerpt_ids"}
+    assert erasure.keys() == {
+        "position",
+        "receipt",
+        "time",
+        "triplet_ids",
+        "unlabelled_ids",
+        "excerpt_ids",
+        "passage_ids",
+    }
     assert [later["triplet_ids"] for later in api.get("erasures", params={"after": erasure["position"]}).json()] == [[]]
     assert feed.headers["cache-control"] == "no-store"
 
