@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from forgetdb.records import INTERNAL, NO_SOURCE
+from forgetdb.records import INTERNAL, NO_SOURCE, SinglyLabelled
 
 
 class Part(NamedTuple):
@@ -31,7 +31,7 @@ class Document(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Passage:
+class Passage(SinglyLabelled):
     """A piece of a document that fits the embedder. Only a search gives it a `score`, which is a cosine."""
 
     id: int
@@ -45,14 +45,6 @@ class Passage:
     ends: tuple[int, ...] = field(default=(), repr=False, compare=False, metadata=INTERNAL)
     numbers: tuple[int, ...] = field(default=(), repr=False, compare=False, metadata=INTERNAL)
     erased_labels: tuple[str, ...] = field(default=(), repr=False, compare=False, metadata=INTERNAL)
-
-    @property
-    def source(self) -> str | None:
-        return self.sources[0] or None
-
-    @property
-    def owner(self) -> str | None:
-        return next(iter(self.owners), None)
 
     @property
     def document(self) -> str:

@@ -67,8 +67,24 @@ class Row:
         return ("subject", self.subject), ("relation", self.relation), ("object", self.object)
 
 
+class SinglyLabelled:
+    """Text has one source and one owner at most, where a triplet may have several."""
+
+    __slots__ = ()
+    sources: tuple[str, ...]
+    owners: tuple[str, ...]
+
+    @property
+    def source(self) -> str | None:
+        return self.sources[0] or None
+
+    @property
+    def owner(self) -> str | None:
+        return next(iter(self.owners), None)
+
+
 @dataclass(frozen=True, slots=True)
-class TextRecord:
+class TextRecord(SinglyLabelled):
     """A record of any collection but the triplets."""
 
     id: str
@@ -83,14 +99,6 @@ class TextRecord:
     """The blanks between it and the next sentence."""
     is_details: bool = field(default=False, kw_only=True, compare=False, repr=False, metadata=INTERNAL)
     """It is the document's metadata, and no sentence."""
-
-    @property
-    def source(self) -> str | None:
-        return self.sources[0] or None
-
-    @property
-    def owner(self) -> str | None:
-        return next(iter(self.owners), None)
 
     @property
     def content(self) -> tuple[str, ...]:

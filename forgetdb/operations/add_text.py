@@ -84,8 +84,9 @@ class TextWriter:
         for document in documents:
             key = _key_of(document, self._hasher)
             name = ("source", document.source) if document.source and not document.id else ("key", key)
-            is_repeat = name[0] == "key" and name in groups
-            groups[name] = ([] if is_repeat else groups[name]) + list(self._passages(document, key))
+            if name[0] == "key":
+                groups[name].clear()  # of two documents with one id, the later stands
+            groups[name] += self._passages(document, key)
         old = self._stored(
             [name for name in groups if name[0] == "key" or not (self._append or name in self._replaced)]
         )
