@@ -15,6 +15,7 @@ MAX_NAMESPACE = 200
 MAX_REGISTERED = 100
 MAX_DOCUMENT = 5_000_000
 MAX_METADATA = 10_000
+MAX_RESULTS = 1_000
 
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x1a\x1c-\x1f]")
 
@@ -132,3 +133,7 @@ def checked_refs(refs: Iterable[Ref] | Ref) -> list[Ref]:
     if not all(isinstance(ref, int | str) for ref in given):
         raise InvalidInput("rows are given by their ids, or by their group")
     return given
+
+
+def checked_page(after: int, limit: int) -> tuple[int, int]:
+    return int(checked_number(after, "after", 0, 1e18)), int(checked_number(limit, "limit", 1, MAX_RESULTS))

@@ -24,7 +24,7 @@ def test_every_command_call_and_error_is_in_the_reference():
         name for name in forgetdb.__all__ if forgetdb.ForgetDBError in getattr(getattr(forgetdb, name), "__mro__", ())
     ]
     wanted = [f"`{name}`" for name in (*commands(typer.main.get_command(app)), *errors)]
-    wanted += [f"`{name}(" for name in vars(forgetdb.ForgetDB) if not name.startswith("_")]
+    wanted += [f"`{name}(" for name in dir(forgetdb.ForgetDB) if not name.startswith("_")]
     assert [name for name in wanted if name not in REFERENCE] == []
 
 

@@ -1,0 +1,125 @@
+"""The calls that plan, erase and decide."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, get_args
+
+from forgetdb.client.upkeep_calls import UpkeepCalls
+from forgetdb.errors import ForgetDBError, InvalidInput
+from forgetdb.identity.requests import Closure, Request
+from forgetdb.inputs import (
+    checked_choice,
+    checked_refs,
+    checked_text,
+)
+from forgetdb.ledger.history import StoredReceipt
+from forgetdb.operations import (
+    allow,
+    forget,
+    recovery,
+    review,
+)
+from forgetdb.operations.forget import ReviewPolicy
+from forgetdb.planning.items import Shown
+from forgetdb.planning.plans import Plan
+from forgetdb.receipt import ForgetIncomplete, Receipt
+from forgetdb.records import (
+    Ref,
+    ScrubReport,
+)
+from forgetdb.thresholds import RADIUS
+
+
+class ForgetCalls(UpkeepCalls):
+    def plan(
+        self,
+        entity: str | None = None,
+        relation: str | None = None,
+        object: str | None = None,
+        *,
+        source: str | None = None,
+        closure: Closure = "radius",
+        radius: float = RADIUS,
+    ) -> Plan:
+        """What `forget` would delete, put to review and keep, each row with its reason. Erases nothing."""
+        return forget.plan(self._session, Request(entity, relation, object, source, closure, radius))
+
+    def forget(
+        self,
+        entity: str | Plan | None = None,
+        relation: str | None = None,
+        object: str | None = None,
+        *,
+        source: str | None = None,
+        closure: Closure = "radius",
+        radius: float = RADIUS,
+        review: ReviewPolicy = "report",
+        check: bool = True,
+        force: bool = False,
+        scrub: bool = False,
+        confirm_name: bool = False,
+    ) -> Receipt:
+        """Erase an entity, one of its facts, a source or a `Plan`, and audit the result.
+
+        `review` decides all doubtful rows at once. `force` allows an unusually large erasure. With `check`, an
+        audit that does not pass raises `ForgetIncomplete`; the delete stands either way. `confirm_name` says that
+        a name which is much like a stored one is not mistyped.
+        """
+        checked_choice(review, "review", get_args(ReviewPolicy))
+        if isinstance(entity, Plan):
+            if (relation, object, source, closure, radius) != (None, None, None, "radius", RADIUS):
+                raise InvalidInput("a plan already says what to forget, and how")
+            request, edited = entity.request, entity
+        else:
+            request, edited = Request(entity, relation, object, source, closure, radius), None
+        receipt = forget.forget(self._session, request, edited, review, force=force, confirm_name=confirm_name)
+        if scrub:
+            self._scrub_after([receipt])
+        if check and not (receipt.status.passed and (receipt.scrub is None or receipt.scrub.ok)):
+            raise ForgetIncomplete(receipt)
+        return receipt
+
+    def forget_many(self, /, entities: Iterable[str], **options: Any) -> list[Receipt | ForgetDBError]:
+        """Forget each entity with a receipt of its own. One that is refused gives its error, and the rest go on.
+
+        `options` are those of `forget`. No status raises, so look at each.
+        """
+        if isinstance(entities, str):
+            raise InvalidInput("the entities must be a list of names")
+        options["check"], scrub = False, options.pop("scrub", False)
+        outcomes: list[Receipt | ForgetDBError] = []
+        for entity in [checked_text(entity, "entity") for entity in entities]:
+            try:
+                outcomes.append(self.forget(entity, **options))
+            except ForgetDBError as error:
+                outcomes.append(error)
+        if scrub:
+            self._scrub_after([outcome for outcome in outcomes if isinstance(outcome, Receipt)])
+        return outcomes
+
+    def _scrub_after(self, receipts: Sequence[Receipt]) -> None:
+        """The deletes are committed, so a scrub that fails is reported and not raised."""
+        try:
+            report = self.scrub() if receipts else None
+        except ForgetDBError as error:
+            report = ScrubReport(blockers=(str(error),))
+        for receipt in receipts:
+            receipt.scrub = report
+
+    def reviews(self) -> list[Shown]:
+        """The rows and excerpts that await a decision."""
+        return review.open_items(self._session)
+
+    def review(self, *, delete: Iterable[Ref] = (), keep: Iterable[Ref] = ()) -> Receipt:
+        """Decide by id or by group. The receipt is `needs_review` while the same forgets have other rows open."""
+        return review.decide(self._session, checked_refs(delete), checked_refs(keep))
+
+    def allow(self, name: str | None = None, *, source: str | None = None) -> StoredReceipt:
+        """Let a forgotten entity or source be written again. Nothing erased comes back."""
+        if (name is None) == (source is None):
+            raise InvalidInput("give either a name or a source")
+        checked_text(*((source, "source") if name is None else (name, "name")))
+        return allow.allow(self._session, name, source)
+
+    def drop_namespace(self) -> int:
+        """Erase every triplet and alias of this namespace, and return how many triplets. Its receipts stay."""
+        return recovery.drop_namespace(self._session)

@@ -1,0 +1,123 @@
+"""The calls that check, export and look after a store."""
+
+import re
+from collections.abc import Sequence
+
+from forgetdb.audit.grid import GridReport
+from forgetdb.client.opened import Opened
+from forgetdb.errors import InvalidInput
+from forgetdb.formats import ledger_file, row_reader
+from forgetdb.formats.files import FilePath, as_path
+from forgetdb.formats.prompt_file import read_prompts
+from forgetdb.formats.row_reader import Format
+from forgetdb.identity.requests import Closure
+from forgetdb.inputs import (
+    MAX_RESULTS,
+    checked_number,
+    checked_page,
+    checked_text,
+)
+from forgetdb.ledger.history import StoredReceipt
+from forgetdb.operations import (
+    backup,
+    export,
+    grid_run,
+    overview,
+    recovery,
+    scrub,
+    verify,
+)
+from forgetdb.records import (
+    Head,
+    Progress,
+    ScrubReport,
+    no_progress,
+)
+from forgetdb.thresholds import RADIUS
+
+
+class UpkeepCalls(Opened):
+    def export(self, path: FilePath, *, format: Format | None = None, entity: str | None = None) -> export.ExportReport:
+        """Write every triplet, or everything held about one entity, in a format that `load` reads."""
+        file = as_path(path)
+        file_format = row_reader.format_of(file, format)
+        if entity is None:
+            return export.export(self._session, file, file_format)
+        return export.export_entity(self._session, file, file_format, entity)
+
+    def status(self) -> overview.StoreStatus:
+        """Counts, versions and the chain's head."""
+        return overview.status(self._session)
+
+    def namespaces(self) -> list[str]:
+        """Every namespace of the store that has been written to."""
+        return self._session.database.namespaces()
+
+    def verify(
+        self,
+        entity: str | None = None,
+        *,
+        relations: Sequence[str] = (),
+        head: FilePath | None = None,
+        finish: bool = False,
+        progress: Progress = no_progress,
+    ) -> verify.VerifyReport:
+        """Check that all that was erased, or all of one entity, is still gone, and that the receipts are whole.
+
+        `relations` names erased relations to replay for `entity`. `head` is an earlier report's `head`, or an
+        exported ledger, which the chain must still contain. `finish` completes interrupted audits.
+        """
+        if entity is not None:
+            checked_text(entity, "entity")
+        given = [relations] if isinstance(relations, str) else relations
+        wordings = [checked_text(relation, "relation") for relation in given]
+        expected = None if head is None else _head(head)
+        return verify.verify(self._session, entity, wordings, expected, finish=finish, progress=progress)
+
+    def audit(
+        self,
+        *prompts: FilePath,
+        closure: Closure = "radius",
+        radius: float = RADIUS,
+        top1_anyway: bool = False,
+        encoding: str = "utf-8",
+        progress: Progress = no_progress,
+    ) -> GridReport:
+        """Ask the prompts of these files or folders under FULL, DEL-ON and DEL-OFF. The store is left unchanged.
+
+        With `top1_anyway`, a lookup that passes no threshold is answered by the nearest row all the same.
+        """
+        if not prompts:
+            raise InvalidInput("give at least one prompt file")
+        asked = [prompt for path in prompts for prompt in read_prompts(as_path(path), encoding)]
+        return grid_run.run_grid(self._session, asked, closure, radius, progress, top1_anyway=top1_anyway)
+
+    def erasures(self, after: int = 0, limit: int = MAX_RESULTS) -> list[overview.Erased]:
+        """The erasures past a position, oldest first, for purging caches. They hold ids and no text."""
+        return overview.erasures(self._session, *checked_page(after, limit))
+
+    def receipts(self) -> list[StoredReceipt]:
+        """The stored receipts, oldest first."""
+        return list(self._session.receipts().values())
+
+    def scrub(self, *, wait: float = 5.0) -> ScrubReport:
+        """Remove erased bytes from the database's files. Each obstacle is given `wait` seconds to clear."""
+        return scrub.scrub(self._session, checked_number(wait, "wait", 0, 86_400))
+
+    def export_ledger(self, path: FilePath) -> str:
+        """Write the receipts, which hold no text, to a file, and return the chain's head."""
+        return str(recovery.export_ledger(self._session, as_path(path)))
+
+    def apply_ledger(self, path: FilePath | None = None, *, progress: Progress = no_progress) -> recovery.ApplyReport:
+        """Take in an exported ledger, if given, and erase again whatever matches a past erasure."""
+        return recovery.apply_ledger(self._session, None if path is None else as_path(path), progress)
+
+    def backup(self, path: FilePath) -> None:
+        """Write every namespace of a folder store to one file. The key is not in it."""
+        backup.backup(self._session, as_path(path))
+
+
+def _head(given: FilePath) -> Head:
+    if written := re.fullmatch(r"(\d{1,18}):([0-9a-f]{64})?", str(given).strip()):
+        return Head(int(written[1]), written[2] or "")
+    return ledger_file.read(as_path(given))[1]
