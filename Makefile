@@ -3,8 +3,9 @@ BIN := .venv/bin
 READY := .venv/.ready
 
 MEM0 := .venv-mem0
+LIBRARIES := .venv-libraries
 
-.PHONY: demo test lint format bench bench-speed
+.PHONY: libraries demo test lint format bench bench-speed
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -12,10 +13,18 @@ $(READY): pyproject.toml
 	$(BIN)/pip install --quiet --editable ".[dev]"
 	touch $@
 
+# LangChain, mem0 and the others pin versions that ours exclude.
+$(LIBRARIES)/.ready: benchmarks/libraries/requirements.txt
+	$(PYTHON) -m venv $(LIBRARIES)
+	$(LIBRARIES)/bin/pip install --quiet --no-compile --requirement $<
+	touch $@
+
+libraries: $(LIBRARIES)/.ready
+
 demo: $(READY)
 	$(BIN)/forgetdb demo
 
-test: $(READY)
+test: $(READY) libraries
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: $(READY)

@@ -1,6 +1,7 @@
 """Audited forgetting for language models that keep their facts in a database."""
 
 from forgetdb.asynchronous import AsyncForgetDB
+from forgetdb.attachments import Attachment, Coverage, Discovered, Effect
 from forgetdb.audit import Audit
 from forgetdb.audit.grid import GridReport
 from forgetdb.client import ForgetDB
@@ -18,12 +19,15 @@ from forgetdb.errors import (
     StalePlan,
     StoreError,
     StoreUnavailable,
+    TableError,
+    UnattachedTables,
     WrongKey,
 )
 from forgetdb.identity.twins import Twin
 from forgetdb.ledger.history import StoredReceipt
 from forgetdb.models import LMLM, ChatReader, Embedder, Question, Reader
 from forgetdb.operations.overview import Erased, StoreStatus
+from forgetdb.operations.recovery import ApplyReport
 from forgetdb.operations.verify import VerifyReport
 from forgetdb.planning.items import Excerpt, Item, ReviewItem
 from forgetdb.planning.plans import Plan
@@ -38,12 +42,17 @@ __all__ = [
     "LMLM",
     "Alias",
     "AmbiguousName",
+    "ApplyReport",
     "AsyncForgetDB",
+    "Attachment",
     "Audit",
     "BadFile",
     "BrokenLedger",
     "ChatReader",
     "Counts",
+    "Coverage",
+    "Discovered",
+    "Effect",
     "Embedder",
     "Entity",
     "Erased",
@@ -76,8 +85,10 @@ __all__ = [
     "StoreStatus",
     "StoreUnavailable",
     "StoredReceipt",
+    "TableError",
     "Triplet",
     "Twin",
+    "UnattachedTables",
     "VerifyReport",
     "WrongKey",
     "as_json",

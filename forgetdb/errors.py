@@ -38,6 +38,10 @@ class LargeErasure(ForgetDBError):
     """A forget would remove an unusually large share of the store, and was not forced."""
 
 
+class TableError(ForgetDBError):
+    """An application's table cannot be read or changed as its mapping says. Nothing was changed."""
+
+
 class StoreError(ForgetDBError):
     """The database refused or failed an operation, or is not fit to hold a store."""
 
@@ -68,3 +72,7 @@ class PartlyEmbedded(UserWarning):
 
 class IgnoredColumns(UserWarning):
     """A file of triplets has its subjects under `name`, and a column beside it that may tell namesakes apart."""
+
+
+class UnattachedTables(UserWarning):
+    """A forget found nothing, while the database has tables with text that are not attached."""

@@ -22,10 +22,13 @@ class Reason(StrEnum):
     PRONOUN = "its pronoun follows a mention of the person"
     SAID = "the person said it, wrote it or was told it"
     COPY = "it repeats a sentence about the person"
+    OVERLAP = "it is part of such a sentence, in an overlapping chunk"
     FROM_SOURCE = "it came from the source"
     SURVIVOR = "an audit found that it still gives a forgotten answer"
     RESTORED = "it matches the hashes of an earlier erasure"
     REVIEWER_DELETED = "a reviewer chose to delete it"
+
+    TAKEN_ALONG = "its row is deleted"
 
     # Other entities' rows, which only the `wide` and `ball` closures delete
     WIDE = "another fact with the same value, which flat retrieval would serve"
@@ -53,6 +56,15 @@ class Reason(StrEnum):
     RECORD_NAME = "it holds a name or an identifier from a record that is, or may be, the entity's"
     DESCRIPTION = "it follows a mention, and may describe or quote the person"
     WHOLE_DOCUMENT = "its document is mainly about the person"
+    SAME_ROW = "its row names the entity in another field"
+    WHOLE_ROW = (
+        "it is the entity's, but its row holds more, and has a vector or a key that cannot be made again; "
+        "delete takes the whole row, and keep leaves it as it is; or attach an embedder and forget again"
+    )
+    WHOLE_ROW_IN_DOUBT = (
+        "it may be the entity's, and its row has a vector or a key that cannot be made again; "
+        "delete takes the whole row, unless an embedder has been attached"
+    )
     OWN_SOURCE = "its source is the entity"
     OTHER_ID = "it has the entity's id in other capitals"
     NEW_VALUE = "it gives a new value for a relation that was forgotten"
@@ -67,4 +79,5 @@ class Reason(StrEnum):
     OTHER_FACT = "it is another fact of the same entity"
     UNRELATED = "it holds the same value, under a relation that says something else"
     OUTSIDE_CLOSURE = "this closure does not reach it"
+    HELD = "a hold keeps it"
     REVIEWER_KEPT = "a reviewer chose to keep it"

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from forgetdb.attachments import Coverage
 from forgetdb.audit.results import Audit
 from forgetdb.errors import ForgetDBError
 from forgetdb.planning.items import Excerpt, Item, shown
@@ -24,6 +25,11 @@ class Receipt:
     scrub: ScrubReport | None = None
     excerpts: list[Excerpt] = field(default_factory=list, repr=False)
     """What the other collections held, each with its decision."""
+
+    @property
+    def scope(self) -> Coverage:
+        """Which of the application's tables the status covers, and which it does not."""
+        return self.audit.scope
 
     @classmethod
     def of(cls, id: str, status: Status, rulings: Rulings, audit: Audit) -> "Receipt":

@@ -83,6 +83,37 @@ class SinglyLabelled:
         return next(iter(self.owners), None)
 
 
+PartRole = Literal["text", "prose", "field", "fixed", "key"]
+"""In a row: a sentence of its text or of its metadata; another value; one that cannot be changed; a key in JSON."""
+
+
+class RowPart(NamedTuple):
+    """Where a record stands in a row of an attached table."""
+
+    table: str
+    key: str
+    row: str
+    """What the ids of the row's records begin with."""
+    stored_key: str
+    version: str
+    in_profile: bool
+    """The row is its owner's own record."""
+    role: PartRole = "text"
+    number: tuple[int, int] = (0, 0)
+    is_column: bool = False
+    is_repeated: bool = False
+
+    # Known once the row is read among the others of its document
+    place: int = -1
+    """The same for the pieces of one sentence in overlapping rows."""
+    is_echo: bool = False
+    """Another row has the sentence, or more of it."""
+    stretch: int = 0
+    """The same for rows that are surely parts of one text."""
+    run: int = 0
+    """The same for rows that surely follow one another."""
+
+
 @dataclass(frozen=True, slots=True)
 class TextRecord(SinglyLabelled):
     """A record of any collection but the triplets."""
@@ -99,11 +130,22 @@ class TextRecord(SinglyLabelled):
     """The blanks between it and the next sentence."""
     is_details: bool = field(default=False, kw_only=True, compare=False, repr=False, metadata=INTERNAL)
     """It is the document's metadata, and no sentence."""
+    part: RowPart | None = field(default=None, kw_only=True, compare=False, repr=False, metadata=INTERNAL)
+
+    @property
+    def table(self) -> str | None:
+        return self.part.table if self.part else None
+
+    @property
+    def key(self) -> str | None:
+        """Its row's, as text. The columns of a composite key are joined by commas."""
+        return self.part.key if self.part else None
 
     @property
     def content(self) -> tuple[str, ...]:
-        """What the ledger knows it by. In another document, the same words may be about someone else."""
-        return (self.text, self.document) if self.document else (self.text,)
+        """What the ledger knows it by. In another document or row, the same words may be about someone else."""
+        within = self.part.row if self.part else self.document
+        return (self.text, within) if within else (self.text,)
 
     @property
     def fields(self) -> tuple[tuple[Role, str], ...]:

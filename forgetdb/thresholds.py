@@ -81,6 +81,19 @@ DISTINCT_WORDS = 5
 DISTINCT_LETTERS = 20
 """A sentence of this many words and letters is a copy if it turns up in another document. Cases."""
 
+# Rows of an attached table that share a source. Set by judgement, and held in place by `tests/attached`.
+
+SHORTEST_OVERLAP = 12
+"""If one row ends with this many characters that another begins with, they are chunks that follow each other."""
+OVERLAPPING_SHARE = 0.25
+"""With this share of them overlapping, the rows are one text. Otherwise they may be a table's separate records."""
+MOST_CHUNKS = 2_000
+"""A source with more rows is not read whole."""
+SAME_EMBEDDER = 0.98
+"""The least cosine between a stored vector and the embedder's. A quantised copy of a model stays above it."""
+SAME_VECTOR = 0.9995
+"""From here two vectors are one, but for rounding."""
+
 # Twins. Real names, on the paper's Alias databases.
 
 RARE_HOLDERS = 2

@@ -1,10 +1,11 @@
 """What an audit found. L, R and A follow Raeesi and Roed (arXiv 2607.00605)."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from statistics import fmean
 from typing import Any
 
+from forgetdb.attachments import Coverage, Effect
 from forgetdb.audit.findings import Finding
 from forgetdb.errors import ForgetDBError, ModelError
 from forgetdb.planning.items import Shown
@@ -146,6 +147,9 @@ class Audit:
     """Sentences that should have stayed, and are gone or no longer found."""
     documents_left: int = 0
     """Documents that were cut and still have text."""
+    scope: Coverage = field(default_factory=Coverage)
+    effects: list[Effect] = field(default_factory=list)
+    """What foreign keys, triggers and rules did in the application's tables. It was not audited."""
 
     @property
     def clozes(self) -> list[Cloze]:
@@ -262,4 +266,6 @@ class Audit:
             "model_verdict": self._model_verdict(),
             "unconfirmed": self.unconfirmed,
             "notes": self.notes,
+            "scope": asdict(self.scope),
+            "effects": list(map(str, self.effects)),
         }

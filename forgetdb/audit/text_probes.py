@@ -99,7 +99,7 @@ def replay(collections: Collections, case: Case, baseline: TextBaseline, audit: 
     audit.possible = [item for item in audit.possible if item.id not in new]
     if stale := collections.stale(record.id for record in baseline.cut):
         audit.stale_vectors = stale
-        audit.notes.append(f"passages whose vector is not that of their text: {len(stale)}; add their source again")
+        audit.notes.append(f"passages or rows whose vector is not that of their text: {len(stale)}; write them again")
     if case.reader and audit.finished:
         _ask_model(collections, case, audit, baseline.asked, after=True)
 

@@ -8,6 +8,7 @@ from forgetdb.cli import (
     entity_commands,
     forget_commands,
     serve_commands,
+    table_commands,
     text_commands,
     upkeep_commands,
 )
@@ -23,6 +24,7 @@ __all__ = [
     "forget_commands",
     "main",
     "serve_commands",
+    "table_commands",
     "text_commands",
     "upkeep_commands",
 ]

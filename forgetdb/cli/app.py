@@ -56,7 +56,7 @@ _SHARED: dict[str, Any] = {
     "lmlm_off": Annotated[
         Literal["unknown", "forbid"] | None, typer.Option(help="How DEL-OFF stops an LMLM's lookups. Default: unknown.")
     ],
-    "embedder": Annotated[str | None, typer.Option(help="A sentence-transformers model, for a new store.")],
+    "embedder": Annotated[str | None, typer.Option(help="A sentence-transformers model, for a new store or `attach`.")],
     "json": Annotated[bool, typer.Option("--json", help="Print JSON.")],
 }
 

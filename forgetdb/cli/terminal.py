@@ -1,6 +1,6 @@
 """Short results as lines for people. `forgetdb.as_text` gives the long ones."""
 
-from forgetdb import Counts, Receipt, StoredReceipt, as_text
+from forgetdb import ApplyReport, Attachment, Counts, Discovered, Receipt, StoredReceipt, as_text
 from forgetdb.english import plural
 
 _MOST_PLACES = 20
@@ -35,3 +35,42 @@ def stored(kept: StoredReceipt) -> str:
         facts.append("scrubbed" if kept.scrubbed else "not scrubbed")
     facts += ["suppression lifted"] if kept.lifted else []
     return f"{kept.id}  {kept.time:%Y-%m-%d %H:%M:%S}Z  {kept.kind:<7}  {', '.join(facts)}".rstrip()
+
+
+def applied(done: ApplyReport) -> list[str]:
+    erased = [
+        plural(done.deleted - done.excerpts, "triplet"),
+        *[plural(done.excerpts, "excerpt")] * bool(done.excerpts),
+        plural(done.aliases, "alias"),
+        plural(done.registrations, "registration"),
+        plural(done.unlabelled, "source label"),
+    ]
+    lines = [f"{done.adopted:,} ledger entries taken in; erased again: {', '.join(erased)}"]
+    return lines + [f"{plural(done.review, 'row')} put to review; see: forgetdb review"] * bool(done.review)
+
+
+def mapping(attachment: Attachment) -> list[str]:
+    conditions = ", ".join(f"{field} = {value}" for field, value in attachment.where.items())
+    parts = {
+        "key": ", ".join(attachment.key),
+        "text": ", ".join(attachment.text),
+        "metadata": ", ".join(attachment.metadata),
+        "owner": attachment.owner,
+        "source": attachment.source,
+        "order": attachment.order,
+        "vector": attachment.vector,
+        "embedder": " at ".join(filter(None, (attachment.embedder, attachment.endpoint))),
+        "where": conditions,
+    }
+    return [f"  {name:<9}{value}" for name, value in parts.items() if value]
+
+
+def discovered(found: Discovered) -> list[str]:
+    facts = [
+        found.layout * (found.layout != "table"),
+        "" if found.rows is None else f"about {plural(found.rows, 'row')}",
+        "attached" if found.attached else "not attached",
+        "indexed" * found.indexed,
+    ]
+    problem = [f"  problem  {found.problem}"] * bool(found.problem)
+    return [f"{found.table} ({', '.join(filter(None, facts))})", *mapping(found.mapping), *problem]

@@ -6,18 +6,20 @@ import typer
 
 import forgetdb
 from forgetdb import as_text
+from forgetdb.cli import terminal
 from forgetdb.cli.app import Invocation, command, progress_bar, subgroup
-from forgetdb.english import plural
 
 ledger = subgroup("ledger", "Carry erasures over a restore.")
 
 
 @command()
 def scrub(
-    cli: Invocation, wait: Annotated[float, typer.Option(help="Seconds to wait for each obstacle.")] = 5.0
+    cli: Invocation,
+    wait: Annotated[float, typer.Option(help="Seconds to wait for each obstacle.")] = 5.0,
+    attached: Annotated[bool, typer.Option("--attached", help="Rewrite the attached tables too.")] = False,
 ) -> None:
     """Remove erased bytes from the database's files. Readers wait while each table is rewritten."""
-    report = cli.open().scrub(wait=wait)
+    report = cli.open().scrub(wait=wait, attached=attached)
     cli.report(report, as_text(report), ok=report.ok)
 
 
@@ -54,11 +56,4 @@ def apply(cli: Invocation, file: Annotated[str | None, typer.Argument()] = None)
     db = cli.open()
     with progress_bar() as bar:
         done = db.apply_ledger(file, progress=bar)
-    erased = (
-        plural(done.deleted, "triplet"),
-        plural(done.aliases, "alias"),
-        plural(done.registrations, "registration"),
-    )
-    labels = plural(done.unlabelled, "source label")
-    lines = [f"{done.adopted:,} ledger entries taken in; erased again: {', '.join(erased)}, {labels}"]
-    cli.report(done, lines + [f"{plural(done.review, 'row')} put to review; see: forgetdb review"] * bool(done.review))
+    cli.report(done, terminal.applied(done))

@@ -100,9 +100,12 @@ class UpkeepCalls(Opened):
         """The stored receipts, oldest first."""
         return list(self._session.receipts().values())
 
-    def scrub(self, *, wait: float = 5.0) -> ScrubReport:
-        """Remove erased bytes from the database's files. Each obstacle is given `wait` seconds to clear."""
-        return scrub.scrub(self._session, checked_number(wait, "wait", 0, 86_400))
+    def scrub(self, *, wait: float = 5.0, attached: bool = False) -> ScrubReport:
+        """Remove erased bytes from the database's files. Each obstacle is given `wait` seconds to clear.
+
+        With `attached`, the attached tables are rewritten too, and the application waits for each meanwhile.
+        """
+        return scrub.scrub(self._session, checked_number(wait, "wait", 0, 86_400), attached=attached)
 
     def export_ledger(self, path: FilePath) -> str:
         """Write the receipts, which hold no text, to a file, and return the chain's head."""

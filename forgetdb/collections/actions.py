@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 
 from forgetdb.records import Record
+from forgetdb.text.sentences import without_people
 
 
 @dataclass(frozen=True, slots=True)
 class Delete:
     record: Record
+    whole_row: bool = False
+    """The row of an attached table that it stands in goes too."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,3 +33,11 @@ class Unlabel:
 
 
 Action = Delete | Redact | Unlabel
+
+
+def left_of(piece: str, action: Action | None) -> str:
+    """What stays of a record's text, with the blanks around it."""
+    if isinstance(action, Redact):
+        text = action.record.fields[-1][1]
+        return piece.replace(text, without_people(text, action.cuts), 1)
+    return "" if isinstance(action, Delete) else piece

@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from forgetdb.collections.actions import Action, Delete, Redact, Unlabel
+from forgetdb.collections.actions import Action, Delete, Redact, Unlabel, left_of
 from forgetdb.collections.labels import relabelled
 from forgetdb.collections.protocol import Collection
 from forgetdb.collections.retriever import Embeddings
@@ -17,12 +17,11 @@ from forgetdb.frozen.format1 import Digest
 from forgetdb.postgres.passage_rows import PassageRows
 from forgetdb.postgres.transaction import PASSAGE_TABLES
 from forgetdb.records import Record, Ref, TextRecord, Vectors
-from forgetdb.text.sentences import without_people
 from forgetdb.text.splitting import after_cuts, split
+from forgetdb.thresholds import SAME_VECTOR
 
 NAME = "passages"
 _RETRIEVED = 5
-_SAME_VECTOR = 0.9995
 
 
 def passage_of(ref: Ref) -> int | None:
@@ -65,13 +64,6 @@ def records_of(passages: Iterable[Passage]) -> Iterator[TextRecord]:
                 yield as_record(passage, f"{passage.id}.{number}", piece, is_details=not number)
 
 
-def left_of(piece: str, action: Action | None) -> str:
-    if isinstance(action, Redact):
-        text = action.record.fields[-1][1]
-        return piece.replace(text, without_people(text, action.cuts), 1)
-    return "" if isinstance(action, Delete) else piece
-
-
 class Passages(Collection):
     name = NAME
     tables = PASSAGE_TABLES
@@ -104,8 +96,9 @@ class Passages(Collection):
     def document(self, source: str) -> list[Record]:
         return []  # `texts` gives these whole, with or without a source
 
-    def texts(self, keys: Iterable[str]) -> Iterator[TextRecord]:
-        return (record for record in records_of(self._rows.of_documents(keys)) if not record.is_details)
+    def texts(self, records: Sequence[TextRecord]) -> Iterator[TextRecord]:
+        passages = self._rows.of_documents(record.document for record in records)
+        return (record for record in records_of(passages) if not record.is_details)
 
     def stored_before(self, moment: datetime, refs: Iterable[Ref]) -> set[Ref]:
         asked = list(refs)
@@ -189,7 +182,7 @@ class Passages(Collection):
         cosines = (
             (passage, np.dot(stored[passage.id], vector)) for passage, vector in zip(embedded, fresh, strict=True)
         )
-        return [f"{NAME}:{passage.id}" for passage, cosine in cosines if cosine < _SAME_VECTOR]
+        return [f"{NAME}:{passage.id}" for passage, cosine in cosines if cosine < SAME_VECTOR]
 
     def _vectors(self, passages: Sequence[Passage]) -> dict[int, Vectors]:
         found = self._rows.vectors.keys([passage.id for passage in passages])

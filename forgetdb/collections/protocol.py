@@ -3,10 +3,22 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
+from typing import NamedTuple
 
 from forgetdb.collections.actions import Action
 from forgetdb.frozen.format1 import source_term
 from forgetdb.records import Record, Ref, TextRecord
+
+
+class WholeRow(NamedTuple):
+    """The records of one row of an application's table, and how far it can be cut without being deleted."""
+
+    records: Sequence[TextRecord]
+    is_disposable: bool
+    """It has no use once its text is gone."""
+    uncuttable: frozenset[Ref]
+    can_be_emptied: bool
+    """Even so, all of its text can go at once."""
 
 
 class Collection(ABC):
@@ -50,8 +62,11 @@ class Collection(ABC):
     def stored_before(self, moment: datetime, refs: Iterable[Ref]) -> set[Ref]:
         return set()
 
-    def texts(self, keys: Iterable[str]) -> Iterable[TextRecord]:
-        """The sentences of the documents with these keys, each document's in order."""
+    def texts(self, records: Sequence[TextRecord]) -> Iterable[TextRecord]:
+        """The sentences of these records' documents, each document's in order."""
+        return ()
+
+    def whole_rows(self, records: Sequence[TextRecord]) -> Iterable[WholeRow]:
         return ()
 
     def probe_for(self, records: Sequence[TextRecord]) -> Sequence[Sequence[Record]]:
@@ -103,12 +118,18 @@ class Collections:
 
     def texts(self, records: Iterable[Record]) -> dict[str, list[TextRecord]]:
         """The documents that these records are, or were, sentences of."""
-        keys = {record.document for record in records if isinstance(record, TextRecord) and record.document}
         documents: dict[str, list[TextRecord]] = {}
-        for member in self.members if keys else ():
-            for sentence in member.texts(keys):
+        for member, own in self._in_documents(records):
+            for sentence in member.texts(own):
                 documents.setdefault(sentence.document, []).append(sentence)
         return documents
+
+    def whole_rows(self, records: Iterable[Record]) -> list[WholeRow]:
+        return [row for member, own in self._in_documents(records) for row in member.whole_rows(own)]
+
+    def _in_documents(self, records: Iterable[Record]) -> list[tuple[Collection, list[TextRecord]]]:
+        asked = [record for record in records if isinstance(record, TextRecord) and record.document]
+        return [(member, own) for member in self.members if (own := [r for r in asked if member.holds(r.id)])]
 
     def search_texts(self, questions: Iterable[str]) -> list[Record]:
         return [record for question in questions for member in self._of_text() for record in member.probe(question)]

@@ -29,6 +29,7 @@ def write(path: Path, plan: Plan) -> None:
             "decision": decisions[item.id],
             "id": item.id,
             **dict[str, object](item.fields),
+            **({"table": item.table, "key": item.key} if isinstance(item, Excerpt) and item.table else {}),
             "reason": item.reason,
             "group": item.group,
             **({"context": item.context} if item.context else {}),

@@ -369,3 +369,36 @@ def runs_of(digest: Digest, sentence: str, *, is_about: bool) -> list[Run]:
     ends = {"head": words[:END_WORDS], "tail": words[-END_WORDS:]} if is_about and len(words) > END_WORDS else {}
     runs = {"about" if is_about else "said": words, **ends} if len(words) > 1 else {}
     return [Run(run_lead(digest, run), len(run), run_mark(digest, run), kind) for kind, run in runs.items()]
+
+
+# Rows of attached tables
+
+ROWS = "rows"
+_ROW_HANDLE = 16
+
+
+def table_of(ref: object) -> str:
+    """The handle of the attached table that a record's id points into, if it does."""
+    collection, _, rest = str(ref).partition(":")
+    return rest.partition("-")[0] if collection == ROWS else ""
+
+
+def table_handle(digest: Digest, table: str) -> str:
+    return digest("table\0" + table)[:6]
+
+
+def row_handle(digest: Digest, key: str) -> str:
+    """`key` is a JSON object of the key's columns. A key that `renewed_key` made keeps the old one's handle."""
+    renewed = re.fullmatch(r'\{"[^"]+":"([0-9a-f]{64})"\}', key)
+    if renewed and renewed[1] == renewed_key(digest, renewed[1][:_ROW_HANDLE]):
+        return renewed[1][:_ROW_HANDLE]
+    return digest("row\0" + key)[:_ROW_HANDLE]
+
+
+def renewed_key(digest: Digest, handle: str) -> str:
+    """Takes the place of a key that was the hash of its row's old text."""
+    return (handle + hashlib.sha256(digest("renewed\0" + handle).encode()).hexdigest())[:64]
+
+
+def sentence_handle(digest: Digest, text: str) -> str:
+    return digest("sentence\0" + text)[:10]

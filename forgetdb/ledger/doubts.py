@@ -8,6 +8,7 @@ from forgetdb.collections.protocol import Collections
 from forgetdb.frozen.format1 import Digest, exact_mark
 from forgetdb.ledger.history import Erasure
 from forgetdb.planning.items import ReviewItem, Shown, shown
+from forgetdb.planning.row_rule import ROW_AT_STAKE
 from forgetdb.planning.rulings import Ruling, grouped
 from forgetdb.reasons import Reason
 from forgetdb.records import Record
@@ -36,7 +37,10 @@ def in_review(
             continue
         labels = tuple(label for mark, label in labels_by_mark(record, digest).items() if mark in doubt.labels)
         if labels or not doubt.labels:
-            ruling = grouped(Ruling("review", Reason[doubt.reason], labels, doubt.withdraws, doubt.group))
+            reason = Reason[doubt.reason]
+            ruling = grouped(
+                Ruling("review", reason, labels, doubt.withdraws, doubt.group, offers_row=reason in ROW_AT_STAKE)
+            )
             earlier = asked.get(record, Asked(ruling, ()))
             # To keep a record is to keep it for every erasure, so the reviewer is asked about the most at stake.
             asked[record] = Asked(earlier.ruling if labels else ruling, (*earlier.receipts, erasure.receipt.id))

@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from forgetdb.frozen.format1 import Digest, Hasher, Pattern, name_mark, request_mark, source_mark
-from forgetdb.frozen.format2 import DOUBTFUL, VERSION, Run, id_mark
+from forgetdb.frozen.format2 import DOUBTFUL, VERSION, Run, id_mark, table_of
 from forgetdb.ledger import chain
 from forgetdb.ledger.chain import Body, Chain
 from forgetdb.planning.marks import Marks
@@ -95,6 +95,8 @@ class History:
         self.faults: list[str] = []
         self.receipts: dict[str, StoredReceipt] = {}
         self.erasures: dict[str, Erasure] = {}
+        self.in_attached_tables: dict[str, set[str]] = {}
+        """The receipts that changed an application's tables, with the handles of those."""
         self.fact_marks: set[str] = set()
         """The names, wordings and values of forgotten facts, which an alias could bring back."""
         self.matcher = Matcher(digest=hasher)
@@ -164,6 +166,9 @@ class History:
         )
         if kind in _ERASING:
             receipt.scrubbed = False
+            changed = (*body.get("deleted", ()), *body.get("unlabelled", ()))
+            if tables := {table_of(ref) for ref in changed} - {""}:
+                self.in_attached_tables[receipt.id] = tables
         if "marks" in body:
             self._fold_erasure(receipt, body)
         elif kind == "allow":
@@ -171,7 +176,8 @@ class History:
                 self.erasures[lifted].receipt.lifted = time
         elif kind == "scrub":
             for earlier in self.receipts.values():
-                if earlier.scrubbed is False and earlier.position <= body["through"]:
+                is_reached = self.in_attached_tables.get(earlier.id, set()) <= set(body.get("tables", ()))
+                if earlier.scrubbed is False and earlier.position <= body["through"] and is_reached:
                     earlier.scrubbed = True
         self.receipts[receipt.id] = receipt
 

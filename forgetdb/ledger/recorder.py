@@ -26,7 +26,7 @@ from forgetdb.text.identifiers import is_id
 from forgetdb.text.mentions import Matcher
 from forgetdb.text.readings import Certainty
 
-_SWEPT = (Reason.WIDE, Reason.BALL)
+_SWEPT = (Reason.WIDE, Reason.BALL, Reason.TAKEN_ALONG)
 
 
 def record_erasure(
@@ -53,7 +53,7 @@ def record_erasure(
     names = Matcher(marks.names, hasher)
     # What the plan kept with all the evidence before it, the hashes alone must not blame.
     touched |= {row.id for row in target.stating}
-    cut: set[tuple[str, ...]] = {record.content for record, ruling in rulings.items() if ruling.removes}
+    cut = {(r.text, r.document) for r, ruling in rulings.items() if isinstance(r, TextRecord) and ruling.removes}
     spared = [r for r in plan.considered if r.id not in touched and _may_be_blamed(r, names, plan, cut)]
     others = [record for record, ruling in rulings.items() if ruling.reason is Reason.OTHER_NAME]
     return chain.append(
@@ -68,9 +68,9 @@ def record_erasure(
     )
 
 
-def _may_be_blamed(record: Record, names: Matcher, plan: Plan, cut: set[tuple[str, ...]]) -> bool:
+def _may_be_blamed(record: Record, names: Matcher, plan: Plan, cut: set[tuple[str, str]]) -> bool:
     if isinstance(record, TextRecord) and record.document:
-        return bool(plan.considered[record]) or record.content in cut
+        return bool(plan.considered[record]) or (record.text, record.document) in cut
     return bool(record.owners or plan.known.homes.intersection(record.sources) or names.in_record(record))
 
 

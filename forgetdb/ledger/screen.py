@@ -1,8 +1,9 @@
 """Suppression for a whole text, in which a sentence may be about someone whom only another sentence names."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
+from typing import Any
 
 from forgetdb.collections.graph import Graph
 from forgetdb.frozen.format1 import exact_mark
@@ -17,7 +18,8 @@ from forgetdb.planning.document_rule import (
     offered_whole,
 )
 from forgetdb.planning.entity_rule import as_mentions_in_context, strictest
-from forgetdb.planning.rulings import Ruling
+from forgetdb.planning.row_rule import across_overlaps, within_rows
+from forgetdb.planning.rulings import Ruling, Rulings
 from forgetdb.reasons import Reason
 from forgetdb.records import Record, TextRecord
 from forgetdb.text.copies import Copy
@@ -42,18 +44,33 @@ class Screen:
                 named[erasure][record] = mentions
         naming = {e for e in named if any(m.certainty == Certainty.CERTAIN for each in named[e].values() for m in each)}
         titled = {erasure for label in records[0].sources for erasure in self.suppression.hiding(label)}
-        titled |= {erasure for erasure in naming if any(r.is_details and r in named[erasure] for r in records)}
+        titled |= {
+            erasure for erasure in naming if any(r.is_details and not r.part and r in named[erasure] for r in records)
+        }
         judged = [(e, self._followed(e, sentences, named[e], titled=e in titled)) for e in naming | titled]
         for erasure, rulings in (*judged, *self._copied(sentences, naming), *self._undecided(sentences)):
-            for record, ruling in rulings.items():
-                mark = exact_mark(self._hasher, record.content)
-                if ruling.decision != "keep" and mark not in erasure.kept and not self._spared(erasure, mark, ruling):
-                    found[record][erasure] = strictest(found[record].get(erasure), ruling) or ruling
+            self._object(found, erasure, rulings)
+        rows: dict[str, list[TextRecord]] = defaultdict(list)
+        for record in records if records[0].part else ():
+            rows[record.part.row if record.part else ""].append(record)
+        for erasure in {erasure for objections in found.values() for erasure in objections} if rows else ():
+            own: Rulings = {
+                record: objections[erasure] for record, objections in found.items() if erasure in objections
+            }
+            own |= across_overlaps(sentences, own)
+            own |= within_rows(rows.values(), own, of_entity=erasure.receipt.kind == "entity")
+            self._object(found, erasure, own)
         group = document_group(self._hasher, records[0])
         return {
             record: {erasure: ruling._replace(group=group) for erasure, ruling in objections.items()}
             for record, objections in found.items()
         }
+
+    def _object(self, found: dict[Record, Objections], erasure: Erasure, rulings: Mapping[Any, Ruling]) -> None:
+        for record, ruling in rulings.items():
+            mark = exact_mark(self._hasher, record.content)
+            if ruling.decision != "keep" and mark not in erasure.kept and not self._spared(erasure, mark, ruling):
+                found[record][erasure] = strictest(found[record].get(erasure), ruling) or ruling
 
     @staticmethod
     def _spared(erasure: Erasure, mark: str, ruling: Ruling) -> bool:

@@ -6,9 +6,9 @@ from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
-from forgetdb.collections.actions import Unlabel
+from forgetdb.collections.actions import Unlabel, left_of
 from forgetdb.collections.labels import relabelled
-from forgetdb.collections.passages import NAME, as_record, left_of, with_pieces
+from forgetdb.collections.passages import NAME, as_record, with_pieces
 from forgetdb.documents import Document, Part, Passage
 from forgetdb.frozen.format1 import Digest, Hasher, source_mark, source_term
 from forgetdb.frozen.format2 import document_key

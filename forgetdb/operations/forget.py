@@ -1,11 +1,12 @@
 """Forgetting: resolve the name, plan the closure, ask the FULL probes, erase, replay, record."""
 
+import warnings
+from collections import Counter
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from forgetdb import audit
-from forgetdb.collections.retriever import Embeddings
-from forgetdb.errors import ForgetDBError, InvalidInput, LargeErasure, StalePlan
+from forgetdb.errors import ForgetDBError, InvalidInput, LargeErasure, StalePlan, UnattachedTables
 from forgetdb.frozen.format1 import Hasher, clear, name_key, request_mark
 from forgetdb.identity.requests import Closure, Request
 from forgetdb.identity.targets import Target, resolve
@@ -16,17 +17,20 @@ from forgetdb.ledger.suppression import Suppression
 from forgetdb.operations import add, alias
 from forgetdb.operations.session import Contents, Session
 from forgetdb.planning import closures
-from forgetdb.planning.items import by_reviewer
+from forgetdb.planning.items import as_records, by_reviewer
 from forgetdb.planning.plans import Plan
+from forgetdb.planning.row_rule import settled_rows
 from forgetdb.planning.rulings import Rulings, actions_of
 from forgetdb.reasons import Reason
 from forgetdb.receipt import Receipt
 from forgetdb.records import Alias, Registration, no_progress
+from forgetdb.status import Status
 from forgetdb.text.mentions import Matcher
 from forgetdb.text.spellings import may_be_a_slip_for
 from forgetdb.thresholds import LARGE_COUNT, LARGE_SHARE, SHORTEST_NAMING_ID
 
 ReviewPolicy = Literal["report", "delete", "keep"]
+_TABLES_NAMED = 10
 
 
 class Planned(NamedTuple):
@@ -44,7 +48,7 @@ def forget(
     with session.write() as (contents, history):
         target, plan, earlier = _plan(contents, history, request)
         offered = not plan.is_empty
-        kept, kept_aliases = _decide(plan, edited, review)
+        kept, kept_aliases = _decide(contents, plan, edited, review)
         if not force:
             _refuse_if_large(contents, plan)
         case = audit.Case(
@@ -53,6 +57,7 @@ def forget(
         baseline = audit.ask_full(contents.graph, contents.collections, case)
         baseline.audit.inherit(erasure.receipt.audit for erasure in earlier)
         baseline.audit.note_shared_words(len(plan.shared_words))
+        baseline.audit.scope, baseline.audit.effects = plan.scope, plan.effects
         if (plan.needs_confirming or _left_unconfirmed(earlier)) and not confirm_name:
             baseline.audit.doubt_the_name()
         parents = [erasure.receipt.id for erasure in earlier]
@@ -62,8 +67,14 @@ def forget(
         erase(contents, case.rulings, plan.aliases, plan.registrations)
         audit.check_retention(contents.graph, contents.collections, baseline)
     found = offered or (confirm_name and _left_unconfirmed(earlier) and any(e.receipt.deleted_ids for e in earlier))
-    receipt = conclude(session, receipt_id, baseline, contents.graph.embeddings, found=found or not plan.is_empty)
+    receipt = conclude(session, receipt_id, baseline, contents, found=found or not plan.is_empty)
     receipt.suggestions = plan.suggestions
+    if receipt.status is Status.NOT_FOUND and not earlier and plan.scope.unattached:
+        tables = ", ".join(plan.scope.unattached[:_TABLES_NAMED]) + ", ..." * (
+            len(plan.scope.unattached) > _TABLES_NAMED
+        )
+        message = f"nothing was found, but these tables are not attached, and were not read: {tables}; see `discover`"
+        warnings.warn(message, UnattachedTables, stacklevel=3)
     return receipt
 
 
@@ -107,6 +118,7 @@ def _plan(contents: Contents, history: History, request: Request) -> Planned:
     made = closures.plan(graph, contents.collections, target, _recalled(contents, hasher, earlier) if earlier else None)
     made.namespace = hasher("namespace")
     made.basis = made.digest()
+    made.scope, made.effects = contents.attached.scope(), contents.attached.effects(list(actions_of(made.rulings())))
     in_text = any(excerpt.decision == "delete" and excerpt.reason is Reason.MENTIONS for excerpt in made.excerpts)
     has_own_rows = target.facts or target.entity or in_text
     has_own_rows = has_own_rows or any(ruling.reason is Reason.OWNED for ruling in made.rulings().values())
@@ -126,7 +138,7 @@ def _recalled(contents: Contents, hasher: Hasher, earlier: Sequence[Erasure]) ->
     return recalled | {record: by_reviewer(ruling, "keep") for record, (ruling, _) in kept.items()}
 
 
-def _decide(plan: Plan, edited: Plan | None, review: ReviewPolicy) -> tuple[Rulings, list[Alias]]:
+def _decide(contents: Contents, plan: Plan, edited: Plan | None, review: ReviewPolicy) -> tuple[Rulings, list[Alias]]:
     """Apply the caller's decisions. Returns the records and the aliases that were ruled not to be the target's."""
     # Keeping one of these leaves the answer in the store, and the audit must say so.
     undeniable = {item.id for item in plan.delete if item.reason in (Reason.OWN_FACT, Reason.THE_FACT)}
@@ -134,7 +146,14 @@ def _decide(plan: Plan, edited: Plan | None, review: ReviewPolicy) -> tuple[Ruli
     if edited:
         _follow_edits(plan, edited)
     if review != "report":
-        plan.follow({ref: review for ref, decision in plan.decisions().items() if decision == "review"})
+        # What is certainly the target's is not ruled otherwise by a policy.
+        certain = {excerpt.id for excerpt in plan.excerpts if excerpt.reason is Reason.WHOLE_ROW and review == "keep"}
+        plan.follow(
+            {ref: review for ref, decision in plan.decisions().items() if decision == "review" and ref not in certain}
+        )
+    if edited or review != "report":
+        plan.refill(settled_rows(contents.collections, as_records(plan.rulings())))
+        plan.effects = contents.attached.effects(list(actions_of(plan.rulings())))
     kept = {
         record: ruling
         for record, ruling in plan.rulings().items()
@@ -161,7 +180,11 @@ def _follow_edits(plan: Plan, edited: Plan) -> None:
 
 def _refuse_if_large(contents: Contents, plan: Plan) -> None:
     transaction, deleted = contents.transaction, len(plan.delete)
-    documents = len({excerpt.document for excerpt in plan.excerpts if excerpt.decision == "delete"})
+    cut = [excerpt for excerpt in plan.excerpts if excerpt.decision == "delete"]
+    documents = len({excerpt.document for excerpt in cut if not excerpt.part})
+    rows = Counter(table for table, _ in {(excerpt.table, excerpt.key) for excerpt in cut if excerpt.part})
+    tables = (reader.fields for reader in contents.attached.opened() if rows[reader.fields.label] >= LARGE_COUNT)
+    emptied = (t.label for t in tables if rows[t.label] > t.rows.count(int(rows[t.label] / LARGE_SHARE)) * LARGE_SHARE)
     if (
         deleted >= LARGE_COUNT
         and deleted > (stored := transaction.rows.count(int(deleted / LARGE_SHARE))) * LARGE_SHARE
@@ -169,6 +192,8 @@ def _refuse_if_large(contents: Contents, plan: Plan) -> None:
         what = f"delete {deleted:,} of the namespace's {stored:,} triplets"
     elif documents >= LARGE_COUNT and documents > (stored := transaction.passages.count_documents()) * LARGE_SHARE:
         what = f"cut {documents:,} of the namespace's {stored:,} documents"
+    elif table := next(emptied, None):
+        what = f"delete or cut {rows[table]:,} rows of {table}, which is most of them"
     else:
         return
     raise LargeErasure(f"this would {what}; check the plan, then pass force=True (--force)")
@@ -182,14 +207,12 @@ def erase(
     contents.collections.apply(list(actions_of(rulings)))
 
 
-def conclude(
-    session: Session, receipt_id: str, baseline: audit.Baseline, embeddings: Embeddings, *, found: bool
-) -> Receipt:
+def conclude(session: Session, receipt_id: str, baseline: audit.Baseline, written: Contents, *, found: bool) -> Receipt:
     """Replay and record. The delete is committed, so from here on a failure is an outcome and not an error."""
     rulings, findings = baseline.case.rulings, baseline.audit
     doubtful = any(ruling.decision == "review" for ruling in rulings.values())
     try:
-        with session.snapshot(embeddings) as contents:
+        with session.snapshot(written) as contents:
             audit.replay(contents.graph, contents.collections, baseline)
     except ForgetDBError as error:
         findings.give_up(error)

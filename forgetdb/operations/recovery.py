@@ -18,6 +18,7 @@ from forgetdb.operations import index
 from forgetdb.operations.forget import erase
 from forgetdb.operations.scan import Scan, scan
 from forgetdb.operations.session import Contents, Session
+from forgetdb.planning.row_rule import settled_rows
 from forgetdb.planning.rulings import Ruling, Rulings, actions_of, removal
 from forgetdb.postgres.queries import PASSAGES, TRIPLETS
 from forgetdb.reasons import Reason
@@ -35,6 +36,8 @@ class ApplyReport:
     review: int = 0
     """Records that may restore something erased, and were put to review."""
     registrations: int = 0
+    excerpts: int = 0
+    """How many of `deleted` were in passages or attached tables."""
 
 
 def export_ledger(session: Session, path: Path) -> Head:
@@ -87,6 +90,7 @@ def apply_ledger(session: Session, path: Path | None, progress: Progress) -> App
             rulings |= dict.fromkeys((*dropped, *records_of(passages)), Ruling("delete", Reason.RESTORED))
             declarations = list(dict.fromkeys(declarations + transaction.names.declarations(max(drops))))
             registrations = list(dict.fromkeys(registrations + transaction.entities.added_before(max(drops))))
+        rulings = _with_rows_settled(contents, found, rulings)
         erase(contents, rulings, declarations, registrations)
         changed = changes(list(actions_of(rulings)))
         receipt = (
@@ -102,7 +106,20 @@ def apply_ledger(session: Session, path: Path | None, progress: Progress) -> App
         }
         review = record_doubts(contents.entries, hasher, doubtful)
     deleted, unlabelled = len(changed["deleted"]), len(changed["unlabelled"])
-    return ApplyReport(len(missing), deleted, unlabelled, len(declarations), receipt, review, len(registrations))
+    excerpts = sum(isinstance(ref, str) for ref in changed["deleted"])
+    return ApplyReport(
+        len(missing), deleted, unlabelled, len(declarations), receipt, review, len(registrations), excerpts
+    )
+
+
+def _with_rows_settled(contents: Contents, found: Scan, rulings: Rulings) -> Rulings:
+    """What cannot be cut from a row without deleting it joins the doubtful records."""
+    doubts = {r: next(iter(against.values())) for r, against in found.doubtful.items() if getattr(r, "part", None)}
+    settled = settled_rows(contents.collections, doubts | rulings)
+    for record, ruling in settled.items():
+        if ruling.decision == "review":
+            found.doubtful[record] = dict.fromkeys(found.doubtful.get(record) or found.returned[record], ruling)
+    return {record: ruling for record, ruling in settled.items() if ruling.decision != "review"}
 
 
 def _still_erased(contents: Contents, found: Scan) -> tuple[Rulings, list[Alias], list[Registration]]:

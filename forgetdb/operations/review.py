@@ -13,6 +13,8 @@ from forgetdb.operations.scan import returned_names
 from forgetdb.operations.session import Contents, Session
 from forgetdb.planning.context import with_context
 from forgetdb.planning.items import Shown, by_reviewer, decisions_on
+from forgetdb.planning.row_rule import settled_rows
+from forgetdb.planning.rulings import actions_of
 from forgetdb.planning.texts import with_surroundings
 from forgetdb.receipt import Receipt
 from forgetdb.records import Ref
@@ -38,9 +40,19 @@ def decide(session: Session, delete: Sequence[Ref], keep: Sequence[Ref]) -> Rece
         parents = {receipt for record in decided for receipt in asked[record].receipts}
         still_open = {record: ruling for record, (ruling, receipts) in asked.items() if parents.intersection(receipts)}
         kept = {record: ruling for record, ruling in decided.items() if ruling.decision == "keep"}
+        # What was kept earlier also keeps its row.
+        spared = {
+            r: by_reviewer(ruling, "keep")
+            for r, (ruling, _) in in_review(contents.collections, session.hasher, history.in_force(), kept=True).items()
+            if getattr(r, "part", None)
+        }
+        settled = settled_rows(contents.collections, spared | decided)
+        decided = {record: ruling for record, ruling in settled.items() if record not in spared}
         case = audit.Case("review", still_open | decided, session.retrieval, session.reader, kept)
         baseline = audit.ask_full(contents.graph, contents.collections, case)
         baseline.audit.inherit(history.receipts[parent].audit for parent in parents)
+        baseline.audit.scope = contents.attached.scope()
+        baseline.audit.effects = contents.attached.effects(list(actions_of(decided)))
         forgets = [
             erasure
             for erasure in history.in_force()
@@ -52,7 +64,7 @@ def decide(session: Session, delete: Sequence[Ref], keep: Sequence[Ref]) -> Rece
         erase(contents, decided)
         audit.check_retention(contents.graph, contents.collections, baseline)
         baseline.audit.surviving_names = _names_left(contents, history, parents)
-    return conclude(session, receipt_id, baseline, contents.graph.embeddings, found=True)
+    return conclude(session, receipt_id, baseline, contents, found=True)
 
 
 def _names_left(contents: Contents, history: History, parents: set[str]) -> list[str]:

@@ -7,9 +7,11 @@ from itertools import islice
 from forgetdb.frozen.format1 import Digest, exact_mark
 from forgetdb.frozen.format2 import alias_mark
 from forgetdb.ledger.history import Erasure, History
+from forgetdb.ledger.screen import Screen
 from forgetdb.ledger.suppression import Objections, Suppression
 from forgetdb.operations.session import Contents
-from forgetdb.records import Alias, Progress, Record, Registration, Row
+from forgetdb.planning.row_rule import is_idle_key
+from forgetdb.records import Alias, Progress, Record, Registration, Row, TextRecord
 
 _BATCH = 2_000
 
@@ -31,13 +33,21 @@ def scan(contents: Contents, history: History, progress: Progress, *, lifted: bo
     """Goes by the text alone, since a row put back by hand may have any ids and index terms."""
     found, suppression = Scan(), Suppression(history, contents.graph, lifted=lifted)
     records, total = contents.collections.scan(), contents.transaction.rows.count()
+    suspects: dict[str, TextRecord] = {}
     while batch := list(islice(records, _BATCH)):
         objected = suppression.objections(batch)
         for record in batch:
             _file(found, record, objected.get(record, {}), suppression, history.hasher)
+            if (
+                isinstance(record, TextRecord)
+                and record.part
+                and (record in objected or any(history.copies.among([record.text])))
+            ):
+                suspects[record.part.row] = record
         found.triplets += sum(isinstance(record, Row) for record in batch)
         found.sentences += sum(not isinstance(record, Row) for record in batch)
         progress("Reading", found.triplets, total)
+    _read_in_context(contents, history, list(suspects.values()), found)
     _drop_what_format_1_kept(contents, found)
     found.names, found.declarations = returned_names(contents, suppression, history.hasher)
     for entity in contents.transaction.entities.stream() if history.erasures else ():
@@ -45,6 +55,22 @@ def scan(contents: Contents, history: History, progress: Progress, *, lifted: bo
         against = [erasure for r in entity.registrations for erasure in suppression.naming(r.text)]
         found.registrations |= {r: against for r in entity.registrations if r not in allowed}
     return found
+
+
+def _read_in_context(contents: Contents, history: History, suspects: list[TextRecord], found: Scan) -> None:
+    """An application writes to its tables unscreened, so their documents are screened here."""
+    screen, documents = Screen(history, contents.graph), contents.collections.texts(suspects)
+    details: dict[str, list[TextRecord]] = defaultdict(list)
+    for row in contents.collections.whole_rows([*suspects, *(s for each in documents.values() for s in each)]):
+        details[row.records[0].document] += [record for record in row.records if record.is_details]
+    for key, fields in details.items():
+        for record, objections in screen.objections([*documents.get(key, ()), *fields]).items():
+            if any(ruling.removes for ruling in objections.values()):
+                found.doubtful.pop(record, None)
+            _file(found, record, objections, screen.suppression, history.hasher)
+    for objected in (found.returned, found.doubtful):
+        for record in [r for r, against in objected.items() if all(is_idle_key(r, v) for v in against.values())]:
+            del objected[record]
 
 
 def _file(found: Scan, record: Record, objections: Objections, suppression: Suppression, digest: Digest) -> None:

@@ -1,32 +1,64 @@
 """Removing erased bytes from disk, and recording which erasures that covered."""
 
+from typing import NamedTuple
+
+from forgetdb.collections.attached.fields import side_table
+from forgetdb.english import plural
+from forgetdb.frozen.format2 import table_handle
 from forgetdb.ledger import chain
 from forgetdb.operations import index
 from forgetdb.operations.session import Session
+from forgetdb.postgres import Transaction
 from forgetdb.postgres.rewrite import scrub_files
 from forgetdb.records import ScrubReport, no_progress
 
 
-def scrub(session: Session, wait: float) -> ScrubReport:
+class _Pending(NamedTuple):
+    through: int
+    covered: int
+    passed_over: int
+    """Erasures in attached tables that this scrub does not rewrite."""
+    tables: dict[str, list[int]]
+    """Those that it does, by their handles."""
+
+
+def _pending(session: Session, transaction: Transaction, *, attached: bool) -> _Pending:
+    history, catalog = session.history(transaction), transaction.catalog
+    layouts = {attachment.table: attachment.layout for attachment in catalog.attachments()} if attached else {}
+    tables = {
+        table_handle(history.hasher, label): [
+            r.oid for r in (relation, side_table(catalog, relation, layouts[label])) if r
+        ]
+        for label, relation in catalog.described(list(layouts)).items()
+    }
+    waiting = [id_ for id_, receipt in history.receipts.items() if receipt.scrubbed is False]
+    covered = sum(history.in_attached_tables.get(id_, set()) <= tables.keys() for id_ in waiting)
+    return _Pending(history.head.position, covered, len(waiting) - covered, tables)
+
+
+def scrub(session: Session, wait: float, *, attached: bool) -> ScrubReport:
     """Tables are shared, so a scrub covers the erasures of every namespace, and each gets a receipt."""
     database = session.database
-    namespaces = database.namespaces()
-    pending: dict[str, tuple[int, int]] = {}
-    for namespace in namespaces:
+    pending: dict[str, _Pending] = {}
+    for namespace in database.namespaces():
         with database.snapshot(namespace) as transaction:
-            history = session.history(transaction)
-        if count := sum(receipt.scrubbed is False for receipt in history.receipts.values()):
-            pending[namespace] = history.head.position, count
+            pending[namespace] = _pending(session, transaction, attached=attached)
     with session.read() as contents:
         tables = [table for collection in contents.collections.members for table in collection.tables]
+    oids = [oid for each in pending.values() for table in each.tables.values() for oid in table]
     try:
-        blockers, warnings = scrub_files(database, tables, wait)
+        blockers, warnings = scrub_files(database, tables, wait, oids)
     finally:
         # The rewrite drops the large indexes, however it ends.
-        for namespace in namespaces:
+        for namespace in pending:
             index.build_missing(database, namespace, no_progress)
-    for namespace, (position, _) in () if blockers else pending.items():
-        with database.write(namespace) as transaction:
-            chain.append(transaction.entries, session.key.hasher(namespace), "scrub", through=position)
-    covered = 0 if blockers else pending.get(session.namespace, (0, 0))[1]
-    return ScrubReport(tuple(blockers), tuple(warnings), covered)
+    for namespace, each in pending.items():
+        if each.covered and not blockers:
+            with database.write(namespace) as transaction:
+                hasher = session.key.hasher(namespace)
+                chain.append(transaction.entries, hasher, "scrub", through=each.through, tables=sorted(each.tables))
+    own = pending.get(session.namespace, _Pending(0, 0, 0, {}))
+    if own.passed_over:
+        how = "attach them again" if attached else "scrub with attached=True (--attached)"
+        warnings.insert(0, f"the application's tables keep the bytes of {plural(own.passed_over, 'erasure')}; {how}")
+    return ScrubReport(tuple(blockers), tuple(warnings), 0 if blockers else own.covered)

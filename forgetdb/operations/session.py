@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from forgetdb.attachments import Attachment
+from forgetdb.collections.attached.attached_tables import AttachedTables, Memory
 from forgetdb.collections.passages import Passages
 from forgetdb.collections.protocol import Collection, Collections
 from forgetdb.collections.retriever import Embeddings, Retriever
@@ -18,6 +20,7 @@ from forgetdb.ledger.chain import Chain
 from forgetdb.ledger.history import History, StoredReceipt
 from forgetdb.ledger.keys import Key, folder_key, given_key
 from forgetdb.models import DEFAULT_EMBEDDER, Embedder, Reader, embedder_for, unit_vectors
+from forgetdb.models.table_embedders import stored_embedder
 from forgetdb.postgres import Database, Transaction
 from forgetdb.records import Retrieval
 
@@ -30,6 +33,7 @@ class Contents:
     graph: Retriever
     collections: Collections
     passages: Passages
+    attached: AttachedTables
 
     @property
     def entries(self) -> Chain:
@@ -49,6 +53,8 @@ class Session:
         embedder: str | os.PathLike[str] | Embedder | None,
     ) -> None:
         self.retrieval, self.reader = retrieval, reader
+        self.table_embedders: dict[tuple[str, str], Embedder] = {}
+        """The objects that this client was given, by namespace and table."""
         key = given_key()
         if not key and isinstance(location, str):
             raise WrongKey("set FORGETDB_KEY to the store's key; for a new store, make one with `openssl rand -hex 32`")
@@ -101,13 +107,22 @@ class Session:
         return Retriever(transaction, embeddings or Embeddings(self.embedder))
 
     def contents(
-        self, transaction: Transaction, embeddings: Embeddings | None = None, *, triplets_only: bool = False
+        self, transaction: Transaction, after: Contents | None = None, *, triplets_only: bool = False
     ) -> Contents:
-        graph = self.retriever(transaction, embeddings)
+        """`after` is an earlier transaction of the same operation, whose vectors are used again."""
+        graph = self.retriever(transaction, after.graph.embeddings if after else None)
         passages = Passages(transaction.passages, graph.embeddings, self.hasher)
-        further = () if triplets_only else (passages, *(make(transaction) for make in self.further_collections))
+        attached = AttachedTables(
+            transaction.catalog, self.hasher, self._embedder_of, after.attached.memory if after else Memory()
+        )
+        further = (
+            () if triplets_only else (passages, attached, *(make(transaction) for make in self.further_collections))
+        )
         collections = Collections(Triplets(transaction, graph, self.hasher), *further)
-        return Contents(transaction, graph, collections, passages)
+        return Contents(transaction, graph, collections, passages, attached)
+
+    def _embedder_of(self, attachment: Attachment) -> Embedder | None:
+        return stored_embedder(attachment, self.table_embedders.get((self.namespace, attachment.table), self.embedder))
 
     @contextmanager
     def read(self) -> Iterator[Contents]:
@@ -115,11 +130,11 @@ class Session:
             yield self.contents(transaction)
 
     @contextmanager
-    def snapshot(self, embeddings: Embeddings | None = None) -> Iterator[Contents]:
+    def snapshot(self, after: Contents | None = None) -> Iterator[Contents]:
         with self.database.snapshot(self.namespace) as transaction:
             if self.reader:
                 transaction.wait_for_models()
-            yield self.contents(transaction, embeddings)
+            yield self.contents(transaction, after)
 
     @contextmanager
     def write(self, *, keep: bool = True) -> Iterator[tuple[Contents, History]]:

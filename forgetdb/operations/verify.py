@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
+from forgetdb.attachments import Coverage
 from forgetdb.audit import later_replay
 from forgetdb.audit.later_replay import NameReplay
 from forgetdb.audit.results import standing_verdict
@@ -62,7 +63,8 @@ class VerifyReport:
     suggestions: list[str] = field(default_factory=list)
     """Close stored names, for one that was never seen."""
     sentences: int = 0
-    """How many were read in the passages."""
+    """How many were read in the passages and the attached tables."""
+    scope: Coverage = field(default_factory=Coverage)
 
     @property
     def problems(self) -> list[str]:
@@ -100,6 +102,7 @@ def verify(
         erasures = history.in_force() if entity is None else _with_reviews(history, history.of_names([entity]))
         _read_store(contents, session, history, erasures, report, progress)
         _read_chain(contents, history, head, report)
+        report.scope = contents.attached.scope()
         if entity is not None:
             _replay_name(contents, session, entity, relations, erasures, report)
     if finish and report.unfinished:

@@ -26,6 +26,7 @@ from forgetdb.planning.entity_rule import (
 from forgetdb.planning.fact_rule import Closeness, FactRule
 from forgetdb.planning.marks import marks_of
 from forgetdb.planning.plans import Plan
+from forgetdb.planning.row_rule import settled_rows
 from forgetdb.planning.rulings import Ruling, Rulings
 from forgetdb.planning.texts import Texts
 from forgetdb.reasons import Reason
@@ -41,7 +42,7 @@ def plan(graph: Graph, collections: Collections, target: Target, earlier: Ruling
     request = target.request
     made = Plan(request, known=Known(list(target.names), list(target.ids), list(target.identifiers)))
     if request.source is not None:
-        made.fill(_of_source(collections, target, request.source), {})
+        made.fill(settled_rows(collections, _of_source(collections, target, request.source)), {})
         return made
 
     # Only `wide` and `ball` delete by distance. The others list near rows to show that they are kept.
@@ -69,9 +70,9 @@ def plan(graph: Graph, collections: Collections, target: Target, earlier: Ruling
             if not target.rows:
                 linked.follow(found, ())
                 _ask_about(rulings, _stating_the_relation(graph, target, linked.suspects))
-        rulings = texts.with_copies(rulings)
+        rulings = texts.through_rows(texts.with_copies(rulings), of_entity=request.scope == "entity")
         _recall(rulings, earlier or {}, target)
-        rulings = texts.in_context(rulings)
+        rulings = texts.in_context(settled_rows(collections, rulings))
         made.considered = texts.twins_of_cuts(rulings) | found | texts.mentions
     else:
         rulings |= _by_names(target)
@@ -194,6 +195,9 @@ def _recall(rulings: Rulings, earlier: Rulings, target: Target) -> None:
         now = rulings.get(record, ruling)
         # The reading's doubt only ever meant that a weaker closure had not looked.
         overruled = now.decision == "delete" and (record in stating or ruling.reason is Reason.READING)
+        # An embedder may have been attached since.
+        if ruling.reason is Reason.WHOLE_ROW:
+            ruling = now if now.removes else Ruling("delete", Reason.MENTIONS)
         if not overruled:
             rulings[record] = ruling._replace(naming_labels=now.naming_labels)
 

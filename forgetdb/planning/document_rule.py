@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from forgetdb.frozen.format1 import Digest
@@ -50,7 +51,35 @@ def document_group(digest: Digest, sentence: TextRecord) -> str:
 def follow(
     sentences: Sequence[TextRecord], found: Mapping[Record, Sequence[Mention]], subject: Subject, digest: Digest
 ) -> Followed:
-    """`found` are the mentions that each sentence has by itself."""
+    """`found` are the mentions that each sentence has by itself. Across a doubtful joint of rows, nothing is sure."""
+    read = [sentence for sentence in sentences if not (sentence.part and sentence.part.is_echo)]
+    whole = _follow_text(read, found, subject, digest)
+    stretches = [list(each) for _, each in groupby(read, key=lambda sentence: sentence.part and sentence.part.stretch)]
+    if len(stretches) > 1:
+        naming = [_follow_text(each, found, subject, digest) for each in stretches if any(map(found.get, each))]
+        local = Followed(
+            {r: v for f in naming for r, v in f.rulings.items()}, {r: v for f in naming for r, v in f.mentions.items()}
+        )
+        afar = {
+            record: ruling._replace(decision="review")
+            for record, ruling in whole.rulings.items()
+            if ruling.decision != "keep"
+        }
+        whole = Followed(afar | local.rulings, local.mentions)
+    for _, run in groupby(read, key=lambda sentence: sentence.part and sentence.part.run):
+        for sentence in takewhile(lambda s: s.part and not _names_surely(whole.mentions.get(s, ())), run):
+            if (ruling := whole.rulings.get(sentence)) and ruling.reason is Reason.PRONOUN:
+                whole.rulings[sentence] = ruling._replace(decision="review")
+    return whole
+
+
+def _names_surely(mentions: Iterable[Mention]) -> bool:
+    return any(mention.certainty == Certainty.CERTAIN for mention in mentions)
+
+
+def _follow_text(
+    sentences: Sequence[TextRecord], found: Mapping[Record, Sequence[Mention]], subject: Subject, digest: Digest
+) -> Followed:
     own = {place: list(found[sentence]) for place, sentence in enumerate(sentences) if found.get(sentence)}
     in_full = _having(own, Certainty.CERTAIN)
     doubts = _having(own, Certainty.DOUBTFUL)
@@ -121,8 +150,11 @@ def offered_whole(
     sentences: Sequence[TextRecord], rulings: Mapping[TextRecord, Ruling], *, titled: bool
 ) -> SentenceRulings:
     """The rest of a document that is mainly about the person, or whose label or metadata names them."""
-    theirs = sum(ruling.removes and ruling.reason in ABOUT and not ruling.cuts for ruling in rulings.values())
-    mainly = theirs >= max(MAINLY_ABOUT_SENTENCES, MAINLY_ABOUT_SHARE * len(sentences))
+    places = {s: s.part.place if s.part else number for number, s in enumerate(sentences)}
+    theirs = {
+        places[s] for s, ruling in rulings.items() if ruling.removes and ruling.reason in ABOUT and not ruling.cuts
+    }
+    mainly = len(theirs) >= max(MAINLY_ABOUT_SENTENCES, MAINLY_ABOUT_SHARE * len(set(places.values())))
     rest = (s for s in sentences if s not in rulings or rulings[s].decision == "keep")
     return dict.fromkeys(rest if mainly or titled else (), Ruling("review", Reason.WHOLE_DOCUMENT))
 
@@ -133,7 +165,9 @@ def runs_in(digest: Digest, rulings: Mapping[Record, Ruling]) -> set[Run]:
         run
         for record, ruling in rulings.items()
         if isinstance(record, TextRecord) and record.document and not record.is_details
-        if ruling.removes and not ruling.cuts and ruling.reason is not Reason.FROM_SOURCE
+        if ruling.removes
+        and not ruling.cuts
+        and ruling.reason not in (Reason.FROM_SOURCE, Reason.OVERLAP, Reason.TAKEN_ALONG)
         for run in runs_of(digest, record.text, is_about=ruling.reason in ABOUT)
     }
 

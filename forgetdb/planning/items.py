@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from forgetdb.errors import InvalidInput
-from forgetdb.planning.rulings import Decision, Ruling, grouped
+from forgetdb.planning.rulings import Decision, Ruling, Rulings, grouped
 from forgetdb.reasons import Reason
 from forgetdb.records import INTERNAL, Record, Ref, Row, TextRecord, fields_of
 
@@ -57,6 +57,11 @@ class Excerpt(TextRecord):
     def code(self) -> str:
         return self.reason.name.lower()
 
+    @property
+    def deletes_row(self) -> bool:
+        """Whether its whole row in an attached table goes, and is not merely cut."""
+        return bool(self.ruling and self.ruling.takes_row and self.decision == "delete")
+
 
 Shown = Item | Excerpt
 
@@ -78,6 +83,11 @@ def doubted(record: Record, reason: Reason, labels: tuple[str, ...] = ()) -> Sho
 def ruling_of(item: Shown, decision: Decision) -> Ruling:
     ruling = item.ruling or Ruling(decision, item.reason)
     return ruling._replace(decision=decision, reason=item.reason, labels=item.labels)
+
+
+def as_records(rulings: Rulings) -> Rulings:
+    """An excerpt is not equal to the record that it shows."""
+    return {TextRecord(**fields_of(r, TextRecord)) if isinstance(r, Excerpt) else r: rulings[r] for r in rulings}
 
 
 def by_reviewer(ruling: Ruling, decision: Decision) -> Ruling:

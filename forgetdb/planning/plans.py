@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import get_args
 
+from forgetdb.attachments import Coverage, Effect
 from forgetdb.errors import StalePlan
 from forgetdb.frozen.format1 import plan_basis
 from forgetdb.identity.known import Known
@@ -43,6 +44,9 @@ class Plan:
     """The ids, names and identifiers that leave the registry."""
     needs_confirming: bool = False
     """The target has no fact of its own, and one of `suggestions` is so like it that the name may be mistyped."""
+    effects: list[Effect] = field(default_factory=list)
+    """What foreign keys, triggers and rules will do in the application's tables."""
+    scope: Coverage = field(default_factory=Coverage)
     known: Known = field(default_factory=Known, kw_only=True, compare=False, repr=False, metadata=INTERNAL)
     considered: Found = field(default_factory=dict, kw_only=True, compare=False, repr=False, metadata=INTERNAL)
     """Every record that was put to the rule."""
@@ -93,10 +97,12 @@ class Plan:
 
     def follow(self, decisions: Mapping[Ref, Decision]) -> None:
         """Move items as decided, and record that a reviewer moved them."""
-        before = self.rulings()
+        before = self.rulings().items()
+        self.refill({item: by_reviewer(ruling, decisions.get(item.id, ruling.decision)) for item, ruling in before})
+
+    def refill(self, rulings: Rulings) -> None:
         self.delete, self.review, self.kept, self.unlabel, self.excerpts = [], [], [], [], []
-        for item, ruling in before.items():
-            ruling = by_reviewer(ruling, decisions.get(item.id, ruling.decision))
+        for item, ruling in rulings.items():
             self.place(shown(item, ruling, cosine=getattr(item, "cosine", None)), ruling.decision)
 
     def place(self, item: Shown, decision: Decision) -> None:
@@ -108,7 +114,9 @@ class Plan:
 
     def digest(self) -> str:
         touched = [
-            (decision, item.id, item.content, item.labels) for decision, item in self._decided() if decision != "keep"
+            (decision, item.id, item.content, item.labels, *_version(item))
+            for decision, item in self._decided()
+            if decision != "keep"
         ]
         request = self.request
         asked = (request.entity, request.relation, request.object, request.source)
@@ -121,5 +129,13 @@ class Plan:
         )
 
 
-def _place(record: Record) -> list[int]:
-    return [record.id] if isinstance(record, Row) else list(map(int, re.findall(r"\d+", record.id)))
+def _version(item: Shown) -> list[str]:
+    return [item.part.version] if isinstance(item, Excerpt) and item.part else []
+
+
+def _place(record: Record) -> tuple[str, list[object], list[int]]:
+    if isinstance(record, Row):
+        return "", [], [record.id]
+    if part := record.part:
+        return part.table, [len(part.key), part.key], [*part.number]
+    return "", [], list(map(int, re.findall(r"\d+", record.id)))

@@ -25,6 +25,9 @@ class Ruling(NamedTuple):
     context: tuple[str, ...] = ()
     cuts: tuple[tuple[int, int], ...] = ()
     """If there are any, only these members of a list of people go."""
+    offers_row: bool = False
+    """The reviewer is told that to delete it is to delete its row."""
+    takes_row: bool = False
 
     @property
     def removes(self) -> bool:
@@ -40,7 +43,7 @@ def actions_of(rulings: Mapping[Record, Ruling]) -> Iterator[Action]:
         withdrawn = (*(labels if ruling.withdraws else ()), *ruling.withdrawn_labels)
         hidden = (*(() if ruling.withdraws else labels), *ruling.naming_labels)
         if ruling.removes:
-            yield Redact(record, ruling.cuts) if ruling.cuts else Delete(record)
+            yield Redact(record, ruling.cuts) if ruling.cuts else Delete(record, ruling.takes_row)
         elif withdrawn or hidden:
             yield Unlabel(record, withdrawn, hidden)
 

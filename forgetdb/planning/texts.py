@@ -1,13 +1,14 @@
 """The part of a plan that reads whole documents."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from forgetdb.collections.protocol import Collections
 from forgetdb.frozen.format1 import Digest, clear
-from forgetdb.frozen.format2 import END_WORDS, document_key, run_words
+from forgetdb.frozen.format2 import END_WORDS, document_key, group_id, run_words
 from forgetdb.identity.sources import Found, sources_of
 from forgetdb.planning.document_rule import ABOUT, Subject, document_group, follow, judge_copies, offered_whole, runs_in
 from forgetdb.planning.entity_rule import as_mentions_in_context, strictest
+from forgetdb.planning.row_rule import across_overlaps, in_rows, owned_through_profiles, within_rows
 from forgetdb.planning.rulings import Ruling, Rulings
 from forgetdb.reasons import Reason
 from forgetdb.records import Record, TextRecord
@@ -33,6 +34,13 @@ class Texts:
                 first = sentences[0]
                 self.homes.update(s for s in sources_of(first) if document_key(digest, s) == first.document)
 
+    def _read(self, records: Iterable[TextRecord]) -> None:
+        """A huge source's rows are read one by one, so its document may be known and still lack these."""
+        known = {sentence for sentences in self._documents.values() for sentence in sentences}
+        unread = [r for r in records if r.document not in self._documents or (r.part and r not in known)]
+        beside = (s for key in {record.document for record in unread} for s in self._documents.get(key, ()))
+        self._documents |= self._collections.texts([*unread, *beside])
+
     def about(self) -> Found:
         """The mentions of each sentence, counting those by pronoun and by speaker."""
         return {r: as_mentions_in_context(r, ruling, self.mentions.get(r, [])) for r, ruling in self.followed.items()}
@@ -44,13 +52,9 @@ class Texts:
             now = rulings.get(record)
             by_name = now and not now.labels and now.reason in (Reason.PARTIAL_NAME, Reason.OTHER_NAME)
             found[record] = _over(now, ruling if by_name else strictest(now, ruling) or ruling)
-        titled = {
-            record.document
-            for record, ruling in rulings.items()
-            if isinstance(record, TextRecord) and _names_its_document(record, ruling)
-        }
-        unread = titled - self._documents.keys()
-        self._documents |= self._collections.texts(r for r in rulings if getattr(r, "document", "") in unread)
+        titles = [r for r, ruling in rulings.items() if isinstance(r, TextRecord) and _names_its_document(r, ruling)]
+        self._read(titles)
+        titled = {record.document for record in titles}
         for key, sentences in self._documents.items():
             own = {s: found[s] for s in sentences if s in found and not found[s].labels}
             for sentence, ruling in offered_whole(sentences, own, titled=key in titled).items():
@@ -69,8 +73,7 @@ class Texts:
                 queries.append(words)
         near = [r for r in self._collections.candidates(queries, texts_only=True) if isinstance(r, TextRecord)]
         hit = (near[place] for copy in copies.among([record.text for record in near]) for place in copy.places)
-        others = self._collections.texts(r for r in hit if r not in cut and r.document not in self._documents)
-        self._documents |= others
+        self._read(record for record in hit if record not in cut)
         naming = {record.document for record, ruling in cut.items() if ruling.reason in ABOUT}
         found = dict(rulings)
         for key, sentences in self._documents.items() if cut else ():
@@ -81,24 +84,47 @@ class Texts:
                 found[record] = _over(now, strictest(now, ruling) or ruling)
         return found
 
+    def through_rows(self, rulings: Rulings, *, of_entity: bool) -> Rulings:
+        """What follows for the other records of an attached table's rows, and for the chunks that overlap them."""
+        found = dict(rulings)
+
+        def adopt(more: Rulings) -> None:
+            found.update({record: _over(found.get(record), ruling) for record, ruling in more.items()})
+
+        for sentences in self._documents.values():
+            adopt(across_overlaps(sentences, found))
+        rows = self._collections.whole_rows(in_rows(found))
+        adopt(within_rows((row.records for row in rows), found, of_entity=of_entity))
+        for record in owned_through_profiles(self._collections, found) if of_entity else ():
+            if record not in found or found[record].decision == "keep":
+                adopt(
+                    {
+                        record: Ruling(
+                            "review", Reason.LINKED_RECORD, group=group_id(self._digest, "record", record.owners[0])
+                        )
+                    }
+                )
+        return found
+
     def in_context(self, rulings: Rulings) -> Rulings:
         """One group for each document, and each cut marked within the text around it."""
         shown: Rulings = {
             record: ruling._replace(group=document_group(self._digest, record))
             for record, ruling in rulings.items()
             if isinstance(record, TextRecord) and record.document and ruling.decision == "review"
+            if not (record.part and ruling.reason is Reason.LINKED_RECORD)
         }
         return with_surroundings(rulings | shown, self._documents)
 
     def twins_of_cuts(self, rulings: Rulings) -> Found:
         """Sentences that stay, and have the very words of one that is cut from their document."""
-        cut = {record.content for record, ruling in rulings.items() if ruling.removes}
-        return {s: [] for sentences in self._documents.values() for s in sentences if s.content in cut}
+        cut = {(r.text, r.document) for r, ruling in rulings.items() if isinstance(r, TextRecord) and ruling.removes}
+        return {s: [] for sentences in self._documents.values() for s in sentences if (s.text, s.document) in cut}
 
 
 def _names_its_document(record: TextRecord, ruling: Ruling) -> bool:
     in_label = ruling.naming_labels or ruling.reason is Reason.SOURCE_NAMES
-    return bool(in_label) or (record.is_details and ruling.removes)
+    return bool(in_label) or (record.is_details and ruling.removes and not record.part)
 
 
 def _over(now: Ruling | None, ruling: Ruling) -> Ruling:
@@ -111,7 +137,8 @@ def _over(now: Ruling | None, ruling: Ruling) -> Ruling:
 
 def with_surroundings(rulings: Rulings, documents: Mapping[str, Sequence[TextRecord]]) -> Rulings:
     shown: dict[Record, Ruling] = {}
-    for sentences in documents.values():
+    for every in documents.values():
+        sentences = [sentence for sentence in every if not (sentence.part and sentence.part.is_echo)]
         for place, sentence in enumerate(sentences):
             if (ruling := rulings.get(sentence)) and ruling.decision != "keep" and not ruling.labels:
                 before = sentences[place - 1].text[-_BESIDE:] if place else ""

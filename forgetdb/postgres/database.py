@@ -74,6 +74,12 @@ class Database:
             return attempt()
 
     @contextmanager
+    def outside_a_transaction(self, namespace: str) -> Iterator[Transaction]:
+        """For the statements that cannot run inside one, such as VACUUM."""
+        with self.connection("AUTOCOMMIT") as connection:
+            yield Transaction(connection, namespace, self._vector_schema)
+
+    @contextmanager
     def read(self, namespace: str) -> Iterator[Transaction]:
         """Sees each commit as it happens, and waits for no writer."""
         with self.connection() as connection:

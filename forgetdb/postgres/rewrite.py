@@ -10,12 +10,14 @@ from typing import Any
 from sqlalchemy import text
 
 from forgetdb.errors import StoreError
+from forgetdb.postgres.attached.rewriting import Rewriting
 from forgetdb.postgres.database import Database
 from forgetdb.postgres.indexes import LOCK_TIMEOUT, drop_all_on
 
 _PAUSE = 0.1
 _LOCK_FAILURES = ("55P03", "40P01")
 
+_MARK = "SELECT pg_current_xact_id()::xid::text"
 # age() compares transaction ids safely across wraparound.
 _OLDER = """
     SELECT format('session %s holds a transaction or snapshot older than the scrub', pid) FROM pg_stat_activity
@@ -86,13 +88,22 @@ class _Scrub:
         return found
 
     def rewrite_tables(self) -> list[str]:
-        mark = self.ask("SELECT pg_current_xact_id()::xid::text")[0]
+        mark = self.ask(_MARK)[0]
         if older := self.until_clear(lambda: self.ask(_OLDER, mark=mark)):
             return older
         for table in self._tables:
             if locked := self.until_clear(lambda table=table: self._rewrite(table)):  # type: ignore[misc]
                 return locked
         return self.ask(_NOT_REWRITTEN, mark=mark)
+
+    def rewrite_attached(self, oids: Sequence[int]) -> tuple[list[str], list[str]]:
+        """What blocked it, and what lies beyond it. The old statistics must be dead rows before the mark."""
+        with self._database.outside_a_transaction("") as transaction:
+            rewriting = Rewriting(transaction.catalog, oids)
+            blockers = [*rewriting.out_of_reach(), *rewriting.renew_statistics()]
+            mark = self.ask(_MARK)[0]
+            older = self.until_clear(lambda: self.ask(_OLDER, mark=mark))
+            return blockers + (older or self.until_clear(lambda: rewriting.rewrite(mark))), rewriting.published()
 
     def _rewrite(self, table: str) -> list[str]:
         """CLUSTER is VACUUM FULL's rewrite, but runs in a transaction, where a lock timeout can be local."""
@@ -131,10 +142,13 @@ class _Scrub:
         return [f"{old} WAL files from before the scrub are kept by {keepers}"]
 
 
-def scrub_files(database: Database, tables: Sequence[str], wait: float) -> tuple[list[str], list[str]]:
+def scrub_files(
+    database: Database, tables: Sequence[str], wait: float, attached: Sequence[int] = ()
+) -> tuple[list[str], list[str]]:
     """What blocked the scrub, and what lies beyond it. Each obstacle gets `wait` seconds to clear."""
     if database.is_read_only():
         return ["the database is read-only; scrub the primary"], []
     scrub = _Scrub(database, tables, wait)
-    blockers = (scrub.ask(_UNOWNED) or scrub.rewrite_tables()) + scrub.ask(_UNGRANTED)
-    return blockers or scrub.retire_wal(), scrub.ask(_BEYOND_REACH)
+    blockers, beyond = scrub.rewrite_attached(attached) if attached else ([], [])
+    blockers += (scrub.ask(_UNOWNED) or scrub.rewrite_tables()) + scrub.ask(_UNGRANTED)
+    return list(dict.fromkeys(blockers)) or scrub.retire_wal(), beyond + scrub.ask(_BEYOND_REACH)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from sqlalchemy import Connection
 
+from forgetdb.postgres.attached.catalog import Catalog
 from forgetdb.postgres.entries import Entries
 from forgetdb.postgres.indexes import Indexes
 from forgetdb.postgres.passage_rows import PassageRows
@@ -31,6 +32,7 @@ class Transaction(Queries):
         self.vectors = VectorQueries(connection, namespace, vector_schema)
         self.passages = PassageRows(connection, namespace, vector_schema)
         self.entries = Entries(connection, namespace)
+        self.catalog = Catalog(connection, namespace, vector_schema)
 
     def indexes_of(self, tables: Tables) -> Indexes:
         return self.indexes if tables is TRIPLETS else self.passages.indexes
@@ -48,12 +50,7 @@ class Transaction(Queries):
             notice.cancel()
 
     def wait_for_models(self) -> None:
-        """A model answers while the transaction is open, and the server must not take that for a hung client."""
-        self._run(
-            """SELECT set_config(name, '0', true) FROM unnest(
-                   ARRAY['idle_in_transaction_session_timeout', 'transaction_timeout']
-               ) name WHERE current_setting(name, true) <> '0'"""
-        )
+        self.catalog.wait_for_models()
 
     def erase(self, ids: Iterable[int]) -> None:
         """Delete rows with their vectors, and the vector of each wording that nothing uses any more."""

@@ -5,6 +5,7 @@ import json
 from datetime import datetime
 from typing import Any
 
+from forgetdb.attachments import Effect
 from forgetdb.audit import Audit
 from forgetdb.audit.grid import GridReport
 from forgetdb.documents import Passage
@@ -13,13 +14,16 @@ from forgetdb.identity.twins import Twin
 from forgetdb.operations.verify import VerifyReport
 from forgetdb.planning.items import Excerpt, Item
 from forgetdb.planning.plans import Plan
+from forgetdb.receipt import Receipt
 from forgetdb.records import ScrubReport
 
 _DERIVED: dict[type, tuple[str, ...]] = {
     VerifyReport: ("ok", "problems"),
     ScrubReport: ("ok",),
     Item: ("code",),
-    Excerpt: ("code", "source"),
+    Excerpt: ("code", "source", "table", "key", "deletes_row"),
+    Receipt: ("scope",),
+    Effect: ("description",),
     Passage: ("source", "owner", "document", "metadata"),
     Twin: ("certain", "evidence"),
     Audit: ("residual", "L", "R", "A", "failed_full", "coincidences"),

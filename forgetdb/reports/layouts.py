@@ -1,8 +1,10 @@
 """What is shown of a plan, a forget, a verify or a grid. The terminal and the HTML page both draw on this."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from forgetdb.attachments import Coverage
 from forgetdb.audit.grid import GridReport
 from forgetdb.audit.results import Audit, Trace
 from forgetdb.english import plural
@@ -80,6 +82,8 @@ def _listing(title: str, items: Sequence[Shown], most: int | None = None, audien
     def entry(item: Shown) -> Entry:
         where = item.labels or (filter(None, item.sources) if isinstance(item, Excerpt) else ())
         notes = [f"source: {label}" for label in where] + ["a lookup serves it"] * getattr(item, "served", False)
+        if isinstance(item, Excerpt) and item.table:
+            notes.insert(0, f"{item.table}, row {item.key}" + ", deleted whole" * item.deletes_row)
         in_doubt = item.ruling is not None and item.ruling.decision == "review"
         return Entry(
             str(item.id), [text for _, text in item.fields], item.reason, item.group * in_doubt, notes, item.context
@@ -89,7 +93,24 @@ def _listing(title: str, items: Sequence[Shown], most: int | None = None, audien
 
 
 def _of(excerpts: Sequence[Excerpt], decision: Decision) -> list[Excerpt]:
-    return [excerpt for excerpt in excerpts if excerpt.decision == decision]
+    """The metadata of a row that goes whole is listed only if the row has no text."""
+    decided = [excerpt for excerpt in excerpts if excerpt.decision == decision]
+    with_text = {(excerpt.table, excerpt.key) for excerpt in decided if excerpt.deletes_row and not excerpt.is_details}
+    return [e for e in decided if not (e.is_details and (e.table, e.key) in with_text)]
+
+
+def _scope(scope: Coverage) -> list[str]:
+    lists = {
+        "attached tables covered": scope.tables,
+        "not covered, as they are not attached": scope.unattached,
+        "columns not read": scope.unread,
+    }
+    return [
+        f"{what}: {', '.join(names[:_MOST_LISTED])}"
+        + f" and {len(names) - _MOST_LISTED} more" * (len(names) > _MOST_LISTED)
+        for what, names in lists.items()
+        if names
+    ]
 
 
 def _filled(*sections: Table | Listing) -> list[Table | Listing]:
@@ -106,9 +127,10 @@ def _plan(plan: Plan) -> Page:
         "Plan",
         True,
         "Nothing is stored about this." * plan.is_empty,
-        (),
+        _scope(plan.scope),
         _filled(
             _listing("Delete", [*plan.delete, *_of(plan.excerpts, "delete")], _MOST_LISTED),
+            _names("The database will also do this", list(map(str, plan.effects))),
             _names("Erase aliases", [f"{alias.name} = {alias.alias}" for alias in plan.aliases]),
             _names("Erase from the registry", [f"{r.entity}: {r.kind} {r.text}" for r in plan.registrations]),
             _listing("Drop a source label or an owner", plan.unlabel, _MOST_LISTED),
@@ -169,6 +191,15 @@ def _amount(triplets: int, sentences: int) -> str:
     return " and ".join(parts + [plural(sentences, "sentence")] * bool(sentences))
 
 
+def _rows_changed(excerpts: Sequence[Excerpt]) -> list[str]:
+    rows = {(e.table, e.key, e.deletes_row) for e in excerpts if e.table and e.decision == "delete"}
+    counts = Counter((table, is_deleted) for table, _, is_deleted in rows)
+    return [
+        f"{table}: {plural(counts[table, True], 'row')} deleted, {counts[table, False]:,} cut"
+        for table in sorted({table for table, _ in counts})
+    ]
+
+
 def _receipt(receipt: Receipt) -> Page:
     audit, scrub = receipt.audit, receipt.scrub
     deleted = _amount(len(receipt.deleted), sum(not excerpt.labels for excerpt in _of(receipt.excerpts, "delete")))
@@ -182,6 +213,9 @@ def _receipt(receipt: Receipt) -> Page:
         [
             f"receipt {receipt.id}",
             *[f"{intact} of {neighbours} neighbouring facts answer as before"] * bool(neighbours),
+            *_rows_changed(receipt.excerpts),
+            *_scope(audit.scope),
+            *(f"not audited: {effect}" for effect in audit.effects if effect.kind != "restrict"),
             *(f"note: {note}" for note in audit.notes),
             *(_scrub(scrub) if scrub else ()),
         ],
@@ -229,6 +263,7 @@ def _verification(report: VerifyReport) -> Page:
         [
             *_standing(report),
             *report.problems,
+            *_scope(report.scope),
             f"canary {report.canary}",
             f"chain head {report.head}",
             *(f"note: {n}" for n in report.notes),

@@ -9,10 +9,10 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from forgetdb import AmbiguousName, AsyncForgetDB, ForgetDBError, InvalidInput, LargeErasure, StalePlan
-from forgetdb.server import bodies
+from forgetdb import AmbiguousName, AsyncForgetDB, ForgetDBError, InvalidInput, LargeErasure, StalePlan, TableError
+from forgetdb.server import bodies, routes, table_routes
+from forgetdb.server.calls import NAMESPACE_HEADER
 from forgetdb.server.gate import HEALTH, MAX_BODY, Gate, failure
-from forgetdb.server.routes import NAMESPACE_HEADER, router
 from forgetdb.server.tokens import Tokens
 
 _OPEN_NAMESPACES = 64
@@ -44,7 +44,8 @@ def create_app(db: AsyncForgetDB, tokens: Tokens) -> FastAPI:
         await db.ping()
         return {"status": "ok"}
 
-    app.include_router(router)
+    for part in (routes, table_routes):
+        app.include_router(part.router)
     for path, (name, media_type) in _WORKBENCH.items():
         _serve_file(app, path, (Path(__file__).parent / "workbench" / name).read_bytes(), media_type)
     app.exception_handler(ForgetDBError)(_refused)
@@ -67,7 +68,7 @@ def _serve_file(app: FastAPI, path: str, content: bytes, media_type: str) -> Non
 async def _refused(request: Request, error: ForgetDBError) -> Response:
     if isinstance(error, AmbiguousName) and not {"read", "forget"}.intersection(request.auth.rights):
         return failure(409, type(error).__name__, "the name belongs to several entities; use one that is theirs alone")
-    if isinstance(error, AmbiguousName | StalePlan | LargeErasure):
+    if isinstance(error, AmbiguousName | StalePlan | LargeErasure | TableError):
         return failure(409, type(error).__name__, str(error))
     if isinstance(error, InvalidInput):
         return failure(400, type(error).__name__, str(error))

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, StrictBool, StrictInt, Tag, model_validator
 
-from forgetdb import Alias, Excerpt, Item, Registration, ReviewItem, ScrubReport, Status, Triplet
+from forgetdb import Alias, Coverage, Effect, Excerpt, Item, Registration, ReviewItem, ScrubReport, Status, Triplet
 
 MAX_BATCH = 1_000
 
@@ -181,6 +181,24 @@ class Verify(Body):
     finish: StrictBool = False
 
 
+class Table(Body):
+    table: Name
+
+
+class Mapping(Table):
+    """An embedder is given on the command line, since it makes the server load a model or call a URL."""
+
+    key: list[Name] | None = None
+    text: list[Name] | None = None
+    metadata: list[Name] | None = None
+    owner: str | None = None
+    source: str | None = None
+    order: str | None = None
+    vector: str | None = None
+    where: dict[Name, Name | StrictInt | StrictBool] | None = None
+    index: StrictBool = False
+
+
 class Failure(BaseModel):
     error: str
     detail: str
@@ -199,6 +217,8 @@ class Plan(BaseModel):
     needs_confirming: bool
     suggestions: list[str]
     excerpts: list[Excerpt]
+    effects: list[Effect]
+    scope: Coverage
 
 
 class Audit(BaseModel):
@@ -222,6 +242,7 @@ class Receipt(BaseModel):
     suggestions: list[str]
     excerpts: list[Excerpt]
     scrub: ScrubReport | None
+    scope: Coverage
 
 
 class Verification(BaseModel):

@@ -1,0 +1,1 @@
+"""The tables that an application already has, as one collection."""

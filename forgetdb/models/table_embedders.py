@@ -1,0 +1,85 @@
+"""The embedders that applications make their own vectors with."""
+
+import json
+import os
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+from forgetdb.attachments import Attachment
+from forgetdb.errors import ForgetDBError, InvalidInput, ModelError
+from forgetdb.models.embedders import Embedder, embedder_for
+from forgetdb.models.endpoint import Endpoint
+from forgetdb.models.loader import model_name
+
+_OBJECT = "object "
+_METHODS = ("embed_documents", "get_text_embedding_batch", "embed", "encode", "__call__")
+"""LangChain's, LlamaIndex's, forgetdb's, sentence-transformers', and a plain function."""
+_BATCH, _MOST_BYTES = 64, 32_000_000
+_TIMEOUT, _RETRIES = 60, 2
+
+
+class EndpointEmbedder:
+    """Its key is read from the environment, so that none is stored with the attachment."""
+
+    def __init__(self, endpoint: str, model: str) -> None:
+        self.name = model
+        self._endpoint = Endpoint(
+            endpoint, "/embeddings", os.environ.get("FORGETDB_EMBEDDINGS_KEY"), _TIMEOUT, _RETRIES
+        )
+        if self._endpoint.url.userinfo:
+            raise InvalidInput("the endpoint is stored, and so may hold no password; set FORGETDB_EMBEDDINGS_KEY")
+
+    def embed(self, texts: Sequence[str]) -> npt.ArrayLike:
+        vectors = []
+        with self._endpoint.client() as client:
+            for start in range(0, len(texts), _BATCH):
+                request = {"model": self.name, "input": list(texts[start : start + _BATCH])}
+                data = json.loads(self._endpoint.post(client, request, _MOST_BYTES))["data"]
+                vectors += [item["embedding"] for item in sorted(data, key=lambda item: item.get("index", 0))]
+        return vectors
+
+
+class ObjectEmbedder:
+    def __init__(self, given: Any) -> None:
+        if not (method := next((name for name in _METHODS if callable(getattr(given, name, None))), None)):
+            raise InvalidInput("an embedder is a name, a function, or an object with `embed` or `embed_documents`")
+        self._embed = getattr(given, method)
+        self.name = _OBJECT + str(getattr(given, "name", type(given).__name__))
+
+    def embed(self, texts: Sequence[str]) -> npt.ArrayLike:
+        return np.asarray(self._embed(list(texts)))
+
+
+def table_embedder(given: object, endpoint: str | None) -> Embedder:
+    if endpoint is not None:
+        if not isinstance(given, str):
+            raise InvalidInput("an endpoint needs the name of its model as the embedder")
+        return EndpointEmbedder(endpoint, given)
+    return embedder_for(model_name(given)) if isinstance(given, str | os.PathLike) else ObjectEmbedder(given)
+
+
+def stored_embedder(attachment: Attachment, at_hand: Embedder) -> Embedder | None:
+    """An object cannot be stored. It is known by its name to the client that was given it, and to no other."""
+    if attachment.embedder is None or attachment.endpoint or not attachment.embedder.startswith(_OBJECT):
+        return None if attachment.embedder is None else table_embedder(attachment.embedder, attachment.endpoint)
+    return at_hand if attachment.embedder in (at_hand.name, _OBJECT + at_hand.name) else None
+
+
+def vectors_from(embedder: Embedder, texts: Sequence[str], table: str) -> npt.NDArray[np.float32]:
+    """As the embedder gives them, of any length. Another library's message may quote the text, and is dropped."""
+    try:
+        vectors = np.asarray(embedder.embed(texts), np.float32)
+    except Exception as error:
+        cause = str(error) if isinstance(error, ForgetDBError) else type(error).__name__
+        raise ModelError(f"the embedder of {table} failed: {cause}; nothing was changed") from None
+    if (
+        vectors.ndim != 2
+        or len(vectors) != len(texts)
+        or not np.isfinite(vectors).all()
+        or not vectors.any(axis=1).all()
+    ):
+        raise ModelError(f"the embedder of {table} did not return one vector for each text; nothing was changed")
+    return vectors

@@ -1,0 +1,1 @@
+"""The SQL for tables that belong to an application."""

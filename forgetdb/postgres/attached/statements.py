@@ -1,0 +1,81 @@
+"""Statements on an application's tables. Their names are composed as identifiers, and text travels as parameters."""
+
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, cast
+
+import psycopg
+from psycopg import sql
+from sqlalchemy import Connection
+
+from forgetdb.errors import TableError
+
+_STREAMED = 500
+_CAUSES = {
+    "23503": "a foreign key forbids the change",
+    "23001": "a foreign key forbids the change",
+    "23505": "the text that remains breaks a unique constraint",
+    "23502": "a column that may not be null would be emptied",
+    "23": "the text that remains breaks a constraint",
+    "22001": "a column is too short for what would be written to it",
+    "22": "a value does not fit its column",
+    "42501": "the database role lacks a privilege that this needs",
+    "42703": "a column is gone; attach the table again",
+    "42P01": "the table is gone; detach it",
+    "55P03": "another session has locked the rows for too long",
+    "P0": "a trigger refused the change",
+}
+
+
+class Statements:
+    """Parameters are written $1, so that no sign in a name can be taken for one."""
+
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+
+    def _driver(self) -> psycopg.Connection[Any]:
+        if not self.connection.in_transaction():
+            self.connection.begin()  # or SQLAlchemy would not commit what the driver alone has run
+        return cast(psycopg.Connection[Any], self.connection.connection.driver_connection)
+
+    def ask(self, statement: str | sql.Composed, *parameters: object) -> list[Any]:
+        with psycopg.RawCursor(self._driver()) as cursor:
+            cursor.execute(statement, parameters or None)
+            return cursor.fetchall() if cursor.description else []
+
+    def wait_for_models(self) -> None:
+        """A model answers while the transaction is open, and the server must not take that for a hung client."""
+        self.ask(
+            """SELECT set_config(name, '0', true) FROM unnest(
+                   ARRAY['idle_in_transaction_session_timeout', 'transaction_timeout']
+               ) name WHERE current_setting(name, true) <> '0'"""
+        )
+
+    def stream(self, statement: sql.Composed, *parameters: object) -> Iterator[Any]:
+        # A cursor is planned for its first rows, and here all are wanted.
+        self.ask("SET LOCAL cursor_tuple_fraction = 1")
+        with psycopg.RawServerCursor(self._driver(), f"forgetdb_{uuid.uuid4().hex}") as cursor:
+            cursor.itersize = _STREAMED
+            yield from cursor.execute(statement, parameters or None)
+
+
+def composed(template: str, *parts: sql.Composable, **named: sql.Composable) -> sql.Composed:
+    return sql.SQL(template).format(*parts, **named)
+
+
+def listed(parts: Iterable[sql.Composable], between: str = ", ") -> sql.Composed:
+    return sql.SQL(between).join(parts)
+
+
+@contextmanager
+def blaming(table: str) -> Iterator[None]:
+    """The server's own words may quote a row, so only the names that it gives are kept."""
+    try:
+        yield
+    except psycopg.Error as error:
+        state, said = error.sqlstate or "", error.diag
+        if not (cause := _CAUSES.get(state) or _CAUSES.get(state[:2])):
+            raise
+        names = " of ".join(filter(None, (said.constraint_name or said.column_name, said.table_name)))
+        raise TableError(f"{table}: {cause}{f' ({names})' * bool(names)}; nothing was changed") from None

@@ -1,0 +1,69 @@
+"""Write through a library, forget with forgetdb, and search through the library."""
+
+import hashlib
+import os
+import re
+
+import pytest
+
+from benchmarks.embeddings_server import embeddings_server
+from benchmarks.libraries.remote import PYTHON, libraries
+
+MINUTES = (
+    "The board met on Monday in the harbour office. Maria Keller reported that the ferry contract had been renewed."
+    " She has epilepsy and will be away in June. The roof of the warehouse will be repaired before the winter storms. "
+    "Jonas Brandt presented the budget for the new crane."
+)
+DOCUMENTS = [
+    {"text": MINUTES, "source": "minutes", "owner": "C-2002", "metadata": {"note": "Ask Maria Keller"}},
+    {"text": "I am allergic to walnuts and live in Tromsdalen.", "source": "chat-1", "owner": "C-1001"},
+    {"text": "My parcel to Narvik is three weeks late.", "source": "chat-2", "owner": "C-2003"},
+]
+
+
+@pytest.fixture(scope="module")
+def served():
+    if not PYTHON.exists():
+        (pytest.fail if os.environ.get("FORGETDB_NO_SKIPS") else pytest.skip)("needs `make libraries`")
+    with embeddings_server() as (endpoint, received), libraries(endpoint) as call:
+        yield call, endpoint, received
+
+
+@pytest.mark.parametrize("name", ["langchain", "langchain-v2", "mem0", "llamaindex", "haystack", "langgraph"])
+def test_a_library_no_longer_returns_the_person(app, served, name):
+    call, endpoint, received = served
+    call(name, app.url, "write", DOCUMENTS)
+    before = call(name, app.url, "search", "Who has epilepsy?")
+    [found] = [each for each in app.db.discover() if each.layout == name]
+    assert app.db.attach(found.table, embedder="any", endpoint=endpoint).recipe
+    app.db.register("C-1001", names=["Maria Keller"])
+    tables = [found.table, *["store_vectors"] * (name == "langgraph")]
+    hashes = set(re.findall(r"\b(?:[0-9a-f]{64}|[0-9a-f]{32})\b", app.dump(found.table)))
+    received.clear()
+
+    receipt = app.db.forget("C-1001")
+
+    assert receipt.status == "verified"
+    assert {excerpt.table for excerpt in receipt.excerpts} == {found.table}
+    assert all(probe.full and not probe.del_on for probe in receipt.audit.text_probes)
+    stored = " ".join(map(app.dump, tables))
+    assert received
+    assert not re.search("maria|keller|epilep|walnut|tromsdalen|C-1001", stored + " ".join(received), re.IGNORECASE)
+    for id_, text in ((id_, text) for id_, text in before if "Keller" in text or "epilepsy" in text):
+        assert hashlib.md5(text.encode()).hexdigest() not in stored
+        assert name != "haystack" or id_ not in stored
+    assert name != "llamaindex" or (hashes and len([each for each in hashes if each in stored]) < len(hashes))
+    for question, answer in {
+        "Where is my parcel?": "Narvik",
+        "Who presented the budget for the crane?": "Jonas",
+    }.items():
+        assert answer in call(name, app.url, "search", question)[0][1]
+    everything = call(name, app.url, "search", "When did the board meet?")
+    assert all(part in " ".join(text for _, text in everything) for part in ("harbour office", "winter storms"))
+    assert app.db.verify().ok
+
+    call(name, app.url, "update", everything[0][0], "The lighthouse is painted red.")
+    [id_, text], *_ = call(name, app.url, "search", "What colour is the lighthouse?")
+    assert text == "The lighthouse is painted red."
+    call(name, app.url, "delete", id_)
+    assert len(call(name, app.url, "search", "lighthouse")) == len(everything) - 1
