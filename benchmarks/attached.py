@@ -165,11 +165,11 @@ def at_scale(docs: list[Doc], rows: int) -> list[object]:
             seconds = []
             for _ in range(_FORGETS):
                 began = time.perf_counter()
-                db.forget(names.pop())
+                db.forget(names.pop(), check=False)
                 seconds.append(time.perf_counter() - began)
             cells.append(f"{median(seconds):.2f} s")
         tracemalloc.start()
-        db.forget(names.pop())
+        db.forget(names.pop(), check=False)
         cells.append(f"{tracemalloc.get_traced_memory()[1] / 2**20:.1f} MB")
         tracemalloc.stop()
         return cells

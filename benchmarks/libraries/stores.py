@@ -70,7 +70,8 @@ class LangChain:
 
     def vector_forget(self, owner):
         import psycopg
-        from vector_forget import PgVectorStore, forget
+        from vector_forget import forget
+        from vector_forget.pgvector import PgVectorStore
 
         with psycopg.connect(self.url, autocommit=True) as connection:
             return str(forget(owner, PgVectorStore(connection, table="langchain_pg_embedding", subject_col="user_id")))
