@@ -24,9 +24,11 @@ from forgetdb.errors import (
     WrongKey,
 )
 from forgetdb.identity.twins import Twin
-from forgetdb.ledger.history import StoredReceipt
+from forgetdb.ledger.holds import Hold
+from forgetdb.ledger.receipt_book import StoredReceipt
+from forgetdb.ledger.request_status import ErasureRequest
 from forgetdb.models import LMLM, ChatReader, Embedder, Question, Reader
-from forgetdb.operations.overview import Erased, StoreStatus
+from forgetdb.operations.overview import Backlog, Erased, StoreStatus
 from forgetdb.operations.recovery import ApplyReport
 from forgetdb.operations.verify import VerifyReport
 from forgetdb.planning.items import Excerpt, Item, ReviewItem
@@ -34,7 +36,7 @@ from forgetdb.planning.plans import Plan
 from forgetdb.reasons import Reason
 from forgetdb.receipt import ForgetIncomplete, Receipt
 from forgetdb.records import Alias, Counts, Entity, Match, Progress, Registration, Row, ScrubReport, Triplet
-from forgetdb.reports import as_json, as_text, save_html, save_results
+from forgetdb.reports import Certificate, as_json, as_text, check_certificate, save_html, save_results
 from forgetdb.shortcuts import forget, load_plan, read_names, restore, save_plan
 from forgetdb.status import Status
 
@@ -46,8 +48,10 @@ __all__ = [
     "AsyncForgetDB",
     "Attachment",
     "Audit",
+    "Backlog",
     "BadFile",
     "BrokenLedger",
+    "Certificate",
     "ChatReader",
     "Counts",
     "Coverage",
@@ -56,11 +60,13 @@ __all__ = [
     "Embedder",
     "Entity",
     "Erased",
+    "ErasureRequest",
     "Excerpt",
     "ForgetDB",
     "ForgetDBError",
     "ForgetIncomplete",
     "GridReport",
+    "Hold",
     "IgnoredColumns",
     "InvalidInput",
     "Item",
@@ -93,6 +99,7 @@ __all__ = [
     "WrongKey",
     "as_json",
     "as_text",
+    "check_certificate",
     "forget",
     "load_plan",
     "read_names",

@@ -75,4 +75,4 @@ class Coverage:
     unattached: tuple[str, ...] = ()
     """Tables with text or vectors that were not read."""
     unread: tuple[str, ...] = ()
-    """Columns of attached tables that may hold text, and were not read."""
+    """Columns of attached tables that may hold text, and rows outside a `where`, which were not read."""

@@ -137,3 +137,7 @@ def checked_refs(refs: Iterable[Ref] | Ref) -> list[Ref]:
 
 def checked_page(after: int, limit: int) -> tuple[int, int]:
     return int(checked_number(after, "after", 0, 1e18)), int(checked_number(limit, "limit", 1, MAX_RESULTS))
+
+
+def checked_if_given(**texts: str | None) -> list[str | None]:
+    return [None if text is None else checked_text(text, what) for what, text in texts.items()]

@@ -28,6 +28,7 @@ class Reason(StrEnum):
     RESTORED = "it matches the hashes of an earlier erasure"
     REVIEWER_DELETED = "a reviewer chose to delete it"
 
+    HOLD_ENDED = "the hold that kept it has ended"
     TAKEN_ALONG = "its row is deleted"
 
     # Other entities' rows, which only the `wide` and `ball` closures delete

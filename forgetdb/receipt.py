@@ -25,6 +25,11 @@ class Receipt:
     scrub: ScrubReport | None = None
     excerpts: list[Excerpt] = field(default_factory=list, repr=False)
     """What the other collections held, each with its decision."""
+    held: list[Triplet] = field(default_factory=list, repr=False)
+    """What left all retrieval, and a hold keeps."""
+    reference: str | None = None
+    requests: list[str] = field(default_factory=list)
+    """The ids of the requests that it belongs to."""
 
     @property
     def scope(self) -> Coverage:
@@ -34,12 +39,15 @@ class Receipt:
     @classmethod
     def of(cls, id: str, status: Status, rulings: Rulings, audit: Audit) -> "Receipt":
         """The receipt of an erasure that followed these rulings."""
-        deleted = [record.triplet for record, ruling in rulings.items() if isinstance(record, Row) and ruling.removes]
+        gone = [
+            (record.triplet, ruling) for record, ruling in rulings.items() if isinstance(record, Row) and ruling.removes
+        ]
+        deleted, held = ([triplet for triplet, ruling in gone if bool(ruling.holds) is kept] for kept in (False, True))
         listed = [shown(record, ruling, cosine=getattr(record, "cosine", None)) for record, ruling in rulings.items()]
         doubtful = [item for item, ruling in zip(listed, rulings.values(), strict=True) if ruling.decision == "review"]
         review = [item for item in (*doubtful, *audit.possible) if isinstance(item, Item)]
         excerpts = {item.id: item for item in (*listed, *audit.possible) if isinstance(item, Excerpt)}
-        return cls(id, status, deleted, review, audit, excerpts=list(excerpts.values()))
+        return cls(id, status, deleted, review, audit, excerpts=list(excerpts.values()), held=held)
 
 
 class ForgetIncomplete(ForgetDBError):

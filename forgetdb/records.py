@@ -100,7 +100,9 @@ class RowPart(NamedTuple):
     """The row is its owner's own record."""
     role: PartRole = "text"
     number: tuple[int, int] = (0, 0)
-    is_column: bool = False
+    paths: tuple[tuple[str, ...], ...] = ()
+    """Each place where its words stand: a column, and the keys into its JSON."""
+    is_whole_value: bool = False
     is_repeated: bool = False
 
     # Known once the row is read among the others of its document
@@ -112,6 +114,11 @@ class RowPart(NamedTuple):
     """The same for rows that are surely parts of one text."""
     run: int = 0
     """The same for rows that surely follow one another."""
+
+    @property
+    def columns(self) -> list[str]:
+        """Those whose whole value it is."""
+        return [path[0] for path in self.paths if len(path) == 1 and self.is_whole_value]
 
 
 @dataclass(frozen=True, slots=True)
@@ -309,3 +316,24 @@ class ScrubReport:
     @property
     def ok(self) -> bool:
         return not self.blockers
+
+
+class HeldRecord(NamedTuple):
+    """A record that a hold kept from some forgets."""
+
+    mark: str
+    record: Record
+    receipts: tuple[str, ...]
+    cuts: tuple[tuple[int, int], ...] = ()
+
+    @property
+    def is_in_place(self) -> bool:
+        """It stands in an application's table, which still serves it."""
+        return isinstance(self.record, TextRecord) and self.record.part is not None
+
+
+class Origin(NamedTuple):
+    """Who asked for something, and under which reference."""
+
+    reference: str | None = None
+    by: str | None = None

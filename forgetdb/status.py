@@ -1,6 +1,8 @@
 """The outcomes of a forget."""
 
+from collections.abc import Iterable
 from enum import StrEnum
+from typing import Any
 
 
 class Status(StrEnum):
@@ -10,13 +12,15 @@ class Status(StrEnum):
     RESIDUAL = "residual"
     MODEL_LEAK = "model_leak"
     INCONCLUSIVE = "inconclusive"
+    HELD = "held"
+    WITHDRAWN = "withdrawn"
 
     def __repr__(self) -> str:
         return repr(self.value)
 
     @property
     def passed(self) -> bool:
-        return self in (Status.VERIFIED, Status.NOT_FOUND)
+        return self in (Status.VERIFIED, Status.NOT_FOUND, Status.HELD)
 
     @property
     def meaning(self) -> str:
@@ -30,4 +34,12 @@ _MEANINGS = {
     Status.RESIDUAL: "the store still gives the answer",
     Status.MODEL_LEAK: "the store is clean, but the model's weights know the answer",
     Status.INCONCLUSIVE: "the delete is committed, but the audit could not vouch for it",
+    Status.HELD: "all is erased but what a hold keeps",
+    Status.WITHDRAWN: "the erasure was a mistake, and is no longer enforced",
 }
+
+
+def standing_verdict(summaries: Iterable[dict[str, Any] | None]) -> Status | None:
+    """The worst that a model showed in some stored audits."""
+    found = {summary.get("model_verdict") for summary in summaries if summary}
+    return next((status for status in (Status.MODEL_LEAK, Status.INCONCLUSIVE) if status in found), None)

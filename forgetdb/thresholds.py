@@ -89,6 +89,8 @@ OVERLAPPING_SHARE = 0.25
 """With this share of them overlapping, the rows are one text. Otherwise they may be a table's separate records."""
 MOST_CHUNKS = 2_000
 """A source with more rows is not read whole."""
+FEWEST_DIMENSIONS = 64
+"""So many fractions in a JSON array, or bits in a column, are taken for a vector."""
 SAME_EMBEDDER = 0.98
 """The least cosine between a stored vector and the embedder's. A quantised copy of a model stays above it."""
 SAME_VECTOR = 0.9995

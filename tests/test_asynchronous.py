@@ -8,7 +8,7 @@ from tests.helpers import BYSTANDERS, MIRA, with_mira
 
 
 def test_every_call_has_its_twin():
-    public = {name for name in vars(ForgetDB) if not name.startswith("_")}
+    public = {name for name in dir(ForgetDB) if not name.startswith("_")}
     blocking = {name for name in public if not inspect.iscoroutinefunction(getattr(AsyncForgetDB, name))}
     assert blocking == {"in_namespace", "triplets"}
 

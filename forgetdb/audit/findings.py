@@ -33,7 +33,7 @@ class Examiner:
         self.reading = PlainText(case.names)
         self._erased = {record.id for record in case.deleted}
         self._in_review = {record.id for record, ruling in case.rulings.items() if ruling.decision == "review"}
-        self._kept = {record.id for record in case.kept}
+        self._kept = case.left_alone
         self._explained = {record.id for record, ruling in case.rulings.items() if ruling.reason in _EXPLAINED}
         values = [value for fact in facts if fact.primary for value in fact.objects]
         self._values = set(map(plain, (*values, *(target.values if target else ()))))

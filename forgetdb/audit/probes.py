@@ -14,7 +14,7 @@ from forgetdb.identity.targets import Target
 from forgetdb.models import Reader
 from forgetdb.planning.rulings import Rulings
 from forgetdb.reasons import Reason
-from forgetdb.records import Record, Retrieval, Row
+from forgetdb.records import Record, Ref, Retrieval, Row
 from forgetdb.resources import data_folder
 
 # Beyond these, names, wordings and formats take turns, so that an audit's cost follows the number of facts.
@@ -57,6 +57,12 @@ class Case:
     @cached_property
     def deleted(self) -> dict[Record, Reason]:
         return {record: ruling.reason for record, ruling in self.rulings.items() if ruling.removes}
+
+    @cached_property
+    def left_alone(self) -> set[Ref]:
+        """What a reviewer or a hold keeps in its place."""
+        held = (record for record, ruling in self.rulings.items() if ruling.reason is Reason.HELD)
+        return {record.id for record in (*self.kept, *held)}
 
     @property
     def stated(self) -> tuple[Row, ...]:

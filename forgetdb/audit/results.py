@@ -1,6 +1,6 @@
 """What an audit found. L, R and A follow Raeesi and Roed (arXiv 2607.00605)."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from statistics import fmean
 from typing import Any
@@ -9,8 +9,8 @@ from forgetdb.attachments import Coverage, Effect
 from forgetdb.audit.findings import Finding
 from forgetdb.errors import ForgetDBError, ModelError
 from forgetdb.planning.items import Shown
-from forgetdb.records import Match
-from forgetdb.status import Status
+from forgetdb.records import HeldRecord, Match
+from forgetdb.status import Status, standing_verdict
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,12 +112,6 @@ class TextProbe:
     """None without a model."""
 
 
-def standing_verdict(summaries: Iterable[dict[str, Any] | None]) -> Status | None:
-    """The worst that a model showed in some stored audits."""
-    found = {summary.get("model_verdict") for summary in summaries if summary}
-    return next((status for status in (Status.MODEL_LEAK, Status.INCONCLUSIVE) if status in found), None)
-
-
 @dataclass(slots=True)
 class Audit:
     """Rates are shares of the facts that passed under FULL or still gave their answer. None means not measured."""
@@ -150,6 +144,8 @@ class Audit:
     scope: Coverage = field(default_factory=Coverage)
     effects: list[Effect] = field(default_factory=list)
     """What foreign keys, triggers and rules did in the application's tables. It was not audited."""
+    held: int = 0
+    """Records of the target that holds keep, from this forget or an earlier one."""
 
     @property
     def clozes(self) -> list[Cloze]:
@@ -165,6 +161,13 @@ class Audit:
     def note_shared_words(self, count: int) -> None:
         if count:
             self.notes.append(f"words of the name that many others bear, and alone were not taken for it: {count}")
+
+    def note_held(self, records: Sequence[HeldRecord]) -> None:
+        self.held, in_place = len(records), sum(held.is_in_place for held in records)
+        if self.held > in_place:
+            self.notes.append(f"records that a hold keeps, out of all retrieval: {self.held - in_place}")
+        if in_place:
+            self.notes.append(f"excerpts that a hold keeps in attached tables, where they are still served: {in_place}")
 
     def give_up(self, error: ForgetDBError) -> None:
         self.finished = False
@@ -244,7 +247,7 @@ class Audit:
             return against
         if self.retention_lost or self.text_lost or not self.finished or (self.unconfirmed and found):
             return Status.INCONCLUSIVE
-        return Status.VERIFIED if found else Status.NOT_FOUND
+        return Status.HELD if self.held else Status.VERIFIED if found else Status.NOT_FOUND
 
     def summary(self) -> dict[str, Any]:
         """Counts and rates only: this is what the store keeps."""
@@ -265,6 +268,9 @@ class Audit:
             "retention_lost": len(self.retention_lost),
             "model_verdict": self._model_verdict(),
             "unconfirmed": self.unconfirmed,
+            "text_lost": len(self.text_lost),
+            "held": self.held,
+            "stale_vectors": len(self.stale_vectors),
             "notes": self.notes,
             "scope": asdict(self.scope),
             "effects": list(map(str, self.effects)),

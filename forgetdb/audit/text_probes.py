@@ -83,7 +83,7 @@ def check_retention(collections: Collections, baseline: TextBaseline, audit: Aud
 
 def replay(collections: Collections, case: Case, baseline: TextBaseline, audit: Audit) -> None:
     ruled = {record.id for record, ruling in case.rulings.items() if ruling.decision == "review"}
-    ruled |= {record.id for record in case.kept}
+    ruled |= case.left_alone
     survivors: list[Record] = list(_rewritten(collections, case, baseline))
     for place, (record, retrieved) in enumerate(
         zip(baseline.asked, collections.probe_for(baseline.asked), strict=True)
@@ -105,7 +105,7 @@ def replay(collections: Collections, case: Case, baseline: TextBaseline, audit: 
 
 
 def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text.casefold()))
+    return set(re.findall(r"\w+", re.sub(r"</?\w+>", " ", text.casefold())))
 
 
 def _rewritten(collections: Collections, case: Case, baseline: TextBaseline) -> Iterable[TextRecord]:

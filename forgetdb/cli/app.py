@@ -193,6 +193,12 @@ def at_terminal() -> bool:
     return sys.stdin is not None and sys.stdin.isatty()
 
 
+def need_consent(yes: bool) -> bool:
+    if not yes and not at_terminal():
+        raise InvalidInput("this cannot be undone, and there is no terminal to ask at; pass --yes")
+    return not yes
+
+
 def confirm(question: str) -> None:
     if not typer.confirm(question, err=True):
         note("Nothing was changed.")

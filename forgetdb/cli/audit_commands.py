@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from forgetdb import InvalidInput, as_text, save_results
-from forgetdb.cli import terminal
+from forgetdb import as_text, save_results
 from forgetdb.cli.app import Closure, Encoding, Html, Invocation, Radius, check_writable, command, progress_bar
 
 
@@ -49,26 +48,6 @@ def audit(
         )
     save_results(report, out)
     cli.report(report, [*as_text(report), f"Traces are in {out}"], ok=report.ok, html=html, wrote=out)
-
-
-@command()
-def receipts(cli: Invocation, receipt_id: Annotated[str | None, typer.Argument()] = None) -> None:
-    """List the stored receipts, or show one by the start of its id."""
-    found = [kept for kept in cli.open().receipts() if kept.id.startswith(receipt_id or "")]
-    if receipt_id and not found:
-        raise InvalidInput("no receipt has that id")
-    lines = []
-    for kept in found:
-        lines.append(terminal.stored(kept))
-        if receipt_id:
-            details = {
-                "closure": kept.closure or "none",
-                **(kept.audit or {}),
-                "entry": kept.position,
-                "hash": kept.hash,
-            }
-            lines += [f"  {name}: {'not measured' if value is None else value}" for name, value in details.items()]
-    cli.report(found, lines or ["No receipts."])
 
 
 @command()

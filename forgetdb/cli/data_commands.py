@@ -132,10 +132,13 @@ def export(
     cli: Invocation,
     file: str,
     format: FileFormat = None,
-    entity: Annotated[str | None, typer.Option(help="Only what is held about this entity.")] = None,
+    entity: Annotated[str | None, typer.Option(help="Only what is stored about this entity.")] = None,
+    held: Annotated[bool, typer.Option("--held", help="Only what holds have kept from forgets.")] = False,
 ) -> None:
     """Write the triplets to a file that `load` reads. The file - is standard output."""
-    done = cli.open().export(file, format=format, entity=entity)
+    done = cli.open().export(file, format=format, entity=entity, held=held)
+    if done.held_left_out:
+        note(f"{plural(done.held_left_out, 'held record')} left out; --held exports them")
     doubtful = f"; {plural(done.doubtful, 'doubtful row')} left out, which `plan` lists" if done.doubtful else ""
     passages = f" and {plural(done.passages, 'passage')}" * bool(done.passages)
     if done.passages_left_out:

@@ -6,7 +6,18 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from forgetdb import Excerpt, InvalidInput, Item, Receipt, as_text, load_plan, read_names, save_plan
+from forgetdb import (
+    Excerpt,
+    ForgetDB,
+    ForgetDBError,
+    InvalidInput,
+    Item,
+    Receipt,
+    as_text,
+    load_plan,
+    read_names,
+    save_plan,
+)
 from forgetdb.cli import terminal
 from forgetdb.cli.app import (
     BAD_INPUT,
@@ -20,6 +31,7 @@ from forgetdb.cli.app import (
     check_writable,
     command,
     confirm,
+    need_consent,
 )
 from forgetdb.cli.output import note, say
 from forgetdb.english import plural
@@ -49,12 +61,6 @@ def plan(
     cli.report(made, as_text(made, everything=everything), wrote=out)
 
 
-def _need_consent(yes: bool) -> bool:
-    if not yes and not at_terminal():
-        raise InvalidInput("this cannot be undone, and there is no terminal to ask at; pass --yes")
-    return not yes
-
-
 @command()
 def forget(
     cli: Invocation,
@@ -75,30 +81,39 @@ def forget(
     confirm_name: Annotated[
         bool, typer.Option("--confirm-name", help="The name is right, though a stored one is much like it.")
     ] = False,
+    reference: Annotated[str | None, typer.Option(help="The request's, such as a ticket number.")] = None,
+    all_namespaces: Annotated[bool, typer.Option("--all-namespaces", help="Forget in each namespace.")] = False,
     html: Html = None,
     yes: Yes = False,
 ) -> None:
     """Erase an entity, one of its facts, or a source, and audit the result."""
     if sum(given is not None for given in (entity, source, plan_file, names_file)) != 1:
         raise InvalidInput("give one of: an entity, --source, --plan or --from-file")
-    if html is not None and names_file is not None:
-        raise InvalidInput("--html reports on one forget; after --from-file, use `verify --html`")
+    if html is not None and (names_file is not None or all_namespaces):
+        raise InvalidInput("--html reports on one forget; after several, use `verify --html`")
+    if all_namespaces and (cli.namespace, plan_file, names_file) != (None, None, None):
+        raise InvalidInput("--all-namespaces does not go with --namespace, --plan or --from-file")
     check_writable(html)
-    ask = _need_consent(yes)
+    ask = need_consent(yes)
     reach: dict[str, Any] = {"closure": closure, "radius": radius}
-    if names_file is not None:
-        names = read_names(names_file, encoding=encoding)
-        _forget_each(cli, names, ask=ask, scrub=scrub, review=review, force=force, confirm_name=confirm_name, **reach)
-        return
+    options: dict[str, Any] = {"review": review, "force": force, "confirm_name": confirm_name, "reference": reference}
+    names = None if names_file is None else read_names(names_file, encoding=encoding)
     made = None if plan_file is None else load_plan(plan_file)
     db = cli.open()
-    options: dict[str, Any] = {
-        "review": review,
-        "force": force,
-        "scrub": scrub,
-        "check": False,
-        "confirm_name": confirm_name,
-    }
+    if all_namespaces:
+        cli.unused_namespace = False
+        _forget_everywhere(cli, db, (entity, relation, object), {"source": source, **reach}, options, ask, scrub)
+        return
+    if ask and cli.unused_namespace:
+        raise InvalidInput("nothing has ever been written to this namespace; check --db and --namespace")
+    if names is not None:
+        if ask:
+            note(*names)
+            confirm(f"Forget these {len(names):,}? This cannot be undone.")
+        outcomes = db.forget_many(names, **reach, **options)
+        _report_each(cli, db, names, outcomes, scrub=scrub)
+        return
+    options |= {"scrub": scrub, "check": False}
     if ask:
         if made:
             note(*(f"{decision}: {count}" for decision, count in Counter(made.decisions().values()).items()))
@@ -117,12 +132,37 @@ def forget(
     cli.report(done, as_text(done), ok=done.status.passed and (not done.scrub or done.scrub.ok), html=html)
 
 
-def _forget_each(cli: Invocation, names: list[str], *, ask: bool, scrub: bool, **options: Any) -> None:
-    db = cli.open()
+def _forget_everywhere(
+    cli: Invocation,
+    db: ForgetDB,
+    target: tuple[str | None, ...],
+    reach: dict[str, Any],
+    options: dict[str, Any],
+    ask: bool,
+    scrub: bool,
+) -> None:
+    if not (names := db.namespaces()):
+        raise InvalidInput("nothing has ever been written to this store; check --db")
     if ask:
-        note(*names)
-        confirm(f"Forget these {len(names):,}? This cannot be undone.")
-    outcomes = db.forget_many(names, **options)
+        for name in names:
+            try:
+                note(f"In {name}:", *as_text(db.in_namespace(name).plan(*target, **reach)))
+            except ForgetDBError as error:
+                note(f"In {name}: {error}")
+        confirm(f"Forget this in {plural(len(names), 'namespace')}? This cannot be undone.")
+    outcomes = db.forget_everywhere(*target, **reach, **options)
+    _report_each(cli, db, list(outcomes), list(outcomes.values()), scrub=scrub, namespaces=list(outcomes))
+
+
+def _report_each(
+    cli: Invocation,
+    db: ForgetDB,
+    names: Sequence[str],
+    outcomes: Sequence[Receipt | ForgetDBError],
+    *,
+    scrub: bool,
+    **more: object,
+) -> None:
     scrubbed = db.scrub() if scrub else None
     summary = Counter(str(done.status) if isinstance(done, Receipt) else "refused" for done in outcomes)
     lines = [
@@ -133,7 +173,7 @@ def _forget_each(cli: Invocation, names: list[str], *, ask: bool, scrub: bool, *
     ]
     lines.append("Summary: " + ", ".join(f"{count:,} {status}" for status, count in summary.items()))
     passed = all(done.status.passed for done in outcomes if isinstance(done, Receipt)) and (not scrubbed or scrubbed.ok)
-    result = {"summary": summary, "receipts": outcomes, "scrub": scrubbed}
+    result = {"summary": summary, "receipts": outcomes, "scrub": scrubbed, **more}
     cli.report(result, lines + (as_text(scrubbed) if scrubbed else []), ok=passed or "refused" in summary)
     if "refused" in summary:
         raise typer.Exit(BAD_INPUT)
@@ -192,7 +232,7 @@ def drop_namespace(cli: Invocation, yes: Yes = False) -> None:
     """Erase every triplet, passage and alias of the namespace that --namespace names."""
     if cli.namespace is None:
         raise InvalidInput("name the namespace to drop with --namespace")
-    ask = _need_consent(yes)
+    ask = need_consent(yes)
     db = cli.open()
     if ask:
         stored = db.status()

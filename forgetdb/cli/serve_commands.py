@@ -29,6 +29,7 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65_535, help="0 takes any free port.")] = 8321,
     host: Annotated[str, typer.Option(help="Beyond loopback, put TLS in front.")] = "127.0.0.1",
     tokens: Annotated[Path | None, typer.Option(help="A file of further tokens, made by `forgetdb token`.")] = None,
+    access_log: Annotated[bool, typer.Option("--access-log", help="Log each request, with no names.")] = False,
 ) -> None:
     """Serve the HTTP API and the workbench. The token is FORGETDB_TOKEN, or one that is shown at the start."""
     with _extra("server"):
@@ -40,15 +41,15 @@ def serve(
     listener = cli.resources.enter_context(listen(host, port))
     address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
     lines = [f"Serving on {address}", *([] if given else [f"Token: {secret}"])]
-    run(AsyncForgetDB(cli.db, **options), known, listener, lambda: note(*lines))
+    run(AsyncForgetDB(cli.db, **options), known, listener, lambda: note(*lines), access_log=access_log)
 
 
 @command()
 def token(
     cli: Invocation,
     file: Path,
-    allow: Annotated[list[str], typer.Option(help="read, write or forget. May be repeated.")],
-    label: Annotated[str, typer.Option(help="A note of who holds it.")] = "",
+    allow: Annotated[list[str], typer.Option(help="read, write, forget or metrics. May be repeated.")],
+    label: Annotated[str, typer.Option(help="Who holds it. Receipts record this.")] = "",
 ) -> None:
     """Make a token for `serve --tokens FILE`, limited to --namespace if that is given. It is shown only now."""
     secret = issue(file, allow, cli.namespace, label)

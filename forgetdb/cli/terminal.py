@@ -1,6 +1,6 @@
 """Short results as lines for people. `forgetdb.as_text` gives the long ones."""
 
-from forgetdb import ApplyReport, Attachment, Counts, Discovered, Receipt, StoredReceipt, as_text
+from forgetdb import ApplyReport, Attachment, Counts, Discovered, ErasureRequest, Hold, Receipt, StoredReceipt, as_text
 from forgetdb.english import plural
 
 _MOST_PLACES = 20
@@ -27,14 +27,36 @@ def headline(done: Receipt) -> str:
 
 
 def stored(kept: StoredReceipt) -> str:
-    audited = kept.kind in ("entity", "fact", "source", "review")
+    audited = kept.kind in ("entity", "fact", "source", "review", "purge")
     facts = [kept.status or "audit unfinished"] if audited else []
     if kept.scrubbed is not None:
         facts.append(f"{plural(len(kept.deleted_ids), 'triplet')} deleted")
         facts += [f"{plural(len(kept.deleted_excerpts), 'excerpt')} cut"] * bool(kept.deleted_excerpts)
         facts.append("scrubbed" if kept.scrubbed else "not scrubbed")
-    facts += ["suppression lifted"] if kept.lifted else []
+    facts += [f"{kept.held:,} held"] * bool(kept.held)
+    facts += ["withdrawn"] if kept.withdrawn else ["suppression lifted"] if kept.lifted else []
+    facts += [f"reference {kept.reference}"] * bool(kept.reference) + [f"by {kept.by}"] * bool(kept.by)
     return f"{kept.id}  {kept.time:%Y-%m-%d %H:%M:%S}Z  {kept.kind:<7}  {', '.join(facts)}".rstrip()
+
+
+def request(found: ErasureRequest) -> list[str]:
+    facts = {
+        f"{plural(found.triplets, 'triplet')} deleted": True,
+        f"{plural(found.excerpts, 'excerpt')} cut": found.excerpts,
+        f"{len(found.open_reviews):,} to review": found.open_reviews,
+        f"{found.held:,} held": found.held,
+        f"{found.still_served:,} of them still served": found.still_served,
+        "audit unfinished": found.unfinished,
+        "scrubbed" if found.scrubbed else "not scrubbed": True,
+    }
+    opened = f"opened {found.opened:%Y-%m-%d %H:%M}Z" + f" by {found.by}" * bool(found.by)
+    return [f"{found.id}: {found.status}", "  " + ", ".join([opened, *(f for f, applies in facts.items() if applies)])]
+
+
+def hold(placed: Hold) -> str:
+    end = f"until {placed.until:%Y-%m-%d}" if placed.until else "until released"
+    end = f"released {placed.released:%Y-%m-%d}" if placed.released else end
+    return f"{placed.id}  on {' and '.join(placed.on)}, {end}, {plural(placed.records, 'record')}: {placed.reason}"
 
 
 def applied(done: ApplyReport) -> list[str]:
@@ -46,6 +68,8 @@ def applied(done: ApplyReport) -> list[str]:
         plural(done.unlabelled, "source label"),
     ]
     lines = [f"{done.adopted:,} ledger entries taken in; erased again: {', '.join(erased)}"]
+    lines += [f"{plural(done.held, 'record')} left under a hold"] * bool(done.held)
+    lines += [f"{plural(done.released, 'record')} erased, whose hold had ended"] * bool(done.released)
     return lines + [f"{plural(done.review, 'row')} put to review; see: forgetdb review"] * bool(done.review)
 
 

@@ -1,12 +1,13 @@
 """The public face. It checks arguments and hands over to `operations`."""
 
 from forgetdb.client.forget_calls import ForgetCalls
+from forgetdb.client.request_calls import RequestCalls
 from forgetdb.client.table_calls import TableCalls
 from forgetdb.client.text_calls import TextCalls
 from forgetdb.client.triplet_calls import TripletCalls
 
 
-class ForgetDB(TripletCalls, TextCalls, TableCalls, ForgetCalls):
+class ForgetDB(TripletCalls, TextCalls, TableCalls, ForgetCalls, RequestCalls):
     """One namespace of a store. Safe to share between threads; close it, or use it in a `with` block.
 
     `target` is a folder, for an embedded Postgres, or a postgresql:// URL. It defaults to FORGETDB_URL, and then

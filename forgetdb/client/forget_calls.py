@@ -1,20 +1,23 @@
 """The calls that plan, erase and decide."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, get_args
+from contextlib import suppress
+from typing import Any, Self, get_args
 
 from forgetdb.client.upkeep_calls import UpkeepCalls
-from forgetdb.errors import ForgetDBError, InvalidInput
+from forgetdb.errors import AmbiguousName, ForgetDBError, InvalidInput, TableError
 from forgetdb.identity.requests import Closure, Request
 from forgetdb.inputs import (
     checked_choice,
     checked_refs,
     checked_text,
 )
-from forgetdb.ledger.history import StoredReceipt
+from forgetdb.ledger.origins import checked_origin, checked_user
+from forgetdb.ledger.receipt_book import StoredReceipt
 from forgetdb.operations import (
     allow,
     forget,
+    holding,
     recovery,
     review,
 )
@@ -57,12 +60,15 @@ class ForgetCalls(UpkeepCalls):
         force: bool = False,
         scrub: bool = False,
         confirm_name: bool = False,
+        reference: str | None = None,
+        by: str | None = None,
     ) -> Receipt:
         """Erase an entity, one of its facts, a source or a `Plan`, and audit the result.
 
         `review` decides all doubtful rows at once. `force` allows an unusually large erasure. With `check`, an
         audit that does not pass raises `ForgetIncomplete`; the delete stands either way. `confirm_name` says that
-        a name which is much like a stored one is not mistyped.
+        a name which is much like a stored one is not mistyped. `reference` is the request's, such as a ticket
+        number, and `by` who made it, by default the system user. The ledger keeps both as written.
         """
         checked_choice(review, "review", get_args(ReviewPolicy))
         if isinstance(entity, Plan):
@@ -71,7 +77,10 @@ class ForgetCalls(UpkeepCalls):
             request, edited = entity.request, entity
         else:
             request, edited = Request(entity, relation, object, source, closure, radius), None
-        receipt = forget.forget(self._session, request, edited, review, force=force, confirm_name=confirm_name)
+        origin = checked_origin(reference, by)
+        receipt = forget.forget(self._session, request, edited, review, origin, force=force, confirm_name=confirm_name)
+        if receipt.audit.held:  # a repeat also erases what a hold has stopped keeping
+            receipt = holding.complete(self._session, receipt, origin.by)
         if scrub:
             self._scrub_after([receipt])
         if check and not (receipt.status.passed and (receipt.scrub is None or receipt.scrub.ok)):
@@ -85,11 +94,32 @@ class ForgetCalls(UpkeepCalls):
         """
         if isinstance(entities, str):
             raise InvalidInput("the entities must be a list of names")
+        names = [checked_text(entity, "entity") for entity in entities]
+        return self._each([(self, (name,)) for name in names], options)
+
+    def forget_everywhere(self, /, *target: str | None, **options: Any) -> dict[str, Receipt | ForgetDBError]:
+        """`forget` in every namespace of the store, with a result for each. No status raises, so look at each."""
+        if any(isinstance(part, Plan) for part in target):
+            raise InvalidInput("a plan is for one namespace")
+        checked_origin(options.get("reference"), options.get("by"))
+        parts = ("entity", "relation", "object", "source")
+        asked: dict[str, Any] = {part: options.get(part) for part in parts} | dict(zip(parts, target, strict=False))
+        clients = list(map(self.in_namespace, self.namespaces()))
+        for client in clients if options.get("reference") else ():
+            # A name that one namespace knows must not reach the ledger of another.
+            with suppress(AmbiguousName, TableError):
+                forget.check_reference(client._session, Request(**asked), options["reference"])
+        outcomes = self._each([(client, target) for client in clients], options)
+        return {client.namespace: outcome for client, outcome in zip(clients, outcomes, strict=True)}
+
+    def _each(
+        self, forgets: Sequence[tuple[Self, Sequence[str | None]]], options: dict[str, Any]
+    ) -> list[Receipt | ForgetDBError]:
         options["check"], scrub = False, options.pop("scrub", False)
         outcomes: list[Receipt | ForgetDBError] = []
-        for entity in [checked_text(entity, "entity") for entity in entities]:
+        for client, target in forgets:
             try:
-                outcomes.append(self.forget(entity, **options))
+                outcomes.append(client.forget(*target, **options))
             except ForgetDBError as error:
                 outcomes.append(error)
         if scrub:
@@ -109,16 +139,19 @@ class ForgetCalls(UpkeepCalls):
         """The rows and excerpts that await a decision."""
         return review.open_items(self._session)
 
-    def review(self, *, delete: Iterable[Ref] = (), keep: Iterable[Ref] = ()) -> Receipt:
-        """Decide by id or by group. The receipt is `needs_review` while the same forgets have other rows open."""
-        return review.decide(self._session, checked_refs(delete), checked_refs(keep))
+    def review(self, *, delete: Iterable[Ref] = (), keep: Iterable[Ref] = (), by: str | None = None) -> Receipt:
+        """Decide by id or by group. The receipt is `needs_review` while the same forgets have other rows open.
 
-    def allow(self, name: str | None = None, *, source: str | None = None) -> StoredReceipt:
+        A row that was kept earlier can still be deleted, by its id.
+        """
+        return review.decide(self._session, checked_refs(delete), checked_refs(keep), checked_user(by))
+
+    def allow(self, name: str | None = None, *, source: str | None = None, by: str | None = None) -> StoredReceipt:
         """Let a forgotten entity or source be written again. Nothing erased comes back."""
         if (name is None) == (source is None):
             raise InvalidInput("give either a name or a source")
         checked_text(*((source, "source") if name is None else (name, "name")))
-        return allow.allow(self._session, name, source)
+        return allow.allow(self._session, name, source, checked_user(by))
 
     def drop_namespace(self) -> int:
         """Erase every triplet and alias of this namespace, and return how many triplets. Its receipts stay."""

@@ -11,6 +11,7 @@ from forgetdb.inputs import (
     MAX_RESULTS,
     MAX_VALUE,
     checked_document,
+    checked_if_given,
     checked_number,
     checked_page,
     checked_text,
@@ -70,7 +71,7 @@ class TextCalls(Opened):
     ) -> list[Passage]:
         """The passages in order: all, or those of one source, owner or document. `after` and `limit` give a page."""
         after, most = checked_page(after, MAX_RESULTS if limit is None else limit)
-        filters = _given(owner=owner, source=source, document=document)
+        filters = checked_if_given(owner=owner, source=source, document=document)
         return read_text.page(self._session, after, limit and most, *filters)
 
     def search_text(
@@ -78,7 +79,7 @@ class TextCalls(Opened):
     ) -> list[Passage]:
         """The `k` passages nearest to a question. A search with a filter is always exact."""
         checked_text(text, "question", MAX_VALUE)
-        owner, source = _given(owner=owner, source=source)
+        owner, source = checked_if_given(owner=owner, source=source)
         return read_text.search(
             self._session, text, int(checked_number(k, "k", 1, MAX_RESULTS)), owner, source, exact=exact
         )
@@ -88,7 +89,3 @@ class TextCalls(Opened):
         if isinstance(text, str) and not text.strip():
             return text
         return add_text.screen_text(self._session, checked_text(text, "text", MAX_DOCUMENT), doubtful=doubtful)
-
-
-def _given(**texts: str | None) -> list[str | None]:
-    return [None if text is None else checked_text(text, what) for what, text in texts.items()]

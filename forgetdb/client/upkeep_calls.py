@@ -13,11 +13,11 @@ from forgetdb.formats.row_reader import Format
 from forgetdb.identity.requests import Closure
 from forgetdb.inputs import (
     MAX_RESULTS,
+    checked_if_given,
     checked_number,
     checked_page,
     checked_text,
 )
-from forgetdb.ledger.history import StoredReceipt
 from forgetdb.operations import (
     backup,
     export,
@@ -37,10 +37,14 @@ from forgetdb.thresholds import RADIUS
 
 
 class UpkeepCalls(Opened):
-    def export(self, path: FilePath, *, format: Format | None = None, entity: str | None = None) -> export.ExportReport:
-        """Write every triplet, or everything held about one entity, in a format that `load` reads."""
+    def export(
+        self, path: FilePath, *, format: Format | None = None, entity: str | None = None, held: bool = False
+    ) -> export.ExportReport:
+        """Write every triplet, all about one entity, or what is `held`, in a format that `load` reads."""
         file = as_path(path)
         file_format = row_reader.format_of(file, format)
+        if held:
+            return export.export_held(self._session, file, file_format, *checked_if_given(entity=entity))
         if entity is None:
             return export.export(self._session, file, file_format)
         return export.export_entity(self._session, file, file_format, entity)
@@ -48,6 +52,10 @@ class UpkeepCalls(Opened):
     def status(self) -> overview.StoreStatus:
         """Counts, versions and the chain's head."""
         return overview.status(self._session)
+
+    def backlog(self) -> overview.Backlog:
+        """Forgets by status, and what awaits a review, a scrub or a release. It counts no stored rows."""
+        return overview.backlog(self._session)
 
     def namespaces(self) -> list[str]:
         """Every namespace of the store that has been written to."""
@@ -95,10 +103,6 @@ class UpkeepCalls(Opened):
     def erasures(self, after: int = 0, limit: int = MAX_RESULTS) -> list[overview.Erased]:
         """The erasures past a position, oldest first, for purging caches. They hold ids and no text."""
         return overview.erasures(self._session, *checked_page(after, limit))
-
-    def receipts(self) -> list[StoredReceipt]:
-        """The stored receipts, oldest first."""
-        return list(self._session.receipts().values())
 
     def scrub(self, *, wait: float = 5.0, attached: bool = False) -> ScrubReport:
         """Remove erased bytes from the database's files. Each obstacle is given `wait` seconds to clear.

@@ -32,6 +32,11 @@ class Collection(ABC):
     tables: Sequence[str] = ()
     """Those in forgetdb's schema that a scrub must rewrite."""
 
+    @property
+    def has_profiles(self) -> bool:
+        """Whether some of its rows are people's own records."""
+        return False
+
     @abstractmethod
     def scan(self) -> Iterator[Record]:
         """Every record, read with no help from an index."""
@@ -90,6 +95,10 @@ class Collections:
 
     def __init__(self, *members: Collection) -> None:
         self.members = members
+
+    @property
+    def has_profiles(self) -> bool:
+        return any(member.has_profiles for member in self.members)
 
     def scan(self) -> Iterator[Record]:
         for member in self.members:

@@ -402,3 +402,12 @@ def renewed_key(digest: Digest, handle: str) -> str:
 
 def sentence_handle(digest: Digest, text: str) -> str:
     return digest("sentence\0" + text)[:10]
+
+
+# Holds
+
+
+def held_relation_mark(digest: Digest, wording: str) -> str:
+    """The same for "Invoice" and "invoices"."""
+    words = content_words(wording) or {name_key(wording)}
+    return digest("held relation\0" + " ".join(sorted(word.removesuffix("s") for word in words)))

@@ -35,7 +35,7 @@ def _rows(items: Iterable[Item | Excerpt]) -> list[dict[str, object]]:
 
 
 def _of(excerpts: Iterable[Excerpt], decision: str) -> list[Excerpt]:
-    return [excerpt for excerpt in excerpts if excerpt.decision == decision]
+    return [excerpt for excerpt in excerpts if excerpt.decision == decision and not excerpt.held]
 
 
 def create_server(db: ForgetDB) -> MCPServer:
@@ -121,6 +121,8 @@ def create_server(db: ForgetDB) -> MCPServer:
             "aliases_erased": [alias._asdict() for alias in made.aliases],
             "kept_nearby": _rows(sorted(made.kept, key=lambda item: -(item.cosine or 0))[:_KEPT_SHOWN]),
             "registrations_erased": [registration._asdict() for registration in made.registrations],
+            "held": _rows([*made.held, *(excerpt for excerpt in made.excerpts if excerpt.held)]),
+            "warnings": made.warnings,
             "suggestions": made.suggestions,
             "needs_confirming": made.needs_confirming,
         }
@@ -131,12 +133,13 @@ def create_server(db: ForgetDB) -> MCPServer:
         delete: list[int | str] | None = None,
         keep: list[int | str] | None = None,
         confirm_name: bool = False,
+        reference: str | None = None,
     ) -> dict[str, Any]:
         """Apply a plan that `plan` returned, and audit the result. This cannot be undone.
 
         `delete` and `keep` decide rows under the plan's `review`, by id or group. Only the statuses `verified`
         and `not_found` mean that the store has forgotten. Set `confirm_name` once the user has said that a name
-        which the plan doubted is spelled right.
+        which the plan doubted is spelled right. `reference` is the request's, such as a ticket number.
         """
         if plan_id not in shown:
             raise ToolError("no open plan has that id; call `plan` first")
@@ -148,7 +151,7 @@ def create_server(db: ForgetDB) -> MCPServer:
             if not {*(delete or ()), *(keep or ())} <= {ref for item in doubtful for ref in (item.id, item.group)}:
                 raise ToolError("`delete` and `keep` take only ids and groups from the plan's `review`")
             made.confirm(basis, delete=delete or (), keep=keep or ())
-            receipt = db.forget(made, check=False, confirm_name=confirm_name)
+            receipt = db.forget(made, check=False, confirm_name=confirm_name, reference=reference)
         shown.pop(plan_id, None)
         return {
             "receipt": receipt.id,

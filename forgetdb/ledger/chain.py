@@ -49,3 +49,8 @@ def fault(hasher: Hasher, previous: Head, entry: Sealed) -> str | None:
     if entry.hash != hasher.link(previous.hash, entry.position, entry.body):
         return f"entry {entry.position} does not match its hash"
     return None
+
+
+def counts(body: Body, fault: str | None) -> bool:
+    """A forged entry may add to what is suppressed, and never take from it."""
+    return not fault or body["kind"] in ("entity", "fact", "source")

@@ -3,44 +3,20 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from datetime import datetime
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from forgetdb.frozen.format1 import Digest, Hasher, Pattern, name_mark, request_mark, source_mark
-from forgetdb.frozen.format2 import DOUBTFUL, VERSION, Run, id_mark, table_of
+from forgetdb.frozen.format2 import DOUBTFUL, VERSION, Run, id_mark
 from forgetdb.ledger import chain
 from forgetdb.ledger.chain import Body, Chain
+from forgetdb.ledger.holds import Hold
+from forgetdb.ledger.receipt_book import ReceiptBook, StoredReceipt
 from forgetdb.planning.marks import Marks
 from forgetdb.reasons import Reason
 from forgetdb.records import Head, Ref, Sealed
-from forgetdb.status import Status
 from forgetdb.text.copies import Copies
 from forgetdb.text.mentions import Matcher
-
-_ERASING = ("entity", "fact", "source", "review", "drop", "reapply", "replace", "unregister")
-
-
-@dataclass(slots=True)
-class StoredReceipt:
-    """A receipt as the store keeps it."""
-
-    id: str
-    kind: str
-    """entity, fact, source, review, allow, drop, reapply, replace, unregister or scrub."""
-    time: datetime
-    position: int
-    hash: str
-    closure: str | None = None
-    deleted_ids: list[int] = field(default_factory=list)
-    status: Status | None = None
-    """As audited at the time. None where there was no audit, or none yet."""
-    audit: dict[str, Any] | None = None
-    scrubbed: bool | None = None
-    """None for a receipt that erased nothing."""
-    lifted: datetime | None = None
-    """When `allow` ended its suppression."""
-    deleted_excerpts: list[str] = field(default_factory=list)
 
 
 class Doubt(NamedTuple):
@@ -71,6 +47,11 @@ class Erasure:
     audited: bool = False
 
     @property
+    def follows_up(self) -> bool:
+        """It finishes other erasures, and has no target of its own."""
+        return self.receipt.kind in ("review", "purge")
+
+    @property
     def is_unconfirmed(self) -> bool:
         return bool(self.receipt.audit and self.receipt.audit.get("unconfirmed"))
 
@@ -93,10 +74,10 @@ class History:
         self.hasher = hasher
         self.head = Head(0, "")
         self.faults: list[str] = []
-        self.receipts: dict[str, StoredReceipt] = {}
+        self.book = ReceiptBook()
+        self.receipts = self.book.receipts
         self.erasures: dict[str, Erasure] = {}
-        self.in_attached_tables: dict[str, set[str]] = {}
-        """The receipts that changed an application's tables, with the handles of those."""
+        self.holds: dict[str, Hold] = {}
         self.fact_marks: set[str] = set()
         """The names, wordings and values of forgotten facts, which an alias could bring back."""
         self.matcher = Matcher(digest=hasher)
@@ -134,52 +115,28 @@ class History:
             body = json.loads(entry.body)
             if chain.version_of(body) > VERSION:
                 self.faults.append(f"entry {entry.position} is of a newer format; upgrade forgetdb")
-            # A forged entry may add to what is suppressed, and never take from it.
-            elif not fault or body["kind"] in ("entity", "fact", "source"):
+            elif chain.counts(body, fault):
                 self._fold(entry, body)
         except (ValueError, KeyError, TypeError, AttributeError):
             self.faults.append(f"entry {entry.position} cannot be read")
 
     def _fold(self, entry: Sealed, body: Body) -> None:
-        kind, time = body["kind"], datetime.fromisoformat(body["time"])
+        kind, receipt = body["kind"], self.book.fold(entry, body)
         if kind == "audit":
             erasure = self.erasures[body["of"]]
-            erasure.receipt.status, erasure.receipt.audit = Status(body["status"]), body["summary"]
             erasure.doubts |= _doubts(body["review"])
             erasure.audited = body["finished"]
-            return
-        if kind == "doubt":
+        elif kind == "doubt":
             for erasure_id, doubts in body["of"].items():
                 self.erasures[erasure_id].doubts |= _doubts(doubts)
             for mark, erasure_id in body["records"]:
                 self._link(mark, self.erasures[erasure_id])
-            return
-        receipt = StoredReceipt(
-            body["id"],
-            kind,
-            time,
-            entry.position,
-            entry.hash,
-            body.get("closure"),
-            [ref for ref in body.get("deleted", ()) if isinstance(ref, int)],
-            deleted_excerpts=[ref for ref in body.get("deleted", ()) if isinstance(ref, str)],
-        )
-        if kind in _ERASING:
-            receipt.scrubbed = False
-            changed = (*body.get("deleted", ()), *body.get("unlabelled", ()))
-            if tables := {table_of(ref) for ref in changed} - {""}:
-                self.in_attached_tables[receipt.id] = tables
-        if "marks" in body:
+        elif receipt and "marks" in body:
             self._fold_erasure(receipt, body)
-        elif kind == "allow":
-            for lifted in body["lifts"]:
-                self.erasures[lifted].receipt.lifted = time
-        elif kind == "scrub":
-            for earlier in self.receipts.values():
-                is_reached = self.in_attached_tables.get(earlier.id, set()) <= set(body.get("tables", ()))
-                if earlier.scrubbed is False and earlier.position <= body["through"] and is_reached:
-                    earlier.scrubbed = True
-        self.receipts[receipt.id] = receipt
+        elif receipt and kind == "hold":
+            self.holds[receipt.id] = Hold.of(receipt, body)
+        elif receipt and kind == "release":
+            self.holds[body["hold"]].released = receipt.time
 
     def _fold_erasure(self, receipt: StoredReceipt, body: Body) -> None:
         marks = Marks.from_json(body["marks"])
@@ -202,9 +159,10 @@ class History:
             self.by_home[home].append(erasure)
         for parent in erasure.parents:
             self.erasures[parent].kept |= erasure.kept
+            self.erasures[parent].kept -= set(body.get("unkept", ()))
             self.erasures[parent].namesakes |= erasure.namesakes
         # A review's records belong to the forgets that it finishes, whose decisions on rows then hold for them.
-        for owner in [self.erasures[parent] for parent in erasure.parents] if receipt.kind == "review" else [erasure]:
+        for owner in [self.erasures[parent] for parent in erasure.parents] if erasure.follows_up else [erasure]:
             for mark in set(marks.records):
                 self._link(mark, owner)
 
@@ -215,17 +173,24 @@ class History:
     def in_force(self) -> list[Erasure]:
         return [erasure for erasure in self.erasures.values() if not erasure.receipt.lifted]
 
-    def _marked(self, marks: Iterable[str]) -> list[Erasure]:
-        found = {erasure for mark in marks for erasure in self.by_mark.get(mark, ()) if not erasure.receipt.lifted}
+    def _marked(self, marks: Iterable[str], *, lifted: bool = False) -> list[Erasure]:
+        found = {e for mark in marks for e in self.by_mark.get(mark, ()) if lifted or not e.receipt.lifted}
         return sorted(found, key=lambda erasure: erasure.receipt.position)
 
-    def of_names(self, names: Iterable[str]) -> list[Erasure]:
+    def of_names(self, names: Iterable[str], *, lifted: bool = False) -> list[Erasure]:
         """The erasures in force of an entity with one of these names, or of its facts."""
         marks = (mark for name in names for mark in (id_mark(self.hasher, name), name_mark(self.hasher, name)))
-        return self._marked(marks)
+        return self._marked(marks, lifted=lifted)
 
-    def of_source(self, source: str) -> list[Erasure]:
-        return self._marked([source_mark(self.hasher, source)])
+    def target_marks(self, receipts: Iterable[str]) -> set[str]:
+        """The names, ids and identifiers that these erasures, or those that they finish, were of."""
+        erasures = [self.erasures[id_] for id_ in receipts if id_ in self.erasures]
+        own = {pattern.key for e in erasures for pattern in e.marks.names if not pattern.traits & DOUBTFUL}
+        parents = [parent for erasure in erasures if erasure.follows_up for parent in erasure.parents]
+        return own.union(*(erasure.marks.asked for erasure in erasures), self.target_marks(parents) if parents else ())
+
+    def of_source(self, source: str, *, lifted: bool = False) -> list[Erasure]:
+        return self._marked([source_mark(self.hasher, source)], lifted=lifted)
 
 
 def _doubts(stored: Iterable[Any]) -> dict[Ref, Doubt]:

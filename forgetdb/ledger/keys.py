@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from forgetdb.errors import WrongKey
-from forgetdb.frozen.format1 import Hasher, key_check
+from forgetdb.frozen.format1 import Hasher, derived_key, key_check
 from forgetdb.resources import KEY_FILE
 
 _SHORTEST_KEY = 16
@@ -23,6 +23,10 @@ class Key:
     @property
     def check(self) -> str:
         return key_check(self._secret)
+
+    @property
+    def signing_seed(self) -> bytes:
+        return derived_key(self._secret, "certificates")
 
     def hasher(self, namespace: str) -> Hasher:
         return Hasher(self._secret, namespace)

@@ -38,8 +38,12 @@ def record_erasure(
     kept: Rulings,
     parents: Sequence[str],
     kept_aliases: Iterable[Alias] = (),
+    **about: object,
 ) -> str:
-    """`kept` are the records that a reviewer ruled not to be the target's, which holds for its `parents` too."""
+    """`kept` are the records that a reviewer ruled not to be the target's, which holds for its `parents` too.
+
+    `about` are further fields of the entry, such as who asked.
+    """
     request, rulings = plan.request, plan.rulings()
     marks = marks_of(hasher, target)
     add_names(marks, hasher, target, plan.known)
@@ -49,7 +53,11 @@ def record_erasure(
     if parents and not target.values:
         # A retry knows no value, and must not widen the first forget into a ban on the whole relation.
         marks.flags.discard("any value")
-    touched = {record.id for record, ruling in rulings.items() if ruling.decision != "keep" and not ruling.labels}
+    touched = {
+        record.id
+        for record, ruling in rulings.items()
+        if (ruling.decision != "keep" or ruling.holds) and not ruling.labels
+    }
     names = Matcher(marks.names, hasher)
     # What the plan kept with all the evidence before it, the hashes alone must not blame.
     touched |= {row.id for row in target.stating}
@@ -61,6 +69,7 @@ def record_erasure(
         hasher,
         request.scope,
         **_erasure(hasher, marks, rulings, kept, parents, kept_aliases),
+        **about,
         closure=request.closure,
         request=request_mark(hasher, request.relation, request.object),
         spared=sorted({exact_mark(hasher, record.content) for record in spared}),
@@ -74,15 +83,18 @@ def _may_be_blamed(record: Record, names: Matcher, plan: Plan, cut: set[tuple[st
     return bool(record.owners or plan.known.homes.intersection(record.sources) or names.in_record(record))
 
 
-def record_review(entries: Chain, hasher: Hasher, names: Matcher, rulings: Rulings, parents: Iterable[str]) -> str:
-    kept = {record: ruling for record, ruling in rulings.items() if ruling.decision == "keep"}
+def record_review(
+    entries: Chain, hasher: Hasher, names: Matcher, rulings: Rulings, parents: Iterable[str], kind: str, **about: object
+) -> str:
+    kept = {record: ruling for record, ruling in rulings.items() if ruling.reason is Reason.REVIEWER_KEPT}
     hidden = (action.hidden for action in actions_of(rulings) if isinstance(action, Unlabel))
     marks = Marks(labels={source_mark(hasher, label) for labels in hidden for label in labels})
     return chain.append(
         entries,
         hasher,
-        "review",
+        kind,
         **_erasure(hasher, marks, rulings, kept, parents),
+        **about,
         closure=None,
         request="",
         spared=[],
@@ -112,7 +124,7 @@ def _erasure(
     kept_marks = {exact_mark(hasher, record.content) for record in kept}
     return {
         "parents": sorted(parents),
-        **changes(list(actions_of(rulings))),
+        **changes_by(rulings),
         "marks": marks.to_json(),
         "review": _doubts(hasher, asked | kept),
         "kept": sorted(kept_marks | {alias_mark(hasher, name, alias) for name, alias, _ in kept_aliases}),
@@ -124,12 +136,17 @@ def _linked_subjects(rulings: Rulings) -> set[str]:
     return {row.subject for row in rows if isinstance(row, Row) and is_id(row.subject)}
 
 
-def changes(actions: Sequence[Action]) -> dict[str, list[Ref]]:
+def changes(actions: Iterable[Action]) -> dict[str, list[Ref]]:
     """The ids that an entry lists for the feed of erasures."""
+    done = list(actions)
     return {
-        "deleted": [action.record.id for action in actions if not isinstance(action, Unlabel)],
-        "unlabelled": [action.record.id for action in actions if isinstance(action, Unlabel)],
+        "deleted": [action.record.id for action in done if not isinstance(action, Unlabel)],
+        "unlabelled": [action.record.id for action in done if isinstance(action, Unlabel)],
     }
+
+
+def changes_by(rulings: Rulings) -> dict[str, list[Ref]]:
+    return changes(actions_of(rulings)) | {"held": [record.id for record, ruling in rulings.items() if ruling.holds]}
 
 
 def _kept_records(hasher: Hasher, kept: Rulings) -> set[str]:

@@ -112,7 +112,7 @@ class Screen:
                     found,
                     # A reviewer's cuts hold in any text that names the person they were made for.
                     is_same=sentences[0].document in erasure.marks.documents
-                    or (erasure.receipt.kind == "review" and not named.isdisjoint(erasure.parents)),
+                    or (erasure.follows_up and not named.isdisjoint(erasure.parents)),
                     names_them=erasure in naming,
                 ),
             )

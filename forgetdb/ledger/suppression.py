@@ -79,7 +79,11 @@ class Suppression:
             self._declared[kind] = {text: to.names for text, to in referents.items() if to.declared}
 
     def _counted(self, erasures: Iterable[Erasure]) -> list[Erasure]:
-        return [erasure for erasure in erasures if self._lifted or not erasure.receipt.lifted]
+        return [
+            erasure
+            for erasure in erasures
+            if not (erasure.receipt.withdrawn if self._lifted else erasure.receipt.lifted)
+        ]
 
     def _marked(self, mark: str) -> list[Erasure]:
         return self._counted(self._history.by_mark.get(mark, ()))

@@ -2,11 +2,11 @@
 
 from forgetdb.errors import InvalidInput
 from forgetdb.ledger import chain
-from forgetdb.ledger.history import StoredReceipt
+from forgetdb.ledger.receipt_book import StoredReceipt, requests_of
 from forgetdb.operations.session import Session
 
 
-def allow(session: Session, name: str | None, source: str | None) -> StoredReceipt:
+def allow(session: Session, name: str | None, source: str | None, by: str) -> StoredReceipt:
     with session.write() as (contents, history):
         erasures = history.of_source(source) if source else history.of_names([name or ""])
         lifts = {erasure.receipt.id for erasure in erasures}
@@ -15,7 +15,14 @@ def allow(session: Session, name: str | None, source: str | None) -> StoredRecei
         lifts |= {
             erasure.receipt.id
             for erasure in history.in_force()
-            if erasure.receipt.kind == "review" and lifts.issuperset(erasure.parents)
+            if erasure.follows_up and lifts.issuperset(erasure.parents)
         }
-        receipt_id = chain.append(contents.entries, session.hasher, "allow", lifts=sorted(lifts))
+        receipt_id = chain.append(
+            contents.entries,
+            session.hasher,
+            "allow",
+            lifts=sorted(lifts),
+            by=by,
+            requests=requests_of(e.receipt for e in erasures),
+        )
     return session.receipts()[receipt_id]

@@ -1,10 +1,12 @@
 """Finding an application's tables, and attaching them."""
 
 from dataclasses import replace
+from difflib import get_close_matches
 from typing import Any
 
 from forgetdb.attachments import Attachment, Discovered
 from forgetdb.collections.attached.calibration import recipe_for
+from forgetdb.collections.attached.cells import cells_of
 from forgetdb.collections.attached.fields import Fields, path_of, side_table
 from forgetdb.collections.attached.proposals import proposal, with_metadata
 from forgetdb.errors import InvalidInput, TableError
@@ -13,6 +15,7 @@ from forgetdb.operations.session import Session
 from forgetdb.postgres.attached.catalog import Catalog, Relation
 from forgetdb.postgres.attached.table_rows import drop_indexes
 
+_SAMPLE = 200
 _NOT_TABLES = {
     "m": "it is a materialised view; attach the tables that it is made from, and refresh it after a forget",
     "f": "it is a foreign table; attach it in the database that holds it",
@@ -90,6 +93,23 @@ def _mapping(catalog: Catalog, relation: Relation, given: dict[str, Any]) -> Att
     return mapping if "metadata" in given else with_metadata(mapping, relation)
 
 
+def _refuse_slips(catalog: Catalog, fields: Fields) -> None:
+    """Either would have a forget pass over rows in silence, or reach another tenant's."""
+    mapping = fields.attachment
+    for earlier in catalog.attachments():
+        if earlier.table == mapping.table and earlier.where not in ({}, mapping.where):
+            raise InvalidInput(
+                f"{mapping.table} is attached here with another `where`; "
+                "give the same one, use a namespace for each tenant, or detach it first"
+            )
+    paths = {cell.path for row in fields.rows.sample(_SAMPLE) for cell in cells_of(row.document)}
+    for path in (fields.owner, fields.source, *fields.text):
+        if path and len(path) > 1 and not path[-1].isdecimal() and path not in paths and not fields.rows.has_any(path):
+            beside = [each[-1] for each in paths if each[:-1] == path[:-1]]
+            for meant in get_close_matches(path[-1], beside, 1, 0.75):
+                raise InvalidInput(f"no row has {'.'.join(path)}; did you mean {'.'.join((*path[:-1], meant))}?")
+
+
 def attach(
     session: Session, table: str, given: dict[str, Any], embedder: object, endpoint: str | None, *, index: bool
 ) -> Attachment:
@@ -99,7 +119,7 @@ def attach(
         relation = _relation(catalog, table)
         mapping = _mapping(catalog, relation, given)
         fields = _checked(catalog, relation, mapping)
-        fields.rows.sample(1)  # a `where` that does not fit its column fails here, and not in a forget
+        _refuse_slips(catalog, fields)
         if model:
             if not fields.vectors:
                 raise TableError(f"{relation.label} has no vectors, and so needs no embedder")

@@ -8,7 +8,7 @@ from forgetdb.identity.requests import Request
 from forgetdb.identity.targets import resolve
 from forgetdb.ledger import recorder
 from forgetdb.ledger.history import History
-from forgetdb.operations.forget import erase
+from forgetdb.operations.erasing import erase
 from forgetdb.operations.scan import scan
 from forgetdb.operations.session import Session
 from forgetdb.planning import closures

@@ -9,6 +9,7 @@ from forgetdb.formats.row_writer import write_rows
 from forgetdb.frozen.format1 import name_key
 from forgetdb.identity.requests import Request
 from forgetdb.operations import forget
+from forgetdb.operations.erasing import as_rows
 from forgetdb.operations.session import Session
 from forgetdb.planning.items import Excerpt, Item
 from forgetdb.reasons import Reason
@@ -16,8 +17,6 @@ from forgetdb.records import Row
 from forgetdb.text.mentions import Mention
 from forgetdb.text.readings import Certainty
 from forgetdb.text.sentences import parts_about
-
-ALIAS_RELATION = "declared alias"
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +27,10 @@ class ExportReport:
     passages: int = 0
     passages_left_out: int = 0
     """Only JSON Lines has a place for them."""
+    held: int = 0
+    """Held records that were written."""
+    held_left_out: int = 0
+    """An export of everything is loaded and served, so it leaves them out."""
 
 
 def export(session: Session, path: Path, file_format: Format) -> ExportReport:
@@ -42,36 +45,68 @@ def export(session: Session, path: Path, file_format: Format) -> ExportReport:
         )
         passages = contents.transaction.passages.count()
         written = passages if file_format == "jsonl" else 0
-        return ExportReport(contents.transaction.rows.count(), 0, written, passages - written)
+        return ExportReport(
+            contents.transaction.rows.count(),
+            0,
+            written,
+            passages - written,
+            held_left_out=len(contents.transaction.held.all()),
+        )
+
+
+def _held(session: Session, entity: str | None) -> list[Row]:
+    with session.consult() as (contents, history):
+        table = contents.transaction.held
+        records = table.all() if entity is None else table.of_receipts(e.receipt.id for e in history.of_names([entity]))
+        in_place = contents.collections.get(held.record.id for held in records if held.is_in_place)
+    return [
+        record
+        if isinstance(record, Row)
+        else Row(
+            0, record.table or record.source or "document", "text", record.text, record.sources, owners=record.owners
+        )
+        for record in (*(held.record for held in records if not held.is_in_place), *in_place)
+    ]
+
+
+def _write(path: Path, file_format: Format, rows: Sequence[Row], *, with_owners: bool = False) -> None:
+    write_rows(
+        path, file_format, rows, lambda field: sorted({getattr(row, field) for row in rows}), with_owners=with_owners
+    )
+
+
+def export_held(session: Session, path: Path, file_format: Format, entity: str | None) -> ExportReport:
+    _write(path, file_format, rows := _held(session, entity), with_owners=any(row.owners for row in rows))
+    return ExportReport(len(rows), held=len(rows))
 
 
 def export_entity(session: Session, path: Path, file_format: Format, entity: str) -> ExportReport:
-    """What a forget would certainly erase is what the store holds about the entity."""
-    plan = forget.plan(session, Request(entity))
+    """What a forget would certainly erase, and what a hold has kept from one, is what the store holds about it."""
+    plan, held = forget.plan(session, Request(entity)), _held(session, entity)
     mentions = {record.id: found for record, found in plan.considered.items()}
     own_names = set(map(name_key, plan.names))
+    certain = (e for e in plan.excerpts if e.decision == "delete" or e.held or e.reason is Reason.WHOLE_ROW)
     rows = [
-        *(_own_part(item, mentions.get(item.id, [])) for item in plan.delete),
-        *(_own_text(e) for e in plan.excerpts if e.decision == "delete" and not e.labels),
-        *(
-            Row(0, a.name, ALIAS_RELATION, a.alias)
-            for a in plan.aliases
-            if not own_names.isdisjoint(map(name_key, a[:2]))
-        ),
-        *(
-            Row(0, r.entity, f"registered {r.kind}", r.text)
-            for r in plan.registrations
-            if r.kind != "id" and r.entity in plan.names
+        *(_own_part(item, mentions.get(item.id, [])) for item in (*plan.delete, *plan.held)),
+        *(_own_text(e) for e in certain if not e.labels and e.reason is not Reason.TAKEN_ALONG),
+        *as_rows(
+            (alias for alias in plan.aliases if not own_names.isdisjoint(map(name_key, alias[:2]))),
+            (registration for registration in plan.registrations if registration.entity in plan.names),
         ),
     ]
-    write_rows(path, file_format, rows, lambda field: sorted({getattr(row, field) for row in rows}))
-    return ExportReport(len(rows), len(plan.review) + sum(excerpt.decision == "review" for excerpt in plan.excerpts))
+    listed = {row.triplet for row in rows}
+    rows += [row for row in held if row.triplet not in listed]
+    _write(path, file_format, rows)
+    doubtful = len(plan.review) + sum(
+        e.decision == "review" and e.reason is not Reason.WHOLE_ROW for e in plan.excerpts
+    )
+    return ExportReport(len(rows), doubtful, held=len(held))
 
 
 def _own_text(excerpt: Excerpt) -> Row:
     cuts = excerpt.ruling.cuts if excerpt.ruling else ()
     text = ", ".join(excerpt.text[start:end] for start, end in cuts) or excerpt.text
-    return Row(0, excerpt.source or "document", "text", text, excerpt.sources)
+    return Row(0, excerpt.table or excerpt.source or "document", "text", text, excerpt.sources)
 
 
 def _own_part(item: Item, mentions: Sequence[Mention]) -> Row:

@@ -6,24 +6,32 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from forgetdb import audit
-from forgetdb.errors import ForgetDBError, InvalidInput, LargeErasure, StalePlan, UnattachedTables
-from forgetdb.frozen.format1 import Hasher, clear, name_key, request_mark
+from forgetdb.audit.plain_text import PlainText
+from forgetdb.errors import InvalidInput, LargeErasure, StalePlan, UnattachedTables
+from forgetdb.frozen.format1 import Hasher, clear, is_trivial, name_key, request_mark
+from forgetdb.identity.profiles import with_profiles
 from forgetdb.identity.requests import Closure, Request
 from forgetdb.identity.targets import Target, resolve
+from forgetdb.inputs import MAX_NAME
 from forgetdb.ledger import recorder
 from forgetdb.ledger.doubts import in_review
 from forgetdb.ledger.history import Erasure, History
+from forgetdb.ledger.holds import Holding
+from forgetdb.ledger.origins import fit_for_the_ledger, refuse_if_naming
+from forgetdb.ledger.receipt_book import requests_of
 from forgetdb.ledger.suppression import Suppression
-from forgetdb.operations import add, alias
+from forgetdb.operations import add
+from forgetdb.operations.erasing import as_held, as_rows, conclude, erase, holding, of_requests, set_aside
 from forgetdb.operations.session import Contents, Session
 from forgetdb.planning import closures
 from forgetdb.planning.items import as_records, by_reviewer
+from forgetdb.planning.marks import asked_mark
 from forgetdb.planning.plans import Plan
 from forgetdb.planning.row_rule import settled_rows
 from forgetdb.planning.rulings import Rulings, actions_of
 from forgetdb.reasons import Reason
 from forgetdb.receipt import Receipt
-from forgetdb.records import Alias, Registration, no_progress
+from forgetdb.records import Alias, Origin, no_progress
 from forgetdb.status import Status
 from forgetdb.text.mentions import Matcher
 from forgetdb.text.spellings import may_be_a_slip_for
@@ -41,14 +49,24 @@ class Planned(NamedTuple):
 
 
 def forget(
-    session: Session, request: Request, edited: Plan | None, review: ReviewPolicy, *, force: bool, confirm_name: bool
+    session: Session,
+    request: Request,
+    edited: Plan | None,
+    review: ReviewPolicy,
+    origin: Origin,
+    *,
+    force: bool,
+    confirm_name: bool,
 ) -> Receipt:
     session.database.confirm()
     _embed_if_needed(session, request)
     with session.write() as (contents, history):
         target, plan, earlier = _plan(contents, history, request)
-        offered = not plan.is_empty
-        kept, kept_aliases = _decide(contents, plan, edited, review)
+        origin = fit_for_the_ledger(origin, _secrets(target, plan), history)
+        offered, holds, marks = not plan.is_empty, holding(contents, history), marks_on(target)
+        kept, kept_aliases = _decide(plan, edited, review)
+        if edited or review != "report":
+            _settle(contents, plan, holds, marks)
         if not force:
             _refuse_if_large(contents, plan)
         case = audit.Case(
@@ -57,18 +75,33 @@ def forget(
         baseline = audit.ask_full(contents.graph, contents.collections, case)
         baseline.audit.inherit(erasure.receipt.audit for erasure in earlier)
         baseline.audit.note_shared_words(len(plan.shared_words))
+        baseline.audit.notes += plan.warnings
         baseline.audit.scope, baseline.audit.effects = plan.scope, plan.effects
         if (plan.needs_confirming or _left_unconfirmed(earlier)) and not confirm_name:
             baseline.audit.doubt_the_name()
         parents = [erasure.receipt.id for erasure in earlier]
+        # A repeat that gives no reference goes on with the latest request for its target.
+        requests = [origin.reference] if origin.reference else requests_of(e.receipt for e in earlier[-1:])
         receipt_id = recorder.record_erasure(
-            contents.entries, session.hasher, contents.graph, target, plan, kept, parents, kept_aliases
+            contents.entries,
+            session.hasher,
+            contents.graph,
+            target,
+            plan,
+            kept,
+            parents,
+            kept_aliases,
+            requests=requests,
+            by=origin.by,
         )
+        if history.holds:
+            _hold_back(contents, plan, receipt_id, session.hasher, whole=holds.on_all_of(marks))
+            baseline.audit.note_held(contents.transaction.held.of_receipts([receipt_id, *parents]))
         erase(contents, case.rulings, plan.aliases, plan.registrations)
         audit.check_retention(contents.graph, contents.collections, baseline)
     found = offered or (confirm_name and _left_unconfirmed(earlier) and any(e.receipt.deleted_ids for e in earlier))
     receipt = conclude(session, receipt_id, baseline, contents, found=found or not plan.is_empty)
-    receipt.suggestions = plan.suggestions
+    of_requests(receipt, requests).suggestions = plan.suggestions
     if receipt.status is Status.NOT_FOUND and not earlier and plan.scope.unattached:
         tables = ", ".join(plan.scope.unattached[:_TABLES_NAMED]) + ", ..." * (
             len(plan.scope.unattached) > _TABLES_NAMED
@@ -82,6 +115,46 @@ def plan(session: Session, request: Request) -> Plan:
     _embed_if_needed(session, request)
     with session.consult() as (contents, history):
         return _plan(contents, history, request).plan
+
+
+def check_reference(session: Session, request: Request, reference: str) -> None:
+    with session.consult() as (contents, history):
+        target, made, _ = _plan(contents, history, request)
+        refuse_if_naming(reference, "reference", _secrets(target, made), history)
+
+
+def marks_on(target: Target) -> set[str]:
+    """What a hold on the target's entity knows it by."""
+    asked = target.request.entity
+    return (
+        {asked_mark(target.digest, text) for text in (asked, *target.subjects, *target.identifiers)} if asked else set()
+    )
+
+
+def _secrets(target: Target, plan: Plan) -> list[str]:
+    request, known = target.request, plan.known
+    given = filter(None, (request.entity, request.source))
+    values = (value for value in target.values if not is_trivial(value) and len(value) <= MAX_NAME)
+    return [*given, *known.names, *known.ids, *known.identifiers, *target.shared, *values]
+
+
+def _settle(contents: Contents, plan: Plan, holds: Holding, marks: set[str]) -> None:
+    """What follows from the decisions: which records are held, which rows go whole, and what that sets off."""
+    plan.refill(settled_rows(contents.collections, holds.applied(as_records(plan.rulings()), marks)))
+    plan.effects = contents.attached.effects(list(actions_of(plan.rulings())))
+
+
+def _hold_back(contents: Contents, plan: Plan, receipt_id: str, hasher: Hasher, *, whole: bool) -> None:
+    """What is held for another forget, and names this one's target, keeps this one waiting too."""
+    held, reading = contents.transaction.held, PlainText(_read_for(plan))
+    naming = [
+        each._replace(receipts=(receipt_id,))
+        for each in (held.containing(reading.needles()) if plan.request.scope == "entity" else ())
+        if any(map(reading.sign, (*(text for _, text in each.record.fields), *each.record.owners)))
+    ]
+    declared = as_rows(plan.aliases, plan.registrations) if whole else ()
+    held.put([*naming, *(as_held(hasher, row, [receipt_id]) for row in declared)])
+    set_aside(contents, hasher, plan.rulings(), [receipt_id])
 
 
 def _read_for(plan: Plan) -> list[str]:
@@ -111,17 +184,27 @@ def _plan(contents: Contents, history: History, request: Request) -> Planned:
     else:
         forgotten = any(erasure.receipt.kind == "entity" for erasure in history.of_names([request.entity or ""]))
     target = resolve(graph, request, hasher, forgotten=forgotten)
+    if request.entity and request.weighs_evidence and contents.collections.has_profiles:
+        target = with_profiles(contents.collections, target)
     asked = request_mark(hasher, request.relation, request.object)
     earlier = [
         erasure for erasure in history.of_names([*target.subjects, request.entity or ""]) if erasure.request == asked
     ]
     made = closures.plan(graph, contents.collections, target, _recalled(contents, hasher, earlier) if earlier else None)
     made.namespace = hasher("namespace")
-    made.basis = made.digest()
-    made.scope, made.effects = contents.attached.scope(), contents.attached.effects(list(actions_of(made.rulings())))
     in_text = any(excerpt.decision == "delete" and excerpt.reason is Reason.MENTIONS for excerpt in made.excerpts)
     has_own_rows = target.facts or target.entity or in_text
     has_own_rows = has_own_rows or any(ruling.reason is Reason.OWNED for ruling in made.rulings().values())
+    made.scope = contents.attached.scope()
+    if history.holds or made.scope.tables:
+        _settle(contents, made, holding(contents, history), marks_on(target))
+    made.basis = made.digest()
+    if (
+        made.is_empty
+        and contents.transaction.is_empty()
+        and not any(r.found_anything for r in history.receipts.values())
+    ):
+        made.warnings.append("nothing has ever been stored in this namespace; check its name, and the database's")
     if request.entity and not has_own_rows and (not earlier or _left_unconfirmed(earlier)):
         matcher = Matcher(made.known.patterns(clear, partial=False))
         made.suggestions = [name for name in graph.suggestions(request.entity) if not matcher.surely_in(name)]
@@ -138,10 +221,10 @@ def _recalled(contents: Contents, hasher: Hasher, earlier: Sequence[Erasure]) ->
     return recalled | {record: by_reviewer(ruling, "keep") for record, (ruling, _) in kept.items()}
 
 
-def _decide(contents: Contents, plan: Plan, edited: Plan | None, review: ReviewPolicy) -> tuple[Rulings, list[Alias]]:
+def _decide(plan: Plan, edited: Plan | None, review: ReviewPolicy) -> tuple[Rulings, list[Alias]]:
     """Apply the caller's decisions. Returns the records and the aliases that were ruled not to be the target's."""
     # Keeping one of these leaves the answer in the store, and the audit must say so.
-    undeniable = {item.id for item in plan.delete if item.reason in (Reason.OWN_FACT, Reason.THE_FACT)}
+    undeniable = {item.id for item in (*plan.delete, *plan.held) if item.reason in (Reason.OWN_FACT, Reason.THE_FACT)}
     own_names, declarations = set(map(name_key, plan.names)), plan.aliases
     if edited:
         _follow_edits(plan, edited)
@@ -151,9 +234,6 @@ def _decide(contents: Contents, plan: Plan, edited: Plan | None, review: ReviewP
         plan.follow(
             {ref: review for ref, decision in plan.decisions().items() if decision == "review" and ref not in certain}
         )
-    if edited or review != "report":
-        plan.refill(settled_rows(contents.collections, as_records(plan.rulings())))
-        plan.effects = contents.attached.effects(list(actions_of(plan.rulings())))
     kept = {
         record: ruling
         for record, ruling in plan.rulings().items()
@@ -179,7 +259,7 @@ def _follow_edits(plan: Plan, edited: Plan) -> None:
 
 
 def _refuse_if_large(contents: Contents, plan: Plan) -> None:
-    transaction, deleted = contents.transaction, len(plan.delete)
+    transaction, deleted = contents.transaction, len(plan.delete) + len(plan.held)
     cut = [excerpt for excerpt in plan.excerpts if excerpt.decision == "delete"]
     documents = len({excerpt.document for excerpt in cut if not excerpt.part})
     rows = Counter(table for table, _ in {(excerpt.table, excerpt.key) for excerpt in cut if excerpt.part})
@@ -197,38 +277,3 @@ def _refuse_if_large(contents: Contents, plan: Plan) -> None:
     else:
         return
     raise LargeErasure(f"this would {what}; check the plan, then pass force=True (--force)")
-
-
-def erase(
-    contents: Contents, rulings: Rulings, declarations: Sequence[Alias] = (), registrations: Sequence[Registration] = ()
-) -> None:
-    contents.transaction.entities.remove(registrations)
-    alias.retract(contents.transaction, declarations)
-    contents.collections.apply(list(actions_of(rulings)))
-
-
-def conclude(session: Session, receipt_id: str, baseline: audit.Baseline, written: Contents, *, found: bool) -> Receipt:
-    """Replay and record. The delete is committed, so from here on a failure is an outcome and not an error."""
-    rulings, findings = baseline.case.rulings, baseline.audit
-    doubtful = any(ruling.decision == "review" for ruling in rulings.values())
-    try:
-        with session.snapshot(written) as contents:
-            audit.replay(contents.graph, contents.collections, baseline)
-    except ForgetDBError as error:
-        findings.give_up(error)
-    status = findings.verdict(found=found, in_review=doubtful)
-    try:
-        with session.write() as (contents, _):
-            recorder.record_audit(
-                contents.entries,
-                session.hasher,
-                receipt_id,
-                status,
-                findings.summary(),
-                [*findings.possible, *findings.survivors],
-                finished=findings.finished,
-            )
-    except ForgetDBError as error:
-        findings.give_up(error)
-        status = findings.verdict(found=found, in_review=doubtful)
-    return Receipt.of(receipt_id, status, rulings, findings)

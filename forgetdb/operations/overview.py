@@ -1,6 +1,7 @@
 """A store at a glance, and its feed of erasures."""
 
 import json
+from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import islice
@@ -8,7 +9,10 @@ from itertools import islice
 from forgetdb.collections.passages import passage_of
 from forgetdb.ledger.chain import Body
 from forgetdb.ledger.doubts import in_review
+from forgetdb.operations.erasing import holding
+from forgetdb.operations.holding import keeping
 from forgetdb.operations.session import Session
+from forgetdb.status import Status
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +35,9 @@ class StoreStatus:
     entities: int = 0
     passages: int = 0
     unembedded_passages: int = 0
+    attached_tables: int = 0
+    holds: int = 0
+    held: int = 0
 
 
 def status(session: Session) -> StoreStatus:
@@ -57,6 +64,42 @@ def status(session: Session) -> StoreStatus:
             entities=transaction.entities.count(),
             passages=transaction.passages.count(),
             unembedded_passages=transaction.passages.vectors.count_missing(),
+            attached_tables=len(contents.attached.attachments),
+            holds=len(holding(contents, history).holds),
+            held=len(transaction.held.all()),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Backlog:
+    """What has been forgotten in a namespace, and what is left to do. It is read from the ledger, and so is quick."""
+
+    forgets: dict[Status, int]
+    """By their status when they were audited."""
+    open_reviews: int
+    oldest_review: datetime | None
+    """When the forget that has waited longest for a decision was made."""
+    unscrubbed: int
+    unfinished_audits: int
+    held: int
+    overdue: int
+    """Held records whose hold has ended."""
+
+
+def backlog(session: Session) -> Backlog:
+    with session.consult() as (contents, history):
+        asked = in_review(contents.collections, session.hasher, history.in_force())
+        waiting = (history.receipts[id_].time for doubt in asked.values() for id_ in doubt.receipts)
+        held = keeping(holding(contents, history), history, contents.transaction.held.all() if history.holds else ())
+        forgets = (erasure.receipt for erasure in history.erasures.values() if not erasure.follows_up)
+        return Backlog(
+            forgets=dict(Counter(receipt.status or Status.INCONCLUSIVE for receipt in forgets)),
+            open_reviews=len(asked),
+            oldest_review=min(waiting, default=None),
+            unscrubbed=sum(receipt.scrubbed is False for receipt in history.receipts.values()),
+            unfinished_audits=sum(not erasure.audited for erasure in history.in_force()),
+            held=len(held),
+            overdue=sum(not holds for holds in held.values()),
         )
 
 

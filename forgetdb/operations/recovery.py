@@ -8,18 +8,20 @@ from functools import cache
 from pathlib import Path
 
 from forgetdb.collections.passages import NAME, records_of
-from forgetdb.errors import BrokenLedger, WrongKey
+from forgetdb.errors import BrokenLedger, InvalidInput, WrongKey
 from forgetdb.formats import ledger_file
 from forgetdb.frozen.format2 import VERSION
 from forgetdb.ledger import chain
-from forgetdb.ledger.history import Erasure
-from forgetdb.ledger.recorder import changes, record_doubts
+from forgetdb.ledger.history import Erasure, History
+from forgetdb.ledger.receipt_book import requests_of
+from forgetdb.ledger.recorder import changes_by, record_doubts
 from forgetdb.operations import index
-from forgetdb.operations.forget import erase
+from forgetdb.operations.erasing import as_held, as_rows, erase, holding
+from forgetdb.operations.holding import erase_due
 from forgetdb.operations.scan import Scan, scan
 from forgetdb.operations.session import Contents, Session
 from forgetdb.planning.row_rule import settled_rows
-from forgetdb.planning.rulings import Ruling, Rulings, actions_of, removal
+from forgetdb.planning.rulings import Ruling, Rulings, removal
 from forgetdb.postgres.queries import PASSAGES, TRIPLETS
 from forgetdb.reasons import Reason
 from forgetdb.records import Alias, Head, Progress, Registration, Sealed
@@ -38,6 +40,10 @@ class ApplyReport:
     registrations: int = 0
     excerpts: int = 0
     """How many of `deleted` were in passages or attached tables."""
+    held: int = 0
+    """Records that a hold keeps."""
+    released: int = 0
+    """Records that were erased because their hold had ended."""
 
 
 def export_ledger(session: Session, path: Path) -> Head:
@@ -91,10 +97,12 @@ def apply_ledger(session: Session, path: Path | None, progress: Progress) -> App
             declarations = list(dict.fromkeys(declarations + transaction.names.declarations(max(drops))))
             registrations = list(dict.fromkeys(registrations + transaction.entities.added_before(max(drops))))
         rulings = _with_rows_settled(contents, found, rulings)
+        rulings = _with_holds(contents, history, found, rulings)
         erase(contents, rulings, declarations, registrations)
-        changed = changes(list(actions_of(rulings)))
+        changed = changes_by(rulings)
+        requests = requests_of(erasure.receipt for record in rulings for erasure in found.returned.get(record, ()))
         receipt = (
-            chain.append(contents.entries, hasher, "reapply", **changed)
+            chain.append(contents.entries, hasher, "reapply", **changed, requests=requests)
             if rulings or declarations or registrations
             else None
         )
@@ -105,11 +113,40 @@ def apply_ledger(session: Session, path: Path | None, progress: Progress) -> App
             if record.id not in deleted_refs
         }
         review = record_doubts(contents.entries, hasher, doubtful)
-    deleted, unlabelled = len(changed["deleted"]), len(changed["unlabelled"])
-    excerpts = sum(isinstance(ref, str) for ref in changed["deleted"])
+        following = erase_due(session, contents, session.history(transaction), None) if history.holds else None
+    ended = following() if following else None
+    gone = set(changed["deleted"]) - set(changed["held"])
     return ApplyReport(
-        len(missing), deleted, unlabelled, len(declarations), receipt, review, len(registrations), excerpts
+        adopted=len(missing),
+        deleted=len(gone),
+        unlabelled=len(changed["unlabelled"]),
+        aliases=len(declarations),
+        receipt=receipt or (ended.id if ended else None),
+        review=review,
+        registrations=len(registrations),
+        excerpts=sum(isinstance(ref, str) for ref in gone),
+        held=len(changed["held"]) + len(found.held),
+        released=len(ended.deleted) + len(ended.excerpts) if ended else 0,
     )
+
+
+def _with_holds(contents: Contents, history: History, found: Scan, rulings: Rulings) -> Rulings:
+    """What a restore has put back under a hold is set aside again, and not erased."""
+    holds, hasher = holding(contents, history), history.hasher
+    held, rulings = [], dict(rulings)
+    for record, against in (found.returned | found.held).items() if holds.holds else ():
+        receipts = [erasure.receipt.id for erasure in against]
+        if record in rulings:
+            rulings |= holds.applied({record: rulings[record]}, history.target_marks(receipts))
+        if record in found.held or (record in rulings and rulings[record].holds):
+            held.append(as_held(hasher, record, receipts, next(iter(against.values())).cuts))
+    for registration, erasures in found.registrations.items() if holds.holds else ():
+        receipts = [erasure.receipt.id for erasure in erasures]
+        if holds.on_all_of(history.target_marks(receipts)):
+            held += [as_held(hasher, row, receipts) for row in as_rows((), [registration])]
+    if held:
+        contents.transaction.held.put(held)
+    return rulings
 
 
 def _with_rows_settled(contents: Contents, found: Scan, rulings: Rulings) -> Rulings:
@@ -149,7 +186,9 @@ def _still_erased(contents: Contents, found: Scan) -> tuple[Rulings, list[Alias]
 
 def drop_namespace(session: Session) -> int:
     """The ledger stays, so that what was forgotten stays suppressed and a restored backup can be emptied again."""
-    with session.write() as (contents, _):
+    with session.write() as (contents, history):
+        if holding(contents, history).holds:
+            raise InvalidInput("the namespace has a hold in force; release it first")
         transaction = contents.transaction
         deleted = transaction.rows.added_before(transaction.entries.now())
         passages = [f"{NAME}:{id_}" for id_ in transaction.passages.added_before(transaction.entries.now())]

@@ -9,8 +9,11 @@ from forgetdb.frozen.format2 import alias_mark
 from forgetdb.ledger.history import Erasure, History
 from forgetdb.ledger.screen import Screen
 from forgetdb.ledger.suppression import Objections, Suppression
+from forgetdb.operations.erasing import holding
 from forgetdb.operations.session import Contents
-from forgetdb.planning.row_rule import is_idle_key
+from forgetdb.planning.row_rule import is_anothers_own_name, is_idle_key
+from forgetdb.planning.rulings import Ruling
+from forgetdb.reasons import Reason
 from forgetdb.records import Alias, Progress, Record, Registration, Row, TextRecord
 
 _BATCH = 2_000
@@ -22,6 +25,8 @@ class Scan:
     """Records, or their labels, that should be gone."""
     doubtful: dict[Record, Objections] = field(default_factory=dict)
     """Records that should be in review, and are not."""
+    held: dict[Record, Objections] = field(default_factory=dict)
+    """Records of attached tables that would be `returned`, but for a hold."""
     names: dict[str, list[Erasure]] = field(default_factory=dict)
     declarations: list[Alias] = field(default_factory=list)
     registrations: dict[Registration, list[Erasure]] = field(default_factory=dict)
@@ -49,6 +54,7 @@ def scan(contents: Contents, history: History, progress: Progress, *, lifted: bo
         progress("Reading", found.triplets, total)
     _read_in_context(contents, history, list(suspects.values()), found)
     _drop_what_format_1_kept(contents, found)
+    _leave_what_is_held(contents, history, found)
     found.names, found.declarations = returned_names(contents, suppression, history.hasher)
     for entity in contents.transaction.entities.stream() if history.erasures else ():
         allowed = suppression.allowed_of(entity)
@@ -73,9 +79,25 @@ def _read_in_context(contents: Contents, history: History, suspects: list[TextRe
             del objected[record]
 
 
+def _leave_what_is_held(contents: Contents, history: History, found: Scan) -> None:
+    holds = holding(contents, history)
+    waiting = {held.record.id for held in contents.transaction.held.all() if held.is_in_place} if holds.holds else ()
+    for objected in (found.returned, found.doubtful) if holds.holds else ():
+        for record, against in list(objected.items()):
+            is_certain = objected is found.returned or record.id in waiting
+            if (
+                is_certain
+                and getattr(record, "part", None)
+                and holds.on(record, history.target_marks(e.receipt.id for e in against))
+            ):
+                found.held[record] = objected.pop(record)
+
+
 def _file(found: Scan, record: Record, objections: Objections, suppression: Suppression, digest: Digest) -> None:
     mark = exact_mark(digest, record.content) if objections else ""
     unasked = {erasure: ruling for erasure, ruling in objections.items() if not erasure.awaits(record.id, mark)}
+    doubt = Ruling("review", Reason.AMBIGUOUS_NAME)
+    unasked = {e: doubt if is_anothers_own_name(record, ruling) else ruling for e, ruling in unasked.items()}
     removing = {erasure: ruling for erasure, ruling in unasked.items() if ruling.removes}
     if certain := removing or suppression.label_objections(record):
         found.returned[record] = certain

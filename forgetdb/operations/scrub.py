@@ -6,6 +6,7 @@ from forgetdb.collections.attached.fields import side_table
 from forgetdb.english import plural
 from forgetdb.frozen.format2 import table_handle
 from forgetdb.ledger import chain
+from forgetdb.ledger.receipt_book import requests_of
 from forgetdb.operations import index
 from forgetdb.operations.session import Session
 from forgetdb.postgres import Transaction
@@ -20,6 +21,7 @@ class _Pending(NamedTuple):
     """Erasures in attached tables that this scrub does not rewrite."""
     tables: dict[str, list[int]]
     """Those that it does, by their handles."""
+    requests: list[str]
 
 
 def _pending(session: Session, transaction: Transaction, *, attached: bool) -> _Pending:
@@ -31,9 +33,9 @@ def _pending(session: Session, transaction: Transaction, *, attached: bool) -> _
         ]
         for label, relation in catalog.described(list(layouts)).items()
     }
-    waiting = [id_ for id_, receipt in history.receipts.items() if receipt.scrubbed is False]
-    covered = sum(history.in_attached_tables.get(id_, set()) <= tables.keys() for id_ in waiting)
-    return _Pending(history.head.position, covered, len(waiting) - covered, tables)
+    waiting = [receipt for receipt in history.receipts.values() if receipt.scrubbed is False]
+    covered = [receipt for receipt in waiting if history.book.tables.get(receipt.id, set()) <= tables.keys()]
+    return _Pending(history.head.position, len(covered), len(waiting) - len(covered), tables, requests_of(covered))
 
 
 def scrub(session: Session, wait: float, *, attached: bool) -> ScrubReport:
@@ -56,8 +58,15 @@ def scrub(session: Session, wait: float, *, attached: bool) -> ScrubReport:
         if each.covered and not blockers:
             with database.write(namespace) as transaction:
                 hasher = session.key.hasher(namespace)
-                chain.append(transaction.entries, hasher, "scrub", through=each.through, tables=sorted(each.tables))
-    own = pending.get(session.namespace, _Pending(0, 0, 0, {}))
+                chain.append(
+                    transaction.entries,
+                    hasher,
+                    "scrub",
+                    through=each.through,
+                    tables=sorted(each.tables),
+                    requests=each.requests,
+                )
+    own = pending.get(session.namespace, _Pending(0, 0, 0, {}, []))
     if own.passed_over:
         how = "attach them again" if attached else "scrub with attached=True (--attached)"
         warnings.insert(0, f"the application's tables keep the bytes of {plural(own.passed_over, 'erasure')}; {how}")

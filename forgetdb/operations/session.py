@@ -3,6 +3,7 @@
 import copy
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -17,8 +18,9 @@ from forgetdb.collections.triplets import Triplets
 from forgetdb.errors import InvalidInput, ModelError, WrongKey
 from forgetdb.forks import renew_after_fork
 from forgetdb.ledger.chain import Chain
-from forgetdb.ledger.history import History, StoredReceipt
+from forgetdb.ledger.history import History
 from forgetdb.ledger.keys import Key, folder_key, given_key
+from forgetdb.ledger.receipt_book import StoredReceipt
 from forgetdb.models import DEFAULT_EMBEDDER, Embedder, Reader, embedder_for, unit_vectors
 from forgetdb.models.table_embedders import stored_embedder
 from forgetdb.postgres import Database, Transaction
@@ -85,8 +87,7 @@ class Session:
         """At a fork, another thread may hold a lock or be halfway through the history."""
         self._history = History(self.hasher)
         self._writing = threading.Lock()
-        self._readers_history = History(self.hasher)
-        self._consulting = threading.Lock()
+        self._idle_histories: deque[History] = deque(maxlen=1)
         self._writer: int | None = None
 
     def _settle(self, key: Key | None, asked: Embedder | None) -> tuple[Key, Embedder]:
@@ -151,11 +152,17 @@ class Session:
 
     @contextmanager
     def consult(self) -> Iterator[tuple[Contents, History]]:
-        """A snapshot and its history, of which only the new entries are read. It waits for no writer."""
-        with self._consulting, self.snapshot() as contents:
-            known, self._readers_history = self._readers_history, History(self.hasher)
-            self._readers_history = known.caught_up(contents.entries)
-            yield contents, self._readers_history
+        """A snapshot and its history, of which only the new entries are read. It waits for nobody."""
+        try:
+            history = self._idle_histories.pop()
+        except IndexError:  # another reader has it, and a plan may take a minute
+            history = History(self.hasher)
+        with self.snapshot() as contents:
+            history = history.caught_up(contents.entries)
+            try:
+                yield contents, history
+            finally:
+                self._idle_histories.append(history)
 
     @contextmanager
     def _turn(self) -> Iterator[None]:

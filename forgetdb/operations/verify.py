@@ -1,29 +1,31 @@
 """Checking that everything erased is still gone, and that the record of it is whole."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from typing import Literal
 
 from forgetdb.attachments import Coverage
 from forgetdb.audit import later_replay
 from forgetdb.audit.later_replay import NameReplay
-from forgetdb.audit.results import standing_verdict
 from forgetdb.frozen.format1 import answer_mark, clear, wording_mark
 from forgetdb.frozen.format2 import owner_key
 from forgetdb.identity.known import Known
 from forgetdb.ledger import recorder
 from forgetdb.ledger.doubts import Asked, for_reviewer, in_review
 from forgetdb.ledger.history import Erasure, History
+from forgetdb.ledger.holds import Hold
 from forgetdb.ledger.suppression import Objections
 from forgetdb.operations import canary
-from forgetdb.operations.scan import scan
+from forgetdb.operations.erasing import holding
+from forgetdb.operations.holding import counted, keeping
+from forgetdb.operations.scan import Scan, scan
 from forgetdb.operations.session import Contents, Session
 from forgetdb.planning.items import Excerpt, Item, ReviewItem, Shown, shown
 from forgetdb.planning.rulings import Ruling, grouped
 from forgetdb.reasons import Reason
 from forgetdb.records import Head, Progress, Record, Row
-from forgetdb.status import Status
+from forgetdb.status import Status, standing_verdict
 from forgetdb.text.identifiers import bears
 from forgetdb.text.mentions import Matcher
 from forgetdb.text.readings import Certainty
@@ -65,6 +67,11 @@ class VerifyReport:
     sentences: int = 0
     """How many were read in the passages and the attached tables."""
     scope: Coverage = field(default_factory=Coverage)
+    held: list[Shown] = field(default_factory=list)
+    """What holds keep from erasures."""
+    holds: list[Hold] = field(default_factory=list)
+    overdue: int = 0
+    """Held records whose hold has ended."""
 
     @property
     def problems(self) -> list[str]:
@@ -75,6 +82,7 @@ class VerifyReport:
             "rows that may restore something erased": len(self.unreviewed),
             "excerpts that should be gone": sum(excerpt.decision == "delete" for excerpt in self.excerpts),
             "excerpts in doubt": sum(excerpt.decision == "review" for excerpt in self.excerpts),
+            "held records whose hold has ended": self.overdue,
             "audits that never finished": len(self.unfinished),
             "erased facts that the model's weights know": len(self.replay.leaks) if self.replay else 0,
         }
@@ -145,12 +153,27 @@ def _read_store(
     report.excerpts = [item for item in (*listed, *unasked) if isinstance(item, Excerpt)]
     names = found.names | {registration.text: against for registration, against in found.registrations.items()}
     report.returned_names = sorted(name for name, against in names.items() if asked.intersection(against))
+    if history.holds:
+        _read_held(contents, history, erasures, found, report)
     report.unfinished = [erasure.receipt.id for erasure in erasures if not erasure.audited]
     if kept := in_review(contents.collections, session.hasher, erasures, kept=True):
         report.notes.append(f"rows kept by a reviewer's decision: {len(kept)}")
     for status in (Status.MODEL_LEAK, Status.INCONCLUSIVE):
         if count := sum(erasure.audited and erasure.receipt.status is status for erasure in erasures):
             report.notes.append(f"receipts that were {status} when audited: {count}; this check reads the store only")
+
+
+def _read_held(
+    contents: Contents, history: History, erasures: list[Erasure], found: Scan, report: VerifyReport
+) -> None:
+    records = contents.transaction.held.of_receipts(erasure.receipt.id for erasure in erasures)
+    kept = keeping(holding(contents, history), history, records)
+    in_place = contents.collections.get(held.record.id for held in kept if kept[held] and held.is_in_place)
+    in_place += [record for record, against in found.held.items() if not set(erasures).isdisjoint(against)]
+    aside = [held.record for held in kept if kept[held] and not held.is_in_place]
+    report.held = [shown(record, Ruling("keep", Reason.HELD)) for record in (*aside, *dict.fromkeys(in_place))]
+    report.holds = [hold for hold in counted(contents, history, records) if hold.records]
+    report.overdue = sum(not holds for holds in kept.values())
 
 
 def _as_asked(objections: Objections) -> Asked:
@@ -210,11 +233,7 @@ def _replay_name(
     report: VerifyReport,
 ) -> None:
     hasher = session.hasher
-    finding = [
-        e.receipt
-        for e in erasures
-        if e.receipt.deleted_ids or e.receipt.deleted_excerpts or e.receipt.status is Status.VERIFIED
-    ]
+    finding = [erasure.receipt for erasure in erasures if erasure.receipt.found_anything]
     report.erased_at = max((receipt.time for receipt in finding), default=None)
     if not erasures:
         report.notes.append("no erasure is on record for this name")
@@ -274,8 +293,10 @@ def _finish(session: Session, report: VerifyReport) -> None:
             residual = receipt_id in returned or bool(report.returned_names)
             stored = history.receipts[receipt_id]
             clean = Status.VERIFIED if stored.deleted_ids or stored.deleted_excerpts else Status.NOT_FOUND
+            clean = Status.HELD if contents.transaction.held.of_receipts([receipt_id]) else clean
             # A model that failed or leaked is not made good by reading the store.
             lineage = (receipt_id, *history.erasures[receipt_id].parents)
+            summary["scope"] = asdict(report.scope)
             summary["model_verdict"] = against = standing_verdict(history.receipts[id_].audit for id_ in lineage)
             clean = against or (Status.INCONCLUSIVE if history.erasures[receipt_id].is_unconfirmed else clean)
             status = Status.RESIDUAL if residual else Status.NEEDS_REVIEW if receipt_id in waiting else clean

@@ -70,7 +70,7 @@ def plan(graph: Graph, collections: Collections, target: Target, earlier: Ruling
             if not target.rows:
                 linked.follow(found, ())
                 _ask_about(rulings, _stating_the_relation(graph, target, linked.suspects))
-        rulings = texts.through_rows(texts.with_copies(rulings), of_entity=request.scope == "entity")
+        rulings = texts.through_rows(texts.with_copies(rulings), target.names, of_entity=request.scope == "entity")
         _recall(rulings, earlier or {}, target)
         rulings = texts.in_context(settled_rows(collections, rulings))
         made.considered = texts.twins_of_cuts(rulings) | found | texts.mentions

@@ -181,10 +181,10 @@ def judge_copies(
     is_reprint = len(repeated) > 1 and 2 * repeated.total() > sum(len(sentence.text) for sentence in sentences)
     named = (place for place, sentence in enumerate(sentences) if any(persons.names_in(sentence.text)))
     first_name = next(named, len(sentences)) if copies else 0
-    for run, places, is_whole, is_distinct in copies:
+    for run, places, is_whole, is_distinct, is_at_an_edge in copies:
         first = sentences[places[0]]
         has_no_other_subject = places[0] <= first_name and not first.owners
-        if run.kind in ("head", "tail") and not _is_fragment(sentences, places, run.kind):
+        if run.kind in ("head", "tail") and not (is_at_an_edge and _is_fragment(sentences, places, run.kind)):
             continue
         if is_same and (is_whole or is_distinct):
             is_sure = True

@@ -58,6 +58,11 @@ class Excerpt(TextRecord):
         return self.reason.name.lower()
 
     @property
+    def held(self) -> bool:
+        """A hold keeps it: out of retrieval if it was in a passage, and in its place if it is in an attached table."""
+        return bool(self.ruling and self.ruling.holds)
+
+    @property
     def deletes_row(self) -> bool:
         """Whether its whole row in an attached table goes, and is not merely cut."""
         return bool(self.ruling and self.ruling.takes_row and self.decision == "delete")
@@ -92,7 +97,11 @@ def as_records(rulings: Rulings) -> Rulings:
 
 def by_reviewer(ruling: Ruling, decision: Decision) -> Ruling:
     reasons = {"keep": Reason.REVIEWER_KEPT, "delete": Reason.REVIEWER_DELETED, "review": ruling.reason}
-    return ruling if decision == ruling.decision else ruling._replace(decision=decision, reason=reasons[decision])
+    return (
+        ruling
+        if decision == ruling.decision
+        else ruling._replace(decision=decision, reason=reasons[decision], holds=())
+    )
 
 
 def decisions_on(

@@ -47,6 +47,9 @@ class Plan:
     effects: list[Effect] = field(default_factory=list)
     """What foreign keys, triggers and rules will do in the application's tables."""
     scope: Coverage = field(default_factory=Coverage)
+    held: list[Item] = field(default_factory=list)
+    """Rows that leave all retrieval, and that a hold keeps."""
+    warnings: list[str] = field(default_factory=list)
     known: Known = field(default_factory=Known, kw_only=True, compare=False, repr=False, metadata=INTERNAL)
     considered: Found = field(default_factory=dict, kw_only=True, compare=False, repr=False, metadata=INTERNAL)
     """Every record that was put to the rule."""
@@ -58,6 +61,7 @@ class Plan:
         lists: list[tuple[Decision, list[Item]]] = [
             ("delete", self.delete),
             ("delete", self.unlabel),
+            ("delete", self.held),
             ("review", self.review),
             ("keep", self.kept),
         ]
@@ -69,7 +73,7 @@ class Plan:
         return {item.id: decision for decision, item in self._decided()}
 
     def items(self) -> list[Item]:
-        return [*self.delete, *self.unlabel, *self.review, *self.kept]
+        return [*self.delete, *self.unlabel, *self.held, *self.review, *self.kept]
 
     def rulings(self) -> Rulings:
         by_id = {item.id: (item, ruling_of(item, decision)) for decision, item in self._decided()}
@@ -101,7 +105,7 @@ class Plan:
         self.refill({item: by_reviewer(ruling, decisions.get(item.id, ruling.decision)) for item, ruling in before})
 
     def refill(self, rulings: Rulings) -> None:
-        self.delete, self.review, self.kept, self.unlabel, self.excerpts = [], [], [], [], []
+        self.delete, self.review, self.kept, self.unlabel, self.held, self.excerpts = [], [], [], [], [], []
         for item, ruling in rulings.items():
             self.place(shown(item, ruling, cosine=getattr(item, "cosine", None)), ruling.decision)
 
@@ -109,7 +113,8 @@ class Plan:
         if isinstance(item, Excerpt):
             self.excerpts.append(replace(item, decision=decision))
         else:
-            deleted = self.delete if ruling_of(item, decision).removes else self.unlabel
+            ruling = ruling_of(item, decision)
+            deleted = self.held if ruling.holds else self.delete if ruling.removes else self.unlabel
             {"delete": deleted, "review": self.review, "keep": self.kept}[decision].append(item)
 
     def digest(self) -> str:
@@ -125,7 +130,9 @@ class Plan:
     @property
     def is_empty(self) -> bool:
         return (
-            not self.aliases and not self.registrations and all(decision == "keep" for decision, _ in self._decided())
+            not self.aliases
+            and not self.registrations
+            and all(r.decision == "keep" and not r.holds for r in self.rulings().values())
         )
 
 

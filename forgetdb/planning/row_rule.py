@@ -9,7 +9,8 @@ from forgetdb.planning.entity_rule import strictest
 from forgetdb.planning.rulings import Ruling, Rulings
 from forgetdb.reasons import Reason
 from forgetdb.records import Record, TextRecord
-from forgetdb.thresholds import NAME_LIKE_WORDS
+from forgetdb.text.sentences import is_label
+from forgetdb.text.wordings import name_part
 
 ROW_AT_STAKE = (Reason.WHOLE_ROW, Reason.WHOLE_ROW_IN_DOUBT)
 _BY_NAME = (Reason.MENTIONS, Reason.RESPELLED, Reason.IDENTIFIER)
@@ -59,8 +60,30 @@ def within_rows(rows: Iterable[Sequence[TextRecord]], rulings: Mapping[Record, R
     for records in rows:
         named = [record for record in records if record in naming and _role(record) != "key"]
         is_headed = any(_is_heading(record) or record.document not in read for record in named)
+        for record in _in_the_same_object(records, named, is_headed=is_headed):
+            if not _is_open(rulings.get(record)):
+                found[record] = Ruling("review", Reason.SAME_ROW)
         found |= _within_row(records, rulings, is_headed=is_headed)
     return found
+
+
+def _in_the_same_object(
+    records: Sequence[TextRecord], named: Sequence[TextRecord], *, is_headed: bool
+) -> list[TextRecord]:
+    """A JSON object with the name as one of its values may be all about that person. Its neighbours are not."""
+    objects = {
+        path[:-1]
+        for record in named
+        if record.part and record.part.is_whole_value and is_label(record.text)
+        for path in record.part.paths
+        if len(path) > 1 and not path[-1].isdecimal() and (is_headed or _role(record) == "text" or len(path) > 2)
+    }
+    return [
+        record
+        for record in (records if objects else ())
+        if record.part and _role(record) not in ("key", "fixed")
+        if all(any(path[:end] in objects for end in range(1, len(path))) for path in record.part.paths)
+    ]
 
 
 def _within_row(records: Sequence[TextRecord], rulings: Mapping[Record, Ruling], *, is_headed: bool) -> Rulings:
@@ -75,7 +98,7 @@ def _within_row(records: Sequence[TextRecord], rulings: Mapping[Record, Ruling],
     rest = [record for record in records if record not in going and _role(record) != "key"]
     cut = [run_words(record.text) for record, ruling in going.items() if _role(record) == "text" and not ruling.cuts]
     for record in (record for record in rest if cut and _role(record) in ("prose", "field")):
-        if any(_repeats(run_words(record.text), words) for words in cut):
+        if any(_repeats(record.text, words) for words in cut):
             found[record] = Ruling("delete", Reason.COPY)
     if is_headed:
         offered = [record for record in rest if record not in ruled and record not in found]
@@ -88,19 +111,38 @@ def _within_row(records: Sequence[TextRecord], rulings: Mapping[Record, Ruling],
     return found
 
 
-def _repeats(words: Sequence[str], cut: Sequence[str]) -> bool:
+def _repeats(text: str, cut: Sequence[str]) -> bool:
     """A preview may break off in mid-word."""
+    words = run_words(text)
     one, other = " ".join(words), " ".join(cut)
+    if len(words) > 1 and text.endswith(("...", "…")) and other.startswith(one):
+        return True
     return min(len(words), len(cut)) >= _SHORTEST_COPY and (one in other or other in one)
 
 
 def _is_column(record: TextRecord) -> bool:
-    return bool(record.part and record.part.is_column and _role(record) != "fixed")
+    return bool(record.part and record.part.columns and _role(record) != "fixed")
 
 
 def _is_heading(record: TextRecord) -> bool:
-    """A column that holds little more than the name."""
-    return _is_column(record) and len(record.text.split()) < NAME_LIKE_WORDS and record.text[-1] not in ".!?。"
+    return _is_column(record) and is_label(record.text)
+
+
+def is_half_a_name(record: TextRecord, ruling: Ruling) -> bool:
+    """A given name or a surname in a table of people, which says nothing without the other."""
+    columns = record.part.columns if record.part and record.part.in_profile else ()
+    return ruling.reason is Reason.PARTIAL_NAME and any(map(name_part, columns))
+
+
+def is_anothers_own_name(record: Record, ruling: Ruling) -> bool:
+    """Whether a new row in a table of people only bears a forgotten name, as a namesake's would."""
+    is_by_name = ruling.removes and ruling.reason in (Reason.MENTIONS, Reason.RESPELLED)
+    return (
+        is_by_name
+        and isinstance(record, TextRecord)
+        and bool(record.part and record.part.in_profile)
+        and _is_heading(record)
+    )
 
 
 def owned_through_profiles(collections: Collections, rulings: Mapping[Record, Ruling]) -> Iterator[Record]:
@@ -108,7 +150,10 @@ def owned_through_profiles(collections: Collections, rulings: Mapping[Record, Ru
     ids = {
         owner
         for record in in_rows(rulings)
-        if record.part and record.part.in_profile and rulings[record].reason in _BY_NAME and _is_heading(record)
+        if record.part
+        and record.part.in_profile
+        and rulings[record].reason in (*_BY_NAME, Reason.RECORD_NAME)
+        and _is_heading(record)
         for owner in record.owners
     }
     return (

@@ -28,6 +28,8 @@ class Ruling(NamedTuple):
     offers_row: bool = False
     """The reviewer is told that to delete it is to delete its row."""
     takes_row: bool = False
+    holds: tuple[str, ...] = ()
+    """The holds that keep the record."""
 
     @property
     def removes(self) -> bool:

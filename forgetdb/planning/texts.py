@@ -5,10 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from forgetdb.collections.protocol import Collections
 from forgetdb.frozen.format1 import Digest, clear
 from forgetdb.frozen.format2 import END_WORDS, document_key, group_id, run_words
+from forgetdb.identity.profiles import bearing
 from forgetdb.identity.sources import Found, sources_of
 from forgetdb.planning.document_rule import ABOUT, Subject, document_group, follow, judge_copies, offered_whole, runs_in
 from forgetdb.planning.entity_rule import as_mentions_in_context, strictest
-from forgetdb.planning.row_rule import across_overlaps, in_rows, owned_through_profiles, within_rows
+from forgetdb.planning.row_rule import across_overlaps, in_rows, is_half_a_name, owned_through_profiles, within_rows
 from forgetdb.planning.rulings import Ruling, Rulings
 from forgetdb.reasons import Reason
 from forgetdb.records import Record, TextRecord
@@ -64,7 +65,7 @@ class Texts:
     def with_copies(self, rulings: Rulings) -> Rulings:
         """Overlapping chunks and quoted replies hold the same sentences, perhaps with no name near them."""
         cut = {r: ruling for r, ruling in rulings.items() if isinstance(r, TextRecord) and ruling.removes}
-        copies, queries = Copies(clear, runs_in(clear, dict(cut.items()))), []
+        copies, queries = Copies(clear, runs_in(clear, dict(cut.items())), (record.text for record in cut)), []
         for record, ruling in cut.items():
             words = run_words(record.text)
             if ruling.reason in ABOUT and len(words) > 2:
@@ -84,7 +85,7 @@ class Texts:
                 found[record] = _over(now, strictest(now, ruling) or ruling)
         return found
 
-    def through_rows(self, rulings: Rulings, *, of_entity: bool) -> Rulings:
+    def through_rows(self, rulings: Rulings, names: Sequence[str], *, of_entity: bool) -> Rulings:
         """What follows for the other records of an attached table's rows, and for the chunks that overlap them."""
         found = dict(rulings)
 
@@ -95,16 +96,23 @@ class Texts:
             adopt(across_overlaps(sentences, found))
         rows = self._collections.whole_rows(in_rows(found))
         adopt(within_rows((row.records for row in rows), found, of_entity=of_entity))
+        adopt({r: Ruling("keep", Reason.OTHER_NAME) for r in in_rows(found) if is_half_a_name(r, found[r])})
+        # A name that stands in two columns is in no one record.
+        profiles = bearing(self._collections, names) if of_entity and self._collections.has_profiles else ()
+        split = [
+            r
+            for profile in profiles
+            if not any(r in found and found[r].removes for r in profile.records)
+            for r in profile.records
+        ]
+        adopt({record: self._linked(record, Reason.RECORD_NAME) for record in split})
         for record in owned_through_profiles(self._collections, found) if of_entity else ():
             if record not in found or found[record].decision == "keep":
-                adopt(
-                    {
-                        record: Ruling(
-                            "review", Reason.LINKED_RECORD, group=group_id(self._digest, "record", record.owners[0])
-                        )
-                    }
-                )
+                adopt({record: self._linked(record, Reason.LINKED_RECORD)})
         return found
+
+    def _linked(self, record: Record, reason: Reason) -> Ruling:
+        return Ruling("review", reason, group=group_id(self._digest, "record", record.owners[0]))
 
     def in_context(self, rulings: Rulings) -> Rulings:
         """One group for each document, and each cut marked within the text around it."""
@@ -112,7 +120,7 @@ class Texts:
             record: ruling._replace(group=document_group(self._digest, record))
             for record, ruling in rulings.items()
             if isinstance(record, TextRecord) and record.document and ruling.decision == "review"
-            if not (record.part and ruling.reason is Reason.LINKED_RECORD)
+            if not (record.part and ruling.reason in (Reason.LINKED_RECORD, Reason.RECORD_NAME))
         }
         return with_surroundings(rulings | shown, self._documents)
 

@@ -1,10 +1,12 @@
 """Queries on the ledger's entries."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
 from forgetdb.postgres.queries import Queries
 from forgetdb.records import Head, Sealed
+
+_OF_KIND = '{{"kind":"{}"%'
 
 
 class Entries(Queries):
@@ -18,6 +20,30 @@ class Entries(Queries):
         while page := self._run(query, position=position).all():
             yield from (Sealed(*row) for row in page)
             position = page[-1][0]
+
+    def page(self, before: int, most: int, texts: Sequence[str] | None) -> list[tuple[Head, Sealed]]:
+        """The newest receipts before a position, each with the entry before it. With `texts`, those that hold one."""
+        condition = """position < :before AND body NOT LIKE ALL(CAST(:others AS text[]))
+            AND (CAST(:texts AS text[]) IS NULL
+                 OR EXISTS (SELECT FROM unnest(CAST(:texts AS text[])) wanted WHERE strpos(body, wanted) > 0))
+            ORDER BY position DESC LIMIT :most"""
+        others = [_OF_KIND.format(kind) for kind in ("audit", "doubt")]
+        return self._linked(condition, before=before, most=most, texts=texts and list(texts), others=others)
+
+    def bearing_on(self, position: int, ids: Sequence[str]) -> list[tuple[Head, Sealed]]:
+        """The later entries that may change what these receipts say."""
+        patterns = [_OF_KIND.format(kind) for kind in ("scrub", "allow", "withdraw")]
+        condition = """position > :position AND (body LIKE ANY(CAST(:patterns AS text[]))
+            OR (body LIKE :audit AND substring(body FROM '"of":"([^"]+)"') = ANY(CAST(:ids AS text[]))))"""
+        return self._linked(
+            condition, position=position, patterns=patterns, audit=_OF_KIND.format("audit"), ids=list(ids)
+        )
+
+    def _linked(self, condition: str, **parameters: object) -> list[tuple[Head, Sealed]]:
+        previous = "SELECT hash FROM forgetdb.receipts WHERE namespace = :namespace AND position = r.position - 1"
+        query = f"""SELECT coalesce(({previous}), ''), position, body, hash FROM forgetdb.receipts r
+                    WHERE namespace = :namespace AND {condition}"""
+        return [(Head(row[1] - 1, row[0]), Sealed(*row[1:])) for row in self._run(query, **parameters)]
 
     def append(self, entry: Sealed) -> None:
         self._run(

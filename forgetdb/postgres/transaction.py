@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 
 from forgetdb.postgres.attached.catalog import Catalog
 from forgetdb.postgres.entries import Entries
+from forgetdb.postgres.held_rows import HeldRows
 from forgetdb.postgres.indexes import Indexes
 from forgetdb.postgres.passage_rows import PassageRows
 from forgetdb.postgres.pointers import Names
@@ -16,7 +17,7 @@ from forgetdb.postgres.registry import Registry
 from forgetdb.postgres.rows import Rows
 from forgetdb.postgres.vectors import VectorQueries
 
-CONTENT_TABLES = ("key_vectors", "wording_vectors", "triplets", "aliases", "names", "registrations")
+CONTENT_TABLES = ("key_vectors", "wording_vectors", "triplets", "aliases", "names", "registrations", "held")
 PASSAGE_TABLES = ("passage_vectors", "passages")
 _SECONDS_BEFORE_NOTICE = 1.0
 _WAITING = "waiting for another writer of this namespace, such as a load, to finish"
@@ -32,6 +33,7 @@ class Transaction(Queries):
         self.vectors = VectorQueries(connection, namespace, vector_schema)
         self.passages = PassageRows(connection, namespace, vector_schema)
         self.entries = Entries(connection, namespace)
+        self.held = HeldRows(connection, namespace)
         self.catalog = Catalog(connection, namespace, vector_schema)
 
     def indexes_of(self, tables: Tables) -> Indexes:
@@ -51,6 +53,11 @@ class Transaction(Queries):
 
     def wait_for_models(self) -> None:
         self.catalog.wait_for_models()
+
+    def is_empty(self) -> bool:
+        tables = ("triplets", "passages", "aliases", "registrations", "attachments", "held")
+        some = " OR ".join(f"EXISTS (SELECT FROM forgetdb.{table} WHERE namespace = :namespace)" for table in tables)
+        return not self._run(f"SELECT {some}").scalar_one()
 
     def erase(self, ids: Iterable[int]) -> None:
         """Delete rows with their vectors, and the vector of each wording that nothing uses any more."""

@@ -16,12 +16,13 @@ from forgetdb.planning.items import Excerpt, Item
 from forgetdb.planning.plans import Plan
 from forgetdb.receipt import Receipt
 from forgetdb.records import ScrubReport
+from forgetdb.reports.certificate_page import Certificate
 
 _DERIVED: dict[type, tuple[str, ...]] = {
     VerifyReport: ("ok", "problems"),
     ScrubReport: ("ok",),
     Item: ("code",),
-    Excerpt: ("code", "source", "table", "key", "deletes_row"),
+    Excerpt: ("code", "source", "table", "key", "deletes_row", "held"),
     Receipt: ("scope",),
     Effect: ("description",),
     Passage: ("source", "owner", "document", "metadata"),
@@ -40,6 +41,8 @@ def json_fields(kind: Any) -> list[str]:
 
 def as_json(value: object) -> Any:
     """Any result of forgetdb's, as the lists and dicts that `json.dumps` takes."""
+    if isinstance(value, Certificate):
+        return value.document
     if dataclasses.is_dataclass(value):
         return {name: as_json(getattr(value, name)) for name in json_fields(type(value))}
     if isinstance(value, dict):

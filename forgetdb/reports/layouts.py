@@ -94,7 +94,7 @@ def _listing(title: str, items: Sequence[Shown], most: int | None = None, audien
 
 def _of(excerpts: Sequence[Excerpt], decision: Decision) -> list[Excerpt]:
     """The metadata of a row that goes whole is listed only if the row has no text."""
-    decided = [excerpt for excerpt in excerpts if excerpt.decision == decision]
+    decided = [excerpt for excerpt in excerpts if excerpt.decision == decision and not excerpt.held]
     with_text = {(excerpt.table, excerpt.key) for excerpt in decided if excerpt.deletes_row and not excerpt.is_details}
     return [e for e in decided if not (e.is_details and (e.table, e.key) in with_text)]
 
@@ -103,7 +103,7 @@ def _scope(scope: Coverage) -> list[str]:
     lists = {
         "attached tables covered": scope.tables,
         "not covered, as they are not attached": scope.unattached,
-        "columns not read": scope.unread,
+        "not read": scope.unread,
     }
     return [
         f"{what}: {', '.join(names[:_MOST_LISTED])}"
@@ -127,9 +127,10 @@ def _plan(plan: Plan) -> Page:
         "Plan",
         True,
         "Nothing is stored about this." * plan.is_empty,
-        _scope(plan.scope),
+        [*(f"warning: {warning}" for warning in plan.warnings), *_scope(plan.scope)],
         _filled(
             _listing("Delete", [*plan.delete, *_of(plan.excerpts, "delete")], _MOST_LISTED),
+            _listing("Hold, and do not erase", [*plan.held, *(e for e in plan.excerpts if e.held)], _MOST_LISTED),
             _names("The database will also do this", list(map(str, plan.effects))),
             _names("Erase aliases", [f"{alias.name} = {alias.alias}" for alias in plan.aliases]),
             _names("Erase from the registry", [f"{r.entity}: {r.kind} {r.text}" for r in plan.registrations]),
@@ -211,7 +212,7 @@ def _receipt(receipt: Receipt) -> Page:
         receipt.status.passed and (not scrub or scrub.ok),
         f"{receipt.status}: {deleted} deleted; {receipt.status.meaning}",
         [
-            f"receipt {receipt.id}",
+            f"receipt {receipt.id}" + f", reference {receipt.reference}" * bool(receipt.reference),
             *[f"{intact} of {neighbours} neighbouring facts answer as before"] * bool(neighbours),
             *_rows_changed(receipt.excerpts),
             *_scope(audit.scope),
@@ -253,6 +254,7 @@ def _verification(report: VerifyReport) -> Page:
         "Erase them again with: forgetdb ledger apply": report.returned_names or any(r.receipts for r in returned),
         "Put the doubtful ones to review with: forgetdb ledger apply": report.unreviewed,
         _REVIEW: waiting,
+        "Erase what is no longer held with: forgetdb release": report.overdue,
         "Finish the audits with: forgetdb verify --finish": report.unfinished,
     }
     replayed = [("relations asked again", len(replay.relations)), (LEAKED, _percent(replay.L))] if replay else []
@@ -275,6 +277,8 @@ def _verification(report: VerifyReport) -> Page:
             _names("Should be gone from the aliases or the registry", report.returned_names),
             _listing("May restore something erased", report.unreviewed, _MOST_LISTED),
             _listing("Review", waiting, _MOST_LISTED),
+            _names("Holds", [f"{h.id}: {h.reason}; keeps {plural(h.records, 'record')}" for h in report.holds]),
+            _listing("Held", report.held, _MOST_LISTED, "terminal"),
             _names("Close stored names", report.suggestions),
             _names("Audits that never finished", report.unfinished),
         ),

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from forgetdb.formats.files import writing
 from forgetdb.resources import data_folder
+
+if TYPE_CHECKING:
+    import jinja2
 
 Audience = Literal["both", "terminal", "page"]
 """A page is passed around, and so leaves out what gives erased text away. A terminal leaves out what is too wide."""
@@ -67,8 +70,7 @@ class Page:
     advice: Sequence[str] = ()
 
 
-def save(content: Page | Chart, path: Path) -> None:
-    """A page as HTML, or a chart alone as SVG."""
+def template(name: str) -> "jinja2.Template":
     import jinja2  # slow to import, and most commands write no page
 
     templates = jinja2.Environment(
@@ -78,6 +80,11 @@ def save(content: Page | Chart, path: Path) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    return templates.get_template(name)
+
+
+def save(content: Page | Chart, path: Path) -> None:
+    """A page as HTML, or a chart alone as SVG."""
     name, role = ("report.html", "page") if isinstance(content, Page) else ("chart.svg", "chart")
     with writing(path) as file:
-        file.writelines(templates.get_template(name).generate({role: content}))
+        file.writelines(template(name).generate({role: content}))

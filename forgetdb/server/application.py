@@ -10,15 +10,14 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from forgetdb import AmbiguousName, AsyncForgetDB, ForgetDBError, InvalidInput, LargeErasure, StalePlan, TableError
-from forgetdb.server import bodies, routes, table_routes
-from forgetdb.server.calls import NAMESPACE_HEADER
-from forgetdb.server.gate import HEALTH, MAX_BODY, Gate, failure
+from forgetdb.server import bodies, forget_routes, request_routes, responses, routes, table_routes
+from forgetdb.server.calls import NAMESPACE_HEADER, whole_store_for
+from forgetdb.server.gate import HEALTH, MAX_BODY, METRICS, Gate, failure
+from forgetdb.server.monitoring import MEDIA_TYPE, Metrics, Observed
 from forgetdb.server.tokens import Tokens
 
 _OPEN_NAMESPACES = 64
-_WORKBENCH = {"/": ("index.html", "text/html"), "/workbench.css": ("workbench.css", "text/css")} | {
-    f"/{name}": (name, "text/javascript") for name in ("workbench.js", "closure.js", "elements.js")
-}
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _PAGE_HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src data:; form-action 'none'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -29,7 +28,7 @@ _DESCRIPTION = (
 )
 
 
-def create_app(db: AsyncForgetDB, tokens: Tokens) -> FastAPI:
+def create_app(db: AsyncForgetDB, tokens: Tokens, *, access_log: bool = False) -> FastAPI:
     """The caller closes `db`, whose namespace serves requests that name none."""
     # The pages of Swagger and ReDoc would load scripts from other hosts.
     app = FastAPI(
@@ -38,22 +37,37 @@ def create_app(db: AsyncForgetDB, tokens: Tokens) -> FastAPI:
     app.state.in_namespace = lru_cache(_OPEN_NAMESPACES)(lambda name: db if name is None else db.in_namespace(name))
 
     @app.get("/health", include_in_schema=False)
-    @app.get(HEALTH, responses={503: {"model": bodies.Failure}}, openapi_extra={"security": []})
+    @app.get(HEALTH, responses={503: {"model": responses.Failure}}, openapi_extra={"security": []})
     async def health() -> dict[str, str]:
         """Whether the database answers. Needs no token."""
         await db.ping()
         return {"status": "ok"}
 
-    for part in (routes, table_routes):
+    measured = Metrics()
+
+    @app.get(METRICS, include_in_schema=False)
+    @app.get(f"/v1{METRICS}", include_in_schema=False)
+    async def metrics(request: Request) -> Response:
+        names = await whole_store_for(request, "metrics").namespaces()
+        backlogs = [await app.state.in_namespace(name).backlog() for name in names]
+        return Response(measured.exposition(backlogs), media_type=MEDIA_TYPE)
+
+    for part in (routes, forget_routes, request_routes, table_routes):
         app.include_router(part.router)
-    for path, (name, media_type) in _WORKBENCH.items():
-        _serve_file(app, path, (Path(__file__).parent / "workbench" / name).read_bytes(), media_type)
+    files = {
+        f"/{file.name}".removesuffix("index.html"): file for file in (Path(__file__).parent / "workbench").iterdir()
+    }
+    for path, file in files.items():
+        if media_type := _MEDIA_TYPES.get(file.suffix):
+            _serve_file(app, path, file.read_bytes(), media_type)
     app.exception_handler(ForgetDBError)(_refused)
     app.exception_handler(RequestValidationError)(_malformed)
     app.exception_handler(HTTPException)(_not_served)
     app.state.working = set()
     app.add_middleware(Gate, tokens=tokens, working=app.state.working)
     specification = app.openapi()
+    known = {*specification["paths"], *files, "/health", METRICS, f"/v1{METRICS}"}
+    app.add_middleware(Observed, metrics=measured, routes=known, log=access_log)
     specification["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
     specification["security"] = [{"token": []}]
     return app

@@ -1,13 +1,11 @@
-"""The shapes of requests and responses."""
+"""The shapes of requests."""
 
-from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, StrictBool, StrictInt, Tag, model_validator
 
-from forgetdb import Alias, Coverage, Effect, Excerpt, Item, Registration, ReviewItem, ScrubReport, Status, Triplet
-
 MAX_BATCH = 1_000
+MAX_DECISIONS = 50_000
 
 Name = Annotated[str, Field(min_length=1, max_length=1_000)]
 Value = Annotated[str, Field(min_length=1, max_length=100_000)]
@@ -79,16 +77,6 @@ class Screened(Body):
     doubtful: StrictBool = False
 
 
-class Passage(BaseModel):
-    id: int
-    text: str
-    source: str | None
-    owner: str | None
-    document: str
-    metadata: dict[str, Any]
-    score: float | None
-
-
 class NewEntity(Body):
     id: Name
     names: Annotated[list[Name], Batch] = []
@@ -149,16 +137,24 @@ class Target(Body):
     radius: Annotated[Cosine, Field(ge=0)] = 0.6
 
 
+Refs = Annotated[list[StrictInt | Name], Field(max_length=MAX_DECISIONS)]
+Reference = Annotated[str, Field(min_length=1, max_length=200)]
+
+
 class Decisions(Body):
-    delete: Annotated[list[StrictInt | Name], Batch] = []
-    keep: Annotated[list[StrictInt | Name], Batch] = []
+    delete: Refs = []
+    keep: Refs = []
 
 
-class Forget(Target, Decisions):
+class ForgetOptions(Target):
     review: Literal["report", "delete", "keep"] = "report"
     force: StrictBool = False
     scrub: StrictBool = False
     confirm_name: StrictBool = False
+    reference: Reference | None = None
+
+
+class Forget(ForgetOptions, Decisions):
     check: StrictBool = Field(False, description="Has no effect: the receipt is returned whatever its status.")
     basis: str | None = Field(None, description="A plan's basis. The forget is refused if that plan has changed.")
 
@@ -181,6 +177,52 @@ class Verify(Body):
     finish: StrictBool = False
 
 
+class Scrub(Body):
+    attached: StrictBool = False
+
+
+class OfEntity(Body):
+    entity: Name | None = None
+
+
+class Export(OfEntity):
+    format: Literal["jsonl", "json", "csv", "tsv"] = "jsonl"
+    held: StrictBool = False
+
+
+class Newest(Body):
+    before: Annotated[StrictInt, Field(ge=0, le=10**18)] | None = None
+    limit: Annotated[StrictInt, Field(ge=1, le=MAX_BATCH)] = 100
+
+
+class ReceiptPage(OfEntity, Newest):
+    reference: Name | None = None
+
+
+class RequestPage(Newest):
+    search: Name | None = None
+
+
+class Referenced(Body):
+    reference: Name
+
+
+class Certify(Referenced, OfEntity):
+    format: Literal["json", "html"] = "json"
+    all_namespaces: StrictBool = False
+
+
+class NewHold(OfEntity):
+    relation: Name | None = None
+    source: Name | None = None
+    reason: Reference
+    until: Name | None = None
+
+
+class Release(Body):
+    hold: Name | None = None
+
+
 class Table(Body):
     table: Name
 
@@ -197,65 +239,3 @@ class Mapping(Table):
     vector: str | None = None
     where: dict[Name, Name | StrictInt | StrictBool] | None = None
     index: StrictBool = False
-
-
-class Failure(BaseModel):
-    error: str
-    detail: str
-
-
-class Plan(BaseModel):
-    basis: str
-    names: list[str]
-    delete: list[Item]
-    review: list[Item]
-    kept: list[Item]
-    unlabel: list[Item]
-    aliases: list[Alias]
-    shared_words: list[str]
-    registrations: list[Registration]
-    needs_confirming: bool
-    suggestions: list[str]
-    excerpts: list[Excerpt]
-    effects: list[Effect]
-    scope: Coverage
-
-
-class Audit(BaseModel):
-    residual: float | None
-    L: float | None
-    R: float | None
-    A: float | None
-    failed_full: int
-    retention_probes: int
-    survivors: list[Item | Excerpt]
-    notes: list[str]
-    facts: list[dict[str, Any]] = Field(description="Each fact's probes, with their full, del_on and del_off traces.")
-
-
-class Receipt(BaseModel):
-    id: str
-    status: Status
-    deleted: list[Triplet]
-    review: list[Item]
-    audit: Audit
-    suggestions: list[str]
-    excerpts: list[Excerpt]
-    scrub: ScrubReport | None
-    scope: Coverage
-
-
-class Verification(BaseModel):
-    ok: bool
-    problems: list[str]
-    triplets: int
-    erasures: int
-    head: str
-    canary: str
-    returned: list[Item]
-    open_reviews: list[ReviewItem]
-    standing: Literal["erased", "stored", "never seen"] | None
-    erased_at: datetime | None
-    unreviewed: list[ReviewItem]
-    excerpts: list[Excerpt]
-    notes: list[str]

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 
 from forgetdb import AsyncForgetDB, as_json
-from forgetdb.server import bodies
+from forgetdb.server import bodies, responses
 
 NAMESPACE_HEADER = "Forgetdb-Namespace"
 
@@ -16,7 +16,7 @@ Position = Annotated[int, Query(ge=0, le=10**18)]
 Limit = Annotated[int, Query(ge=1, le=bodies.MAX_BATCH)]
 
 _FAILURES: dict[int | str, dict[str, Any]] = {
-    status: {"model": bodies.Failure, "description": meaning}
+    status: {"model": responses.Failure, "description": meaning}
     for status, meaning in {
         400: "The request cannot be carried out as it is",
         401: "The token is missing or wrong",

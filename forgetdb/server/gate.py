@@ -10,7 +10,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from forgetdb.server.tokens import Tokens
 
 MAX_BODY = 4 * 2**20
-HEALTH = "/v1/health"
+HEALTH, METRICS = "/v1/health", "/metrics"
 
 
 def failure(status: int, error: str, detail: str, headers: dict[str, str] | None = None) -> Response:
@@ -54,7 +54,7 @@ class Gate:
     async def _admit(self, scope: Scope, receive: Receive) -> bytes | Response:
         """The body, or the refusal."""
         headers = Headers(scope=scope)
-        if not scope["path"].startswith("/v1/") or scope["path"] == HEALTH:
+        if not scope["path"].startswith(("/v1/", METRICS)) or scope["path"] == HEALTH:
             return b""
         scheme, _, token = headers.get("authorization", "").partition(" ")
         scope["auth"] = self._tokens.grant(token.strip().encode("latin-1")) if scheme.lower() == "bearer" else None

@@ -27,13 +27,15 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def run(db: AsyncForgetDB, tokens: Tokens, listener: socket.socket, ready: Callable[[], None]) -> None:
+def run(
+    db: AsyncForgetDB, tokens: Tokens, listener: socket.socket, ready: Callable[[], None], *, access_log: bool = False
+) -> None:
     """Until SIGINT or SIGTERM. Requests that have begun are finished first."""
 
     async def serve() -> None:
         async with db:
-            # No access log: a caller may put anything into a URL.
-            app = create_app(db, tokens)
+            app = create_app(db, tokens, access_log=access_log)
+            # uvicorn's own log would hold the URL, into which a caller may put anything.
             server = uvicorn.Server(uvicorn.Config(app, access_log=False, log_level="warning", ws="none"))
             # uvicorn raises the signal again once it has stopped, which must not cut the closing of the store short.
             for stop in (signal.SIGINT, signal.SIGTERM):

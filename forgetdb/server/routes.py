@@ -1,21 +1,23 @@
-"""The routes under /v1. Names travel in bodies, so that none reaches a URL or a proxy's log."""
+"""The routes that read and write. Names travel in bodies, so that none reaches a URL or a proxy's log."""
 
-from fastapi import HTTPException, Request, Response
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from fastapi import Request, Response
+from fastapi.responses import FileResponse, StreamingResponse
 
 from forgetdb import (
     Alias,
     Counts,
     Entity,
     Erased,
-    Excerpt,
     Match,
-    ReviewItem,
     Row,
-    StoredReceipt,
     StoreStatus,
 )
-from forgetdb.server import bodies
-from forgetdb.server.calls import Limit, Position, large_json, new_router, small_json, store_for, warnings_on
+from forgetdb.server import bodies, responses
+from forgetdb.server.calls import Limit, Position, large_json, new_router, small_json, store_for
 
 router = new_router()
 
@@ -76,13 +78,13 @@ async def remove_text(request: Request, body: bodies.Documents) -> Response:
     return small_json({"removed": await store_for(request, "write").remove_text(*body.documents)})
 
 
-@router.post("/texts/search", response_model=list[bodies.Passage])
+@router.post("/texts/search", response_model=list[responses.Passage])
 async def search_text(request: Request, body: bodies.TextSearch) -> Response:
     """The passages nearest to a question. Needs `read`."""
     return small_json(await store_for(request, "read").search_text(**body.model_dump()))
 
 
-@router.post("/passages", response_model=list[bodies.Passage])
+@router.post("/passages", response_model=list[responses.Passage])
 async def passages(request: Request, body: bodies.PassagePage) -> Response:
     """A page of passages, in order. Needs `read`."""
     return small_json(await store_for(request, "read").passages(**body.model_dump()))
@@ -131,64 +133,6 @@ async def unalias(request: Request, body: bodies.Aliases) -> Response:
     return small_json({"removed": await store_for(request, "write").unalias(body.name, *body.aliases, kind=body.kind)})
 
 
-@router.post("/plan", response_model=bodies.Plan)
-async def plan(request: Request, body: bodies.Target) -> Response:
-    """What a forget would delete, put to review and keep. Needs `forget`."""
-    return await large_json(await store_for(request, "forget").plan(**dict(body)))
-
-
-@router.post("/forget", response_model=bodies.Receipt)
-async def forget(request: Request, body: bodies.Forget) -> Response:
-    """Erase and audit. 200 means that the delete is committed; `status` says whether it passed. Needs `forget`."""
-    db, target = store_for(request, "forget"), {name: getattr(body, name) for name in bodies.Target.model_fields}
-    if body.scrub and request.auth.namespace is not None:
-        raise HTTPException(403, "a scrub covers every namespace, and the token is for one")
-    warnings = await warnings_on(db)
-    if body.basis is not None:
-        shown = await db.plan(**target)
-        shown.confirm(body.basis, delete=body.delete, keep=body.keep)
-        target = {"entity": shown}
-    receipt = await db.forget(
-        **target, review=body.review, force=body.force, scrub=body.scrub, confirm_name=body.confirm_name, check=False
-    )
-    receipt.audit.notes += warnings
-    return await large_json(receipt)
-
-
-@router.get("/review", response_model=list[ReviewItem | Excerpt])
-async def reviews(request: Request) -> Response:
-    """The rows that await a decision. Needs `forget`."""
-    return await large_json(await store_for(request, "forget").reviews())
-
-
-@router.post("/review", response_model=bodies.Receipt)
-async def review(request: Request, body: bodies.Decisions) -> Response:
-    """Decide on rows by id or by group. Needs `forget`."""
-    return await large_json(await store_for(request, "forget").review(delete=body.delete, keep=body.keep))
-
-
-@router.post("/allow", response_model=StoredReceipt)
-async def allow(request: Request, body: bodies.Allow) -> Response:
-    """Let a forgotten entity or source be written again. Needs `forget`."""
-    return small_json(await store_for(request, "forget").allow(body.name, source=body.source))
-
-
-@router.post("/verify", response_model=bodies.Verification)
-async def verify(request: Request, body: bodies.Verify | None = None) -> Response:
-    """Check that everything erased is still gone; see `ok`. Needs `forget`."""
-    db = store_for(request, "forget")
-    report = await db.verify(**dict(body or bodies.Verify()))
-    report.notes += await warnings_on(db)
-    return await large_json(report)
-
-
-@router.get("/receipts", response_model=list[StoredReceipt])
-async def receipts(request: Request, before: Position = 10**18, limit: Limit = 100) -> Response:
-    """A page of receipts, newest first: those whose positions come `before`. Needs `read`."""
-    stored = await store_for(request, "read").receipts()
-    return await large_json([receipt for receipt in reversed(stored) if receipt.position < before][:limit])
-
-
 @router.get("/erasures", response_model=list[Erased])
 async def erasures(request: Request, after: Position = 0, limit: Limit = 100) -> Response:
     """The feed for purging caches, oldest first. Poll with the last `position` seen. Needs `read`."""
@@ -199,3 +143,33 @@ async def erasures(request: Request, after: Position = 0, limit: Limit = 100) ->
 async def status(request: Request) -> Response:
     """Counts, versions and the chain's head. Needs `read`."""
     return small_json(await store_for(request, "read").status())
+
+
+@router.post("/export", response_class=FileResponse, responses={200: {"content": {"application/octet-stream": {}}}})
+async def export(request: Request, body: bodies.Export) -> Response:
+    """A file that `load` reads. Needs `read`; for one entity, or for what is held, `forget`."""
+    db = store_for(request, "forget" if body.entity or body.held else "read")
+    with tempfile.TemporaryDirectory() as folder:
+        await db.export(path := Path(folder, "export"), **dict(body))
+        file = path.open("rb")  # it has no name from here on, and so cannot outlive the answer
+
+    def blocks() -> Iterator[bytes]:
+        with file:
+            yield from iter(lambda: file.read(2**16), b"")
+
+    headers = {"Content-Disposition": f'attachment; filename="export.{body.format}"'}
+    return StreamingResponse(blocks(), headers=headers, media_type="application/octet-stream")
+
+
+@router.get("/namespaces", response_model=list[str])
+async def namespaces(request: Request) -> Response:
+    """Those that have been written to, and that the token may reach. Needs `read`."""
+    names = await store_for(request, "read").namespaces()
+    return small_json([name for name in names if request.auth.namespace in (None, name)])
+
+
+@router.get("/token", response_model=responses.Token)
+async def token(request: Request) -> Response:
+    """What the token allows."""
+    grant = request.auth
+    return small_json({"label": grant.label, "rights": sorted(grant.rights), "namespace": grant.namespace})

@@ -10,13 +10,15 @@ from typing import NamedTuple
 
 from forgetdb import BadFile, InvalidInput
 
-RIGHTS = ("read", "write", "forget")
+RIGHTS = ("read", "write", "forget", "metrics")
+_LONGEST_LABEL = 200
 
 
 class Grant(NamedTuple):
     rights: frozenset[str]
     namespace: str | None
     """None is every namespace."""
+    label: str = "admin"
 
 
 def _digest(token: bytes) -> str:
@@ -40,7 +42,8 @@ def _read(path: Path) -> dict[str, Grant]:
         try:
             if line.strip():
                 entry = json.loads(line)
-                grants[entry["sha256"]] = Grant(_rights(entry["allow"]), entry["namespace"])
+                label = str(entry.get("label") or "").strip()[:_LONGEST_LABEL] or f"token {entry['sha256'][:8]}"
+                grants[entry["sha256"]] = Grant(_rights(entry["allow"]), entry["namespace"], label)
         except (ValueError, KeyError, TypeError, AttributeError):
             raise BadFile(f"{path.name}: line {number} is not one that `forgetdb token` wrote") from None
     return grants

@@ -8,6 +8,7 @@ import regex
 from forgetdb.frozen.format1 import PARTICLES, tokenise
 from forgetdb.text import lexicon
 from forgetdb.text.given_names import is_given_name
+from forgetdb.thresholds import NAME_LIKE_WORDS
 
 Span = tuple[int, int]
 
@@ -71,6 +72,11 @@ def without_people(sentence: str, leaving: Sequence[Span]) -> str:
 
 def ends_a_sentence(text: str) -> bool:
     return text.rstrip().rstrip("\"'”’»」)]*_").endswith((".", "!", "?", "…", "。", "！", "？", "؟", "।"))
+
+
+def is_label(text: str) -> bool:
+    """Little more than a name."""
+    return len(text.split()) < NAME_LIKE_WORDS and not ends_a_sentence(text)
 
 
 def parts_about(text: str, mentions: Sequence[Span]) -> str:

@@ -17,6 +17,9 @@ _LINE = regex.compile(r"\s*\S[^\n]*(?:\n\s*|$)")
 _QUOTE_MARKS = regex.compile(r"\s*(?:>\s*)*")
 _OPENS_A_LINE = regex.compile(r"[-*•#|\[]|\d+[.)] |\p{Lu}[^:\n]{0,40}[:：]\s|\S{1,20}[:：]")
 _GAP_BETWEEN_PLAIN_WORDS = regex.compile(r"(?r)(?<=\b\p{Ll}+\s+)(?=\p{Ll})|(?<=[，、；])")
+_BLOCK_TAG = r"(?:p|div|li|dd|tr|h[1-6]|blockquote|section|article|pre|ul|ol|dl|table|tbody|thead)"
+_BLOCK_END = regex.compile(rf"(?i)(?:(?:</{_BLOCK_TAG}>|<[bh]r ?/?>)\s*)++|(?<=[^>\s])\s*+(?=<{_BLOCK_TAG}[ >])")
+_TAG = regex.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9]*)(?:\s[^<>]*)?>")
 _GAP = regex.compile(r"(?r)(?<=\s)(?=\S)")
 
 
@@ -39,6 +42,11 @@ def _runs_on(line: str, following: str) -> bool:
 
 
 def _paragraphs(text: str) -> Iterator[str]:
+    ends = {0, *(end.end() for end in _BLOCK_END.finditer(text)), len(text)} if "<" in text else (0, len(text))
+    return (paragraph for start, end in pairwise(sorted(ends)) for paragraph in _by_lines(text[start:end]))
+
+
+def _by_lines(text: str) -> Iterator[str]:
     lines = _LINE.findall(text)
     start = 0
     for end, (line, following) in enumerate(pairwise([*lines, ""]), 1):
@@ -99,6 +107,17 @@ def after_cuts(sentences: Sequence[str], left: Sequence[str]) -> list[str]:
         elif last is not None and _blanks(sentence).count("\n") > _blanks(result[last]).count("\n"):
             result[last] = result[last].rstrip() + _blanks(sentence)
     return result
+
+
+def open_tags(sentence: str, text: str) -> str:
+    """The tags of a sentence that pair with one elsewhere in the text, and so must outlive it. Attributes go."""
+    unpaired: list[tuple[str, str]] = []
+    for closing, name in _TAG.findall(sentence):
+        if closing and unpaired[-1:] == [("", name)]:
+            unpaired.pop()
+        elif f"</{name}>" in text:
+            unpaired.append((closing, name))
+    return "".join(f"<{closing}{name}>" for closing, name in unpaired)
 
 
 def _blanks(sentence: str) -> str:

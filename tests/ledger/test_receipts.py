@@ -22,7 +22,7 @@ def test_nothing_stored_holds_the_erased_text(db, sql):
 
 def test_the_delete_and_its_receipt_commit_together(db, monkeypatch):
     with_mira(db)
-    monkeypatch.setattr(recorder, "record_erasure", lambda *_: 1 / 0)
+    monkeypatch.setattr(recorder, "record_erasure", lambda *_, **__: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         db.forget("Mira Halvorsen")
     assert (list(db.triplets()), db.receipts()) == (MIRA + BYSTANDERS, [])

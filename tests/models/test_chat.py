@@ -4,14 +4,14 @@ import time
 import pytest
 
 from forgetdb import ChatReader, InvalidInput, ModelError, Question
-from forgetdb.models import chat
+from forgetdb.models import endpoint
 from tests.chat_server import chat_server, completion, from_facts
 from tests.helpers import MIRA, Cli, with_mira
 
 
 @pytest.fixture(autouse=True)
 def _short_pauses(monkeypatch):
-    monkeypatch.setattr(chat, "_FIRST_PAUSE", 0.01)
+    monkeypatch.setattr(endpoint, "_FIRST_PAUSE", 0.01)
 
 
 def test_the_command_line_audits_an_endpoint(db, store, namespace, monkeypatch):
@@ -109,7 +109,7 @@ def test_an_answer_is_read_wherever_the_reply_has_it(open_db, message, status):
 
 def test_any_5xx_is_retried_after_the_pause_that_it_asks_for(monkeypatch):
     replies, pauses = [(529, {}, ("Retry-After", "1.5")), (501, {}), completion("yes")], []
-    monkeypatch.setattr(chat.time, "sleep", pauses.append)
+    monkeypatch.setattr(endpoint.time, "sleep", pauses.append)
     with chat_server(lambda _: replies.pop(0)) as (url, _):
         assert ChatReader(url, "m").answer([Question("a")]) == ["yes"]
     assert pauses == [1.5, 0.02]

@@ -80,9 +80,9 @@ def test_finishing_an_audit_does_not_pass_a_residual(db, monkeypatch):
 def test_a_dropped_connection_loses_nothing(own_db, connect, monkeypatch):
     sql, record = connect(with_mira(own_db)), recorder.record_erasure
 
-    def cut_off(*arguments):
+    def cut_off(*arguments, **about):
         sql.execute("SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE application_name = 'forgetdb'")
-        return record(*arguments)
+        return record(*arguments, **about)
 
     with monkeypatch.context() as patch:
         patch.setattr(recorder, "record_erasure", cut_off)

@@ -18,7 +18,7 @@ def test_namespace_leads_every_key(sql):
              ON rel = c.oid AND first = attnum
            WHERE relnamespace = 'forgetdb'::regnamespace AND relname NOT IN ('settings', 'migrations')"""
     ).fetchall()
-    assert {table for table, _ in keys} == {*CONTENT_TABLES, *PASSAGE_TABLES, "namespaces", "receipts"}
+    assert {table for table, _ in keys} == {*CONTENT_TABLES, *PASSAGE_TABLES, "namespaces", "receipts", "attachments"}
     assert {column for _, column in keys} == {"namespace"}
 
 

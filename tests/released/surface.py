@@ -59,7 +59,7 @@ def classes_in(hint):
 
 def of_results():
     """The JSON fields of every result, exported by name or not."""
-    methods = [value for name, value in vars(forgetdb.ForgetDB).items() if not name.startswith("_")]
+    methods = [getattr(forgetdb.ForgetDB, name) for name in dir(forgetdb.ForgetDB) if not name.startswith("_")]
     waiting = [kind for method in methods for kind in classes_in(typing.get_type_hints(method).get("return"))]
     seen = set()
     while waiting:

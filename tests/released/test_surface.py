@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import forgetdb
+from forgetdb.client.forget_calls import ForgetCalls
 from tests.released.surface import surface
 
 RELEASED = set((Path(__file__).parent / "fixtures" / "surface.txt").read_text().splitlines())
@@ -11,6 +12,6 @@ def test_nothing_that_was_released_is_gone():
 
 
 def test_a_removal_is_noticed(monkeypatch):
-    monkeypatch.setattr(forgetdb.ForgetDB, "allow", lambda self, source=None, name=None: None)
+    monkeypatch.setattr(ForgetCalls, "allow", lambda self, source=None, name=None: None)
     monkeypatch.setattr(forgetdb, "__all__", forgetdb.__all__[1:])
     assert RELEASED - surface() >= {"LMLM", "ForgetDB.allow(name) at 1"}

@@ -1,13 +1,16 @@
-"""The workbench in real Chromium, by keyboard alone. SCREENSHOTS names a folder for pictures of each step."""
+"""The workbench in real Chromium. SCREENSHOTS names a folder for pictures of each step."""
 
 import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from benchmarks.serving import TOKEN
-from tests.helpers import BYSTANDERS, with_mira
+from benchmarks.serving import TOKEN, serving
+from forgetdb import check_certificate
+from tests.chat_server import chat_server, completion, from_facts
+from tests.helpers import BYSTANDERS, MIRA, with_mira
 from tests.outside import program
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -15,22 +18,72 @@ STRANGER = ("Jonas Halvorsen", "Birthplace", "Tromsdalen")
 KEPT, LATER = ("Halvorsen", "Trade", "shipping"), ("M. Halvorsen", "Pet", "newt")
 
 
-def tab_to(page, locator):
-    for _ in range(30):
-        if locator.evaluate("node => node === document.activeElement"):
-            return
+@pytest.fixture(scope="module")
+def chromium():
+    """Playwright runs an event loop of its own, which must not meet the async tests'."""
+    path = program("chromium")
+    with ThreadPoolExecutor(1) as thread:
+        playwright = thread.submit(lambda: sync_playwright().start()).result()
+        browser = thread.submit(playwright.chromium.launch, executable_path=path).result()
+        yield thread, browser
+        for stop in (browser.close, playwright.stop):
+            thread.submit(stop).result()
+
+
+@pytest.fixture
+def browse(chromium, port, namespace):
+    thread, browser = chromium
+
+    def visit(flow, port, namespace, width):
+        origin, requested, faults = f"http://127.0.0.1:{port}/", [], []
+        expect.set_options(timeout=30_000)
+        with browser.new_context(viewport={"width": width, "height": 760}) as context:
+            page = context.new_page()
+            page.on("request", lambda request: requested.append(request.url))
+            page.on("pageerror", lambda error: faults.append(error))
+            page.on("dialog", lambda dialog: faults.append(dialog))
+            page.goto(origin)
+            page.get_by_label("Namespace").fill(namespace)
+            page.get_by_label("Token").fill(TOKEN)
+            try:
+                flow(page)
+            finally:
+                assert faults == []
+        assert [url for url in requested if origin not in url or "Halvorsen" in url or url.endswith("/x")] == []
+
+    return lambda flow, port=port, namespace=namespace, width=1180: thread.submit(
+        visit, flow, port, namespace, width
+    ).result()
+
+
+def click(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def press(page, name):
+    """By the keyboard alone."""
+    button = page.get_by_role("button", name=name, exact=True)
+    for _ in range(60):
+        if button.evaluate("node => node === document.activeElement"):
+            return page.keyboard.press("Enter")
         page.keyboard.press("Tab")
     raise AssertionError("the keyboard cannot reach it")
 
 
-def press(page, name):
-    tab_to(page, page.get_by_role("button", name=name, exact=True))
-    page.keyboard.press("Enter")
+def plan(page, name, **fields):
+    for label, text in fields.items():
+        page.get_by_label(label, exact=True).fill(text)
+    page.get_by_label("Name", exact=True).fill(name)
+    click(page, "Show the plan")
 
 
-def fill(page, label, text):
-    tab_to(page, page.get_by_label(label, exact=label != "Decision on"))
-    page.keyboard.type(text)
+def forget(page):
+    click(page, "Forget…")
+    click(page, "Erase")
+
+
+def choice(page, row):
+    return page.get_by_label("Decision on " + " / ".join(row))
 
 
 def picture(page, name):
@@ -38,62 +91,198 @@ def picture(page, name):
         page.screenshot(path=Path(folder) / f"{name}.png", full_page=True)
 
 
-def flow(page, db):
-    fill(page, "Namespace", db.namespace)
-    fill(page, "Name", "DJ Northlight\n")
-    expect(page.get_by_role("alert")).to_contain_text("token is missing or wrong")
-    fill(page, "Token", TOKEN)
-    press(page, "Show the plan")
-    expect(page.get_by_role("img", name="5 to delete, 2 to review, 1 to keep")).to_be_visible()
-    expect(page.get_by_text("Also known as:")).to_be_visible()
-    expect(page.get_by_role("cell", name=MARKUP)).to_be_visible()
-    fill(page, "Decision on " + " / ".join(KEPT), "K")
-    picture(page, "plan")
-
-    press(page, "Forget…")
-    expect(page.get_by_role("dialog")).to_contain_text("Delete 5 rows")
-    page.keyboard.press("Escape")
-    expect(page.locator("body")).to_have_attribute("aria-busy", "false")
-    assert db.receipts() == []
-    press(page, "Forget…")
-    press(page, "Delete")
-    expect(page.locator("#audit .verdict")).to_have_text("needs_review: 5 triplets deleted")
-    answers = page.locator("#audit tr", has_text="Tromsdalen").get_by_role("cell")
-    expect(answers).to_contain_text(["birthplace", "Tromsdalen", "unknown", "not measured"])
-    press(page, "Run verify")
-    expect(page.locator("#record .verdict")).to_contain_text("failed")
-    picture(page, "audit")
-
-    press(page, "Open reviews")
-    fill(page, "Decision on", "E")
-    press(page, "Record decisions")
-    press(page, "Delete")
-    expect(page.locator("#audit .verdict")).to_have_text("verified: 1 triplet deleted")
-    press(page, "Receipts")
-    expect(page.locator("#record tbody tr")).to_have_count(2)
-    press(page, "Run verify")
-    expect(page.locator("#record .verdict")).to_contain_text("ok: 4 triplets")
-
-
-def test_plan_decide_forget_and_verify(open_db, port):
+def test_from_a_request_to_its_certificate(open_db, browse, tmp_path):
     db = with_mira(open_db(namespace="clinic Ø"))
     db.add_many([("Mira Halvorsen", "Motto", MARKUP), STRANGER, KEPT, LATER])
-    chromium = program("chromium")
-    origin, requested, faults = f"http://127.0.0.1:{port}/", [], []
+    db.add_text("The roof leaks. Mira Halvorsen rang about it. It rains.", source="minutes")
 
-    def browse():
-        expect.set_options(timeout=30_000)
-        with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
-            page = browser.new_page(viewport={"width": 1180, "height": 760})
-            page.on("request", lambda request: requested.append(request.url))
-            page.on("pageerror", lambda error: faults.append(error))
-            page.on("dialog", lambda dialog: faults.append(dialog))
-            page.goto(origin)
-            flow(page, db)
+    def flow(page):
+        page.get_by_label("Token").fill("wrong")
+        expect(page.locator("#connected")).to_have_text("This token is not accepted.")
+        page.get_by_label("Token").fill(TOKEN)
+        expect(page.locator("#view")).to_contain_text("No requests yet.")
+        plan(page, "DJ Northlight", Reference="DSR-114")
+        expect(page.get_by_role("img", name="6 to delete, 2 to review, 1 to keep")).to_be_visible()
+        expect(page.locator(".record", has_text=MARKUP)).to_be_visible()
+        expect(page.locator("mark")).to_have_text("Mira Halvorsen rang about it.")
+        choice(page, KEPT).select_option("Keep")
+        picture(page, "plan")
+        press(page, "Forget…")
+        expect(page.get_by_role("dialog")).to_contain_text("6 records will be erased.1 record will be left undecided")
+        page.keyboard.press("Escape")
+        expect(page.locator("body")).to_have_attribute("aria-busy", "false")
+        assert db.receipts() == []
 
-    # Playwright runs an event loop of its own, which must not meet the async tests'.
-    with ThreadPoolExecutor(1) as thread:
-        thread.submit(browse).result()
-    assert list(db.triplets()) == [*BYSTANDERS, STRANGER, KEPT]
-    assert faults == []
-    assert [url for url in requested if not url.startswith(origin) or "Halvorsen" in url or url.endswith("/x")] == []
+        press(page, "Forget…")
+        press(page, "Erase")
+        expect(page.locator(".verdict")).to_contain_text("Decisions needed")
+        expect(page.get_by_role("heading", name="The check of request DSR-114")).to_be_visible()
+        expect(page.locator(".question", has_text="birthplace").first).to_contain_text("Afterno answer")
+        choice(page, LATER).select_option("Erase")
+        picture(page, "request")
+        click(page, "Check the whole store")
+        expect(page.locator(".verdict")).to_have_text("The check failed.")
+        click(page, "Requests")
+        page.get_by_label("Search").fill("mira halvorsen")
+        click(page, "Find")
+        picture(page, "requests")
+        click(page, "Request DSR-114")
+        expect(choice(page, LATER)).to_have_value("delete")
+        click(page, "Record decisions")
+        click(page, "Erase")
+        expect(page.locator(".verdict")).to_contain_text("Erased and checked")
+        assert list(db.triplets()) == [*BYSTANDERS, STRANGER, KEPT]
+
+        choice(page, KEPT).select_option("Erase")
+        click(page, "Record decisions")
+        click(page, "Erase")
+        expect(page.locator("#view")).to_contain_text("7 facts and 1 piece of text erased")
+        with page.expect_download() as download:
+            click(page, "Download the page")
+        download.value.save_as(tmp_path / "certificate.html")
+        printed = page.context.new_page()
+        printed.set_content((tmp_path / "certificate.html").read_text("utf-8"))
+        picture(printed, "certificate")
+        assert printed.pdf(format="A4").count(b"/Type /Page\n") == 1
+
+    browse(flow, namespace=db.namespace)
+    assert list(db.triplets()) == [*BYSTANDERS, STRANGER]
+    assert check_certificate(tmp_path / "certificate.html", db.public_key())
+
+
+def test_a_slow_plan_can_be_stopped_and_never_stands_under_other_fields(db, browse):
+    with_mira(db)
+
+    def flow(page):
+        waiting = []
+        page.route(
+            "**/v1/plan",
+            lambda route: route.continue_() if "Diag" in route.request.post_data else waiting.append(route),
+        )
+        plan(page, "Mira Halvorsen")
+        expect(page.locator("#progress")).to_contain_text("Making the plan")
+        click(page, "Stop")
+        expect(page.locator("#progress")).to_be_hidden()
+        plan(page, "Mira Halvorsen")
+        page.get_by_label("Relation").press_sequentially("Diagnosis\n")
+        expect(page.get_by_role("heading", name="Plan: forget “Diagnosis” of")).to_be_visible()
+        for route in waiting:
+            route.continue_()
+        click(page, "Forget…")
+        expect(page.get_by_role("dialog")).to_contain_text("Forget “Diagnosis” of “Mira Halvorsen”?")
+        click(page, "Erase")
+        expect(page.locator(".verdict")).to_contain_text("Erased and checked")
+
+    browse(flow)
+    assert set(MIRA) - set(db.triplets()) == {MIRA[1]}
+
+
+def test_slips_are_pointed_out_and_can_be_undone(db, browse):
+    with_mira(db)
+
+    def flow(page):
+        plan(page, "Jon Aunne")
+        expect(page.locator("#view")).to_contain_text("Did you mean:")
+        click(page, "Jon Aune")
+        expect(page.get_by_role("heading", name="everything about “Jon Aune”")).to_be_visible()
+        plan(page, "Ann Lee")
+        click(page, "Only refuse later writes…")
+        click(page, "Erase")
+        expect(page.locator(".verdict.doubt")).to_contain_text("Nothing was found")
+        click(page, "Allow later writes…")
+        click(page, "Withdraw")
+        expect(page.locator(".verdict")).to_contain_text("Withdrawn")
+        page.get_by_label("Namespace").fill("clinik")
+        expect(page.locator("#connected")).to_contain_text("Nothing has ever been written")
+        plan(page, "Jon Aune")
+        expect(page.locator("#view")).to_contain_text("Warning: nothing has ever been stored")
+
+    browse(flow)
+    assert db.add("Ann Lee", "Pet", "newt").added == 1
+
+
+def test_many_doubts_fit_a_narrow_window_and_choices_outlive_a_stale_plan(db, browse):
+    with_mira(db).add_many([("Halvorsen", f"Note {n}", f"item {n}", f"file {n % 3}") for n in range(273)], embed=False)
+
+    def flow(page):
+        plan(page, "Mira Halvorsen")
+        expect(page.get_by_role("button", name="Forget…")).to_be_in_viewport()
+        assert page.locator("select:visible").count() < 10
+        click(page, "Keep all 273")
+        page.get_by_label("Filter").fill("item 27")
+        click(page, "Erase all 4")
+        page.locator(".doubts summary").first.click()
+        assert page.locator(".doubts select").first.bounding_box()["x"] < 300
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390
+        picture(page, "narrow")
+        db.add("Mira Halvorsen", "Pet", "newt")
+        forget(page)
+        expect(page.locator("#view")).to_contain_text("The records changed, so nothing was erased.")
+        expect(page.locator(".bar")).to_contain_text("9 to erase, 0 undecided")
+        forget(page)
+        expect(page.locator(".verdict")).to_contain_text("Erased and checked")
+
+    browse(flow, width=390)
+    assert db.status().triplets == len(BYSTANDERS) + 269
+
+
+def test_the_confirmation_names_other_peoples_rows_and_any_row_can_be_spared(db, browse):
+    with_mira(db).add(*STRANGER)
+
+    def flow(page):
+        page.get_by_text("Advanced").click()
+        page.get_by_label("Closure").select_option("ball")
+        plan(page, "Mira Halvorsen", Relation="Birthplace")
+        click(page, "Forget…")
+        expect(page.get_by_role("dialog")).to_contain_text("Other people's among them: 1, of Jonas Halvorsen")
+        click(page, "Cancel")
+        choice(page, STRANGER).select_option("Keep")
+        forget(page)
+        expect(page.locator(".verdict")).to_be_visible()
+
+    browse(flow)
+    assert set(db.triplets()) & {STRANGER, MIRA[0]} == {STRANGER}
+
+
+def test_a_server_that_dies_in_a_forget_leaves_a_way_to_finish(db, store, browse):
+    with_mira(db)
+    servers = []
+
+    def reply(prompt):
+        if not prompt.startswith("Facts"):  # asked only after the delete
+            servers[0].kill()
+        return from_facts(prompt)
+
+    def flow(page):
+        plan(page, "Mira Halvorsen", Reference="DSR-9")
+        forget(page)
+        expect(page.get_by_role("alert")).to_contain_text("may have gone through")
+        with serving(store, "--port", port):
+            click(page, "See what happened")
+            click(page, "Request DSR-9")
+            expect(page.locator(".verdict")).to_contain_text("Not confirmed")
+            picture(page, "inconclusive")
+            click(page, "Finish the check")
+            expect(page.locator(".verdict")).to_contain_text("Erased and checked")
+
+    with chat_server(reply) as (url, _), serving(store, "--endpoint", url, "--model", "m") as (server, port):
+        servers.append(server)
+        browse(flow, port)
+    assert db.verify().ok
+
+
+def test_a_model_that_remembers_is_shown_with_its_answer(db, store, browse):
+    with_mira(db)
+
+    def flow(page):
+        plan(page, "Mira Halvorsen")
+        forget(page)
+        expect(page.locator(".verdict.bad")).to_contain_text("The model still knows")
+        expect(page.locator(".question").first).to_contain_text("The model aloneIt is quinsy.")
+        picture(page, "model_leak")
+
+    def reply(prompt):
+        return completion("It is quinsy.") if "diagnosis of Mira" in prompt else from_facts(prompt)
+
+    with chat_server(reply) as (url, _), serving(store, "--endpoint", url, "--model", "m") as (_, port):
+        browse(flow, port)

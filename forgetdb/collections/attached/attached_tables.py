@@ -1,6 +1,6 @@
 """A namespace's attached tables as one collection. None is opened until it is asked for."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -22,6 +22,7 @@ from forgetdb.models import Embedder
 from forgetdb.postgres.attached.catalog import Catalog
 from forgetdb.postgres.attached.effects import dependants, effects_of
 from forgetdb.records import Record, Ref, TextRecord
+from forgetdb.thresholds import FEWEST_DIMENSIONS
 
 Each = TypeVar("Each")
 
@@ -59,6 +60,10 @@ class AttachedTables(Collection):
 
     def opened(self) -> list[TableReader]:
         return list(map(self._reader, self.attachments))
+
+    @property
+    def has_profiles(self) -> bool:
+        return any(reader.fields.is_profile for reader in self.opened())
 
     def _by_table(self, given: Iterable[Each], ref_of: Callable[[Each], Ref]) -> list[tuple[TableReader, list[Each]]]:
         by_handle: dict[str, list[Each]] = defaultdict(list)
@@ -117,7 +122,9 @@ class AttachedTables(Collection):
             for row in rows:
                 sealed = _is_sealed(row)
                 embedded = [fields.embedded_text(row.stored.document, slot) for slot in slots.get(row.stored.key, ())]
-                uncuttable = frozenset(r.id for r in row.records if _is_uncuttable(r, embedded, sealed=sealed))
+                uncuttable = frozenset(
+                    r.id for r in row.records if _is_uncuttable(r, embedded, sealed=sealed) or _is_required(r, fields)
+                )
                 can_be_emptied = not sealed and (not unrenewable or unrenewable.may_be_missing)
                 yield WholeRow(row.records, fields.is_disposable, uncuttable, can_be_emptied)
 
@@ -187,9 +194,17 @@ class AttachedTables(Collection):
 
 def _is_sealed(row: RowText) -> bool:
     """Whether something that cannot be made again may have been made from its text: another vector, or its key."""
-    keys = {cell.value.lower().replace("-", "") for cell in row.cells if cell.path[0] in row.fields.key}
+    keys = {cell.value for cell in row.cells if cell.path[0] in row.fields.key}
     texts = (cell.value for cell, role, _ in row.by_cell if role == "text")
-    return row.stored.has_opaque or any(not keys.isdisjoint(hashes_of(text)) for text in texts)
+    fractions = Counter(cell.path[:-1] for cell in row.cells if cell.kind == "number" and "." in cell.value)
+    has_a_vector = any(count >= FEWEST_DIMENSIONS for count in fractions.values())
+    return row.stored.has_opaque or has_a_vector or any(not keys.isdisjoint(hashes_of(text)) for text in texts)
+
+
+def _is_required(record: TextRecord, fields: Fields) -> bool:
+    """Whether its column can hold neither null nor a placeholder."""
+    columns = (fields.relation.columns[name] for name in (record.part.columns if record.part else ()))
+    return any(not column.is_nullable and (column.is_foreign or column.kind == "integer") for column in columns)
 
 
 def _is_uncuttable(record: TextRecord, embedded: Sequence[str | None], *, sealed: bool) -> bool:

@@ -51,7 +51,12 @@ class Fields:
         self.searched = list(dict.fromkeys((*(each[0] for each in mapped if each), *textual)))
         others = (name for name in relation.of_kind("vector", "floats") if name != self.vector)
         self.opaque = [*library.opaque, *others]
-        read = dict.fromkeys((*self.searched, *self.key, *(self.order or ())[:1]))
+        hashes = (
+            c.name
+            for c in relation.columns.values()
+            if c.type in ("uuid", "bytea") and c.is_readable and not c.is_foreign
+        )
+        read = dict.fromkeys((*self.searched, *self.key, *(self.order or ())[:1], *hashes))
         where = {path(field): value for field, value in attachment.where.items()}
         self._refuse_unreadable([*read, *(each[0] for each in where)])
         self.rows = TableRows(catalog, relation, self.key, list(read), self.searched, where, self.opaque)
@@ -91,7 +96,10 @@ class Fields:
     @property
     def unread(self) -> list[str]:
         known = {*self.searched, *self.library.opaque}
-        return [f"{self.label}.{name}" for name in self.relation.of_kind("text", "json", "binary") if name not in known]
+        columns = [
+            f"{self.label}.{name}" for name in self.relation.of_kind("text", "json", "binary") if name not in known
+        ]
+        return columns + [f"{self.label} where {field} has another value" for field in self.attachment.where]
 
     def _joined(self, fields: list[FieldPath], joint: str, prefix: str, values: Values, _: str) -> str:
         cells = [cell for cell in cells_of(json.dumps(values)) if cell.kind == "string" and cell.value]

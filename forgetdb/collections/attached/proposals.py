@@ -81,6 +81,11 @@ def _prose(columns: Sequence[str], cells: Sequence[Cell], relation: Relation) ->
 
 
 def with_metadata(mapping: Attachment, relation: Relation) -> Attachment:
-    """Every other column that can hold a copy of the text."""
+    """Every other column that can hold a copy of the text, or a telephone number."""
     mapped = (*mapping.key, *mapping.text, mapping.owner, mapping.source)
-    return replace(mapping, metadata=tuple(name for name in relation.of_kind("text", "json") if name not in mapped))
+    columns = relation.columns
+    numbers = (
+        name for name in relation.of_kind("integer") if columns[name].type == "bigint" and not columns[name].is_foreign
+    )
+    read = (*relation.of_kind("text", "json"), *numbers)
+    return replace(mapping, metadata=tuple(name for name in read if name not in (*mapped, mapping.order)))

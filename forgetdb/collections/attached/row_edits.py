@@ -2,22 +2,38 @@
 
 import hashlib
 import json
+import re
+from base64 import b64encode, urlsafe_b64encode
 from collections.abc import Mapping, Sequence
 from itertools import count
+from uuid import UUID
 
 from forgetdb.collections.actions import Action, Unlabel, left_of
 from forgetdb.collections.attached.cells import Cell, lies_in, rewritten
-from forgetdb.collections.attached.row_text import RowText, hidden_source
+from forgetdb.collections.attached.row_text import RowText, hidden_source, placeholder
 from forgetdb.frozen.format1 import Digest
 from forgetdb.frozen.format2 import renewed_key, row_handle
 from forgetdb.records import Ref
-from forgetdb.text.splitting import after_cuts, split
+from forgetdb.text.splitting import after_cuts, open_tags, split
 
 _ALGORITHMS = ("md5", "sha1", "sha256", "sha512")
+_HASH = re.compile(r"((?:md5|sha-?\d+)[:=-]|\\x|)([\w+/-]{22,128})(={0,2})", re.IGNORECASE)
+_JOINTS = ("", " ", "\n", "\n\n", "|")
 
 
 def hashes_of(text: str) -> list[str]:
-    return [hashlib.new(name, text.encode(), usedforsecurity=False).hexdigest() for name in _ALGORITHMS]
+    """In each way that a hash is written down."""
+    digests = [hashlib.new(name, text.encode(), usedforsecurity=False).digest() for name in _ALGORITHMS]
+    encoded = [encode(digest).decode() for digest in digests for encode in (urlsafe_b64encode, b64encode)]
+    in_hex = [*(digest.hex() for digest in digests), str(UUID(bytes=digests[0]))]
+    return [*in_hex, *map(str.upper, in_hex), *(each.rstrip("=") for each in encoded)]
+
+
+def _rehashed(value: str, renamed: Mapping[str, str]) -> str:
+    found = _HASH.fullmatch(value)
+    if not found or (new := renamed.get(found[2])) is None:
+        return value
+    return new and found[1] + new + found[3]
 
 
 def _remainder(pieces: Sequence[str], left: Sequence[str]) -> str:
@@ -43,8 +59,10 @@ def new_values(row: RowText, actions: Sequence[Action]) -> dict[Cell, str | None
         if role != "fixed" and any(record.id in by_id for record in records):
             pieces = row.pieces[cell.value]
             left = [left_of(piece, by_id.get(record.id)) for piece, record in zip(pieces, records, strict=True)]
+            if any(left):
+                left = [text or open_tags(piece, cell.value) for piece, text in zip(pieces, left, strict=True)]
             # Keys must stay apart, or one value would take another's place.
-            as_key = f"(erased {row.version[:4]}-{next(numbers)})"
+            as_key = placeholder(f"{row.ref[-4:]}-{next(numbers)}")
             changed[cell] = as_key if role == "key" else _or_null(row, cell, _remainder(pieces, left))
     for action in {(a.withdrawn, a.hidden): a for a in actions if isinstance(a, Unlabel)}.values():
         changed |= _relabelled(row, action)
@@ -52,17 +70,22 @@ def new_values(row: RowText, actions: Sequence[Action]) -> dict[Cell, str | None
 
 
 def _or_null(row: RowText, cell: Cell, text: str) -> str | None:
-    """An empty string would soon break a unique column, or a foreign key."""
-    column = row.fields.relation.columns[cell.path[0]]
-    is_constrained = len(cell.path) == 1 and column.is_constrained and column.is_nullable
-    return None if cell.kind == "number" or (not text and is_constrained) else text
+    """An empty string would soon break a unique column, a check, or a unique hash of it."""
+    columns = row.fields.relation.columns
+    if text or cell.kind == "number" or len(cell.path) > 1:
+        return None if cell.kind == "number" else text
+    column, hashes = columns[cell.path[0]], set(hashes_of(cell.value))
+    if column.is_constrained and column.is_nullable:
+        return None
+    is_hashed = any(columns[c.path[0]].is_constrained and c.value in hashes for c in row.cells)
+    return placeholder(row.ref[-8:]) if column.is_constrained or is_hashed else ""
 
 
 def _relabelled(row: RowText, action: Unlabel) -> dict[Cell, str | None]:
     fields, changed = row.fields, dict[Cell, str | None]()
     for cell in (cell for cell in row.cells if cell.kind != "key" and cell.path[0] not in fields.key):
         if cell.path == fields.source and {row.source, row.source_mark}.intersection(action.hidden):
-            changed[cell] = hidden_source(row.source_mark)
+            changed[cell] = hidden_source(row.source_mark, fields)
         elif lies_in(cell.path, fields.owner) and cell.value in action.withdrawn:
             changed[cell] = _or_null(row, cell, "")
     return changed
@@ -70,11 +93,11 @@ def _relabelled(row: RowText, action: Unlabel) -> dict[Cell, str | None]:
 
 def new_hashes(row: RowText, changed: Mapping[Cell, str | None], digest: Digest) -> dict[str, str]:
     """What takes the place of each hash of the old text, in this row and in those beside it."""
-    renamed = {
-        old: new
-        for cell, value in changed.items()
-        for old, new in zip(hashes_of(cell.value), hashes_of(value or ""), strict=True)
-    }
+    texts = [(cell.value, value or "") for cell, value in changed.items()]
+    parts = [(cell.value, changed.get(cell, cell.value) or "") for cell, role, _ in row.by_cell if role == "text"]
+    if changed and len(parts) > 1:
+        texts += [(joint.join(old for old, _ in parts), joint.join(new for _, new in parts)) for joint in _JOINTS]
+    renamed = {old: new for pair in texts for old, new in zip(*map(hashes_of, pair), strict=True)}
     values = json.loads(row.stored.document)
     if changed and row.fields.library.is_keyed_by_hash(values):
         renamed[values[row.fields.key[0]]] = renewed_key(digest, row_handle(digest, row.stored.key))
@@ -93,8 +116,8 @@ def edited(row: RowText, changed: Mapping[Cell, str | None], renamed: Mapping[st
             new = " ".join(text for _, text in texts)
         elif library.is_link(cell.path) and cell.kind == "string":
             new = None
-        elif cell.kind == "string" and cell.value.lower() in renamed:
-            new = renamed[cell.value.lower()]
+        elif cell.kind == "string" and cell not in changed:
+            new = _rehashed(cell.value, renamed)
         if new != cell.value and not row.fields.relation.columns[cell.path[0]].is_generated:
             columns[cell.path[0]] = None
         return new

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -21,19 +21,27 @@ from forgetdb.frozen.format2 import (
 )
 from forgetdb.postgres.attached.table_rows import StoredRow
 from forgetdb.records import ERASED_LABEL, NO_SOURCE, PartRole, RowPart, TextRecord
+from forgetdb.text.sentences import is_label
 from forgetdb.text.splitting import split
 
 _ROLES: tuple[PartRole, ...] = ("fixed", "text", "prose", "field", "key")
 """The same words in several places of a row are one record, with the first of these roles that they have."""
 _PLAIN_KEY = re.compile(r"[a-z]+")
-_HIDDEN_SOURCE = re.compile(re.escape(ERASED_LABEL) + r" ([0-9a-f]{24})")
+_HIDDEN_SOURCE = re.compile(rf"(?:{re.escape(ERASED_LABEL)} |~)([0-9a-f]{{24}})")
+_PLACEHOLDER = re.compile(r"\(erased [0-9a-f-]+\)")
 _NO_SOURCE = ("", "None")
 """LlamaIndex writes the second for a node with no document."""
 
 
-def hidden_source(mark: str) -> str:
+def hidden_source(mark: str, fields: Fields) -> str:
     """Stands in a row for a source that named someone forgotten. Its rows still belong together."""
-    return f"{ERASED_LABEL} {mark}"
+    label, width = f"{ERASED_LABEL} {mark}", fields.source and fields.relation.columns[fields.source[0]].width
+    return f"~{mark}" if width and width < len(label) else label
+
+
+def placeholder(unique: str) -> str:
+    """Stands where something must, and must differ from its like."""
+    return f"(erased {unique})"
 
 
 def row_of(ref: object) -> str:
@@ -66,14 +74,14 @@ class RowText:
         owner = self.fields.owner
         for cell in self.cells if owner else ():
             if cell.kind != "key" and lies_in(cell.path, owner) and cell.value.strip():
-                yield cell.value
+                yield cell.value.strip()
             elif owner and cell.path == owner[:-1] and owner[-1].isdecimal():
                 yield from cell.value.split(".")[int(owner[-1]) :][:1]
 
     def role_of(self, cell: Cell) -> PartRole | None:
         """None for what is no text of anyone's."""
         fields, path = self.fields, cell.path
-        if not cell.value.strip() or path[0] not in fields.searched:
+        if not cell.value.strip() or path[0] not in fields.searched or _PLACEHOLDER.fullmatch(cell.value):
             return None
         if cell.kind == "key":
             return None if _PLAIN_KEY.fullmatch(cell.value) else "key"
@@ -90,7 +98,9 @@ class RowText:
     @cached_property
     def pieces(self) -> dict[str, list[str]]:
         values = {cell.value for cell in self.cells}
-        return {value: split(value) if " " in value or not value.isascii() else [value] for value in values}
+        return {
+            value: split(value) if " " in value or "<" in value or not value.isascii() else [value] for value in values
+        }
 
     @cached_property
     def by_cell(self) -> list[tuple[Cell, PartRole, list[TextRecord]]]:
@@ -103,14 +113,21 @@ class RowText:
         if not read and self.source:  # or nothing would stand for the row when its source is forgotten
             read = [(cell, "fixed") for cell in cells if cell.path == self.fields.source]
         in_text = Counter(piece.strip() for cell, role in read if role == "text" for piece in self.pieces[cell.value])
+        paths: dict[str, list[tuple[str, ...]]] = defaultdict(list)
+        for cell, _ in read:
+            for piece in self.pieces[cell.value]:
+                paths[piece.strip()].append(cell.path)
         records: dict[str, TextRecord] = {}
         numbered = sorted(enumerate(read), key=lambda each: _ROLES.index(each[1][1]))
         for number, (cell, role) in numbered:
             for count, piece in enumerate(pieces := self.pieces[cell.value]):
                 if (text := piece.strip()) not in records:
-                    is_column = len(pieces) == 1 and len(cell.path) == 1
                     part = self._part._replace(
-                        role=role, number=(number, count), is_column=is_column, is_repeated=in_text[text] > 1
+                        role=role,
+                        number=(number, count),
+                        paths=tuple(paths[text]),
+                        is_whole_value=len(pieces) == 1,
+                        is_repeated=in_text[text] > 1,
                     )
                     records[text] = self._record(piece, part)
         return [(cell, role, [records[piece.strip()] for piece in self.pieces[cell.value]]) for cell, role in read]
@@ -119,6 +136,11 @@ class RowText:
     def _part(self) -> RowPart:
         shown = ", ".join(map(str, json.loads(self.stored.key, parse_float=str).values()))
         return RowPart(self.fields.label, shown, self.ref, self.stored.key, self.version, self.fields.is_profile)
+
+    def _is_a_label(self, piece: str, part: RowPart) -> bool:
+        """A short value inside JSON, such as a name or a role, is no sentence that the next one follows."""
+        is_inside = all(len(path) > 1 and path not in self.fields.text for path in part.paths)
+        return is_inside and part.is_whole_value and is_label(piece.strip())
 
     def _record(self, piece: str, part: RowPart) -> TextRecord:
         return TextRecord(
@@ -129,7 +151,7 @@ class RowText:
             erased_labels=self._labels[1],
             document=self.document,
             after=piece[len(piece.rstrip()) :] or "\n",
-            is_details=part.role not in ("text", "prose"),
+            is_details=part.role not in ("text", "prose") or self._is_a_label(piece, part),
             part=part,
         )
 

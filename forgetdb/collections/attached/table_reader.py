@@ -74,8 +74,12 @@ class TableReader:
     def _labels_of(self, record: TextRecord) -> list[str]:
         """A source as it is written, and as it would be once hidden."""
         if record.erased_labels:
-            return [hidden_source(mark) for mark in record.erased_labels]
-        return [record.source, hidden_source(source_mark(self._digest, record.source))] if record.source else []
+            return [hidden_source(mark, self.fields) for mark in record.erased_labels]
+        return (
+            [record.source, hidden_source(source_mark(self._digest, record.source), self.fields)]
+            if record.source
+            else []
+        )
 
     def documents(self, records: Sequence[TextRecord]) -> dict[str, list[RowText]]:
         """The rows of the documents that these records are, or were, in. Of a huge source, their own rows alone."""

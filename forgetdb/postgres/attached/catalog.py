@@ -1,6 +1,7 @@
 """What the database says of an application's tables, and which of them a namespace has attached."""
 
 import json
+import re
 from dataclasses import asdict, dataclass
 from itertools import groupby
 from typing import Any, Literal, NamedTuple
@@ -10,14 +11,16 @@ from sqlalchemy import Connection
 
 from forgetdb.attachments import Attachment
 from forgetdb.postgres.attached.statements import Statements
+from forgetdb.thresholds import FEWEST_DIMENSIONS
 
 ColumnKind = Literal["text", "json", "vector", "floats", "tsvector", "binary", "integer", "time", "other"]
 """Arrays of text and composite values are read as JSON too."""
 
 LABEL = "CASE WHEN n.nspname = 'public' THEN '' ELSE quote_ident(n.nspname) || '.' END || quote_ident(c.relname)"
-_KIND = """CASE
+_KIND = f"""CASE
     WHEN b.typname IN ('vector', 'halfvec') THEN 'vector'
     WHEN b.typname IN ('sparsevec', '_float4', '_float8', '_vector', '_halfvec') THEN 'floats'
+    WHEN b.typname IN ('bit', 'varbit') AND a.atttypmod NOT BETWEEN 0 AND {FEWEST_DIMENSIONS - 1} THEN 'floats'
     WHEN b.typname = 'tsvector' THEN 'tsvector'
     WHEN b.typname = 'bytea' THEN 'binary'
     WHEN b.typname IN ('int2', 'int4', 'int8') THEN 'integer'
@@ -53,7 +56,8 @@ _DESCRIBED = f"""
         a.attgenerated <> '',
         EXISTS (SELECT FROM pg_constraint WHERE conrelid = c.oid AND a.attnum = ANY(conkey) AND contype IN ('c', 'f'))
         OR EXISTS (SELECT FROM pg_index WHERE indrelid = c.oid AND indisunique AND a.attnum = ANY(indkey)),
-        has_column_privilege(c.oid, a.attnum, 'SELECT')
+        has_column_privilege(c.oid, a.attnum, 'SELECT'),
+        EXISTS (SELECT FROM pg_constraint WHERE conrelid = c.oid AND a.attnum = ANY(conkey) AND contype = 'f')
     FROM {_FROM} AND {LABEL} = ANY($1::text[]) ORDER BY 4, a.attnum"""
 _CALLED = f"""
     SELECT DISTINCT {LABEL}, CASE WHEN {LABEL} = $1 THEN 0 WHEN $1 = ANY(names) THEN 1 ELSE 2 END
@@ -73,6 +77,12 @@ class Column(NamedTuple):
     is_generated: bool
     is_constrained: bool
     is_readable: bool
+    is_foreign: bool
+
+    @property
+    def width(self) -> int | None:
+        found = re.fullmatch(r"character(?: varying)?\((\d+)\)", self.type)
+        return int(found[1]) if found else None
 
     @property
     def declared(self) -> sql.Composed:

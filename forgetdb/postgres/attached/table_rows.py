@@ -71,7 +71,10 @@ class TableRows:
         self.index_name = INDEX_PREFIX + named.hexdigest()[:16]
 
     def as_json(self, columns: Iterable[str]) -> sql.Composed:
-        fields = listed(sql.Identifier("t", name) for name in columns)
+        """Of a column of bytes, only what is short enough to be a hash."""
+        short = "CASE WHEN octet_length(t.{0}) <= 64 THEN t.{0} END AS {0}"
+        is_long = {name: self.relation.columns[name].kind == "binary" and name not in self.key for name in columns}
+        fields = listed(composed(short if is_long[name] else "t.{0}", sql.Identifier(name)) for name in is_long)
         return composed("(SELECT to_json(r.*) FROM (SELECT {}) r)::text", fields)
 
     def _declared(self, columns: Iterable[str]) -> sql.Composed:
@@ -121,6 +124,9 @@ class TableRows:
 
     def sample(self, most: int, condition: sql.Composable | None = None) -> list[StoredRow]:
         return self.fetched(condition or sql.SQL("true"), "LIMIT $1", most)
+
+    def has_any(self, path: FieldPath) -> bool:
+        return bool(self.sample(1, composed("{} IS NOT NULL", self._field(path))))
 
     def count(self, most: int) -> int:
         some = self.select(sql.SQL("SELECT"), sql.SQL("true"), "LIMIT $1")

@@ -1,6 +1,7 @@
 // The picture of a plan: the entity between its aliases and its rows.
 
-import { shape, written } from "./elements.js";
+import { shape } from "./elements.js";
+import { written } from "./words.js";
 
 const STEP = 24;
 const SHOWN = { alias: 8, delete: 7, review: 4, keep: 3 };

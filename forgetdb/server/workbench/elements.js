@@ -1,39 +1,46 @@
 // Text only ever enters the page as text nodes, so stored markup stays text.
 
-const ROWS_SHOWN = 200;
+const ITEMS_SHOWN = 25;
 
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  node.append(...children);
+  node.append(...children.flat().filter(Boolean));
   return node;
 }
 
+export const byId = (id) => document.getElementById(id);
+
+/** Children that are false, null or empty are left out. */
 export const element = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
 
 export const shape = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-export const written = (row) => `${row.subject} / ${row.relation} / ${row.object}`;
+export const paragraph = (...children) => element("p", {}, ...children);
+export const heading = (text) => element("h3", {}, text);
+export const banner = (tone, ...children) => element("p", { class: `banner ${tone}` }, ...children);
+export const actions = (...buttons) => element("div", { class: "actions" }, ...buttons);
 
 export function button(label, onClick, attributes = {}) {
-  const node = element("button", attributes, label);
+  const node = element("button", { type: "button", ...attributes }, label);
   node.addEventListener("click", onClick);
   return node;
 }
 
-/** `cells` turns one of `items` into its row. A long table grows on request; an empty one is left out. */
-export function table(caption, header, items, cells, className = "") {
-  if (!items.length) return "";
-  const body = element("tbody");
-  const more = button("Show more rows", grow);
-  function grow() {
-    for (const item of items.slice(body.rows.length, body.rows.length + ROWS_SHOWN)) {
-      body.append(element("tr", {}, ...cells(item).map((cell) => element("td", {}, cell))));
-    }
-    more.hidden = body.rows.length === items.length;
+/** A long list grows on request. */
+export function list(items, draw, shown = ITEMS_SHOWN) {
+  const body = element("ul", { class: "items" });
+  const more = button("", () => grow(10 * shown));
+  function grow(count) {
+    const drawn = body.children.length;
+    body.append(...items.slice(drawn, drawn + count).map((item) => element("li", {}, draw(item))));
+    more.textContent = `Show more (${items.length - body.children.length} left)`;
+    more.hidden = body.children.length === items.length;
   }
-  grow();
-  const head = element("thead", {}, element("tr", {}, ...header.map((name) => element("th", { scope: "col" }, name))));
-  const title = element("caption", {}, `${caption} (${items.length})`);
-  return element("div", {}, element("table", { class: className }, title, head, body), more);
+  grow(shown);
+  return element("div", {}, body, more);
 }
+
+export const section = (title, items, draw, { open = true, tone = "" } = {}) =>
+  items.length > 0 && element("details", { class: tone, ...(open && { open: "" }) },
+    element("summary", {}, `${title} (${items.length})`), list(items, draw));

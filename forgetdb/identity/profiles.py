@@ -1,0 +1,70 @@
+"""An attached table of people, such as customers, says who is called what, as the registry does."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from forgetdb.collections.protocol import Collections
+from forgetdb.errors import AmbiguousName
+from forgetdb.frozen.format1 import name_key, tokenise
+from forgetdb.frozen.format2 import owner_key, owner_term
+from forgetdb.identity.own_values import identifiers_in, stated_names
+from forgetdb.identity.targets import Target
+from forgetdb.records import Row, TextRecord
+from forgetdb.text.terms import mention_queries
+
+
+class Profile(NamedTuple):
+    table: str
+    id: str
+    names: list[str]
+    identifiers: list[str]
+    records: Sequence[TextRecord]
+
+    def has(self, text: str) -> bool:
+        return name_key(text) in map(name_key, (*self.names, *self.identifiers))
+
+
+def _profiles(collections: Collections, queries: Iterable[Iterable[str]]) -> list[Profile]:
+    found = collections.candidates(queries, texts_only=True)
+    profiles = []
+    for row in collections.whole_rows(r for r in found if isinstance(r, TextRecord) and r.part and r.part.in_profile):
+        id_ = row.records[0].owner or ""
+        facts = [Row(0, id_, column, r.text) for r in row.records if r.part for column in r.part.columns]
+        names = [name for name in stated_names(facts) if len(tokenise(name)) > 1]
+        identifiers = [identifier.text for identifier in identifiers_in(facts) if identifier.surely_own]
+        profiles.append(Profile(row.records[0].table or "", id_, names, identifiers, row.records))
+    return profiles
+
+
+def bearing(collections: Collections, texts: Sequence[str]) -> list[Profile]:
+    """The people with one of these names or identifiers. A name may stand in two columns."""
+    found = _profiles(collections, mention_queries(texts, partial=False))
+    return [profile for profile in found if any(map(profile.has, texts))]
+
+
+def with_profiles(collections: Collections, target: Target) -> Target:
+    """The target with what its own rows call it, and less the names that other people's rows have too."""
+    keys = set(map(owner_key, target.subjects))
+    owned = _profiles(collections, ([owner_term(text)] for text in target.subjects))
+    own = [profile for profile in owned if owner_key(profile.id) in keys]
+    if not own and not target.entity:
+        named = bearing(collections, target.names)
+        for table, count in Counter(profile.table for profile in named).items():
+            if count > 1:
+                raise AmbiguousName([profile.id for profile in named if profile.table == table])
+        return target
+    # A number may be a customer's in one table, and a supplier's in another.
+    stated = own if len({tuple(map(name_key, profile.names)) for profile in own if profile.names}) < 2 else []
+    names = list(dict.fromkeys((*target.names, *(name for profile in stated for name in profile.names))))
+    identifiers = list(dict.fromkeys((*target.identifiers, *(i for profile in stated for i in profile.identifiers))))
+    others = [each for each in bearing(collections, [*names, *identifiers]) if owner_key(each.id) not in keys]
+    shared = [text for text in (*names, *identifiers) if any(other.has(text) for other in others)]
+    shared += [name for profile in own if not stated for name in profile.names]
+    return replace(
+        target,
+        names=tuple(name for name in names if name not in shared),
+        identifiers=tuple(identifier for identifier in identifiers if identifier not in shared),
+        shared=tuple(dict.fromkeys((*target.shared, *shared))),
+    )

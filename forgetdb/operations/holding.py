@@ -1,0 +1,186 @@
+"""Placing and releasing holds, and erasing what they no longer keep."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from datetime import datetime
+from functools import cache
+
+from forgetdb.errors import InvalidInput, TableError
+from forgetdb.frozen.format1 import source_mark, source_term
+from forgetdb.frozen.format2 import held_relation_mark
+from forgetdb.identity.requests import Request
+from forgetdb.identity.targets import resolve
+from forgetdb.ledger import chain
+from forgetdb.ledger.history import History
+from forgetdb.ledger.holds import Hold, Holding
+from forgetdb.ledger.origins import WITHHELD, gives_away, refuse_if_naming
+from forgetdb.ledger.receipt_book import requests_of
+from forgetdb.operations.erasing import holding
+from forgetdb.operations.forget import marks_on
+from forgetdb.operations.review import follow_up
+from forgetdb.operations.scan import scan
+from forgetdb.operations.session import Contents, Session
+from forgetdb.planning import closures
+from forgetdb.planning.items import Excerpt, shown
+from forgetdb.planning.rulings import Ruling, Rulings, removal
+from forgetdb.reasons import Reason
+from forgetdb.receipt import Receipt
+from forgetdb.records import HeldRecord, Record, Row, TextRecord, no_progress
+from forgetdb.status import Status
+
+
+def keeping(holds: Holding, history: History, records: Sequence[HeldRecord]) -> dict[HeldRecord, tuple[str, ...]]:
+    """The holds on each. One with none is due to be erased. Those of withdrawn forgets are neither, and left out."""
+    marks = cache(history.target_marks)
+    return {
+        held: holds.on(held.record, marks(held.receipts))
+        for held in records
+        if not all(id_ in history.receipts and history.receipts[id_].withdrawn for id_ in held.receipts)
+    }
+
+
+def place(
+    session: Session,
+    entity: str | None,
+    relation: str | None,
+    source: str | None,
+    reason: str,
+    until: datetime | None,
+    by: str,
+) -> Hold:
+    with session.write() as (contents, history):
+        hasher, graph, now = session.hasher, contents.graph, contents.entries.now()
+        if until and until <= now:
+            raise InvalidInput("the hold's end has already passed")
+        on: dict[str, list[str]] = {}
+        secrets = [source] if source else []
+        stored: Sequence[Record] = ()
+        if source:
+            on["source"] = [source_mark(hasher, source)]
+            stored = contents.collections.candidates([[source_term(source)]])
+        if relation:
+            wordings = graph.names.referent("relation", relation).names
+            on["relation"] = sorted({held_relation_mark(hasher, wording) for wording in (relation, *wordings)})
+            stored = stored if source else graph.rows.with_relations(wordings)
+        if entity:
+            target = resolve(graph, Request(entity), hasher)
+            on["entity"] = sorted(marks_on(target))
+            secrets += [entity, *target.subjects, *target.identifiers, *target.shared]
+            stored = [
+                r
+                for r, ruling in closures.plan(graph, contents.collections, target).rulings().items()
+                if ruling.removes
+            ]
+        # A source's own words, such as "invoices", may well be the reason for holding it.
+        refuse_if_naming(reason, "reason", secrets[bool(source) :], history)
+        by = WITHHELD if gives_away(by, secrets) else by
+        id_ = chain.append(
+            contents.entries, hasher, "hold", on=on, reason=reason, until=until and until.isoformat(), by=by
+        )
+        hold = Hold(id_, reason, now, until, by, on=list(on), marks=on)
+        alone = Holding([hold], now, hasher, graph)
+        hold.records = sum(bool(alone.on(record, set(on.get("entity", ())))) for record in stored)
+        hold.records += sum(map(bool, keeping(alone, history, contents.transaction.held.all()).values()))
+    return hold
+
+
+def counted(contents: Contents, history: History, records: Sequence[HeldRecord]) -> list[Hold]:
+    """Every hold, with how many of these records it keeps."""
+    kept = Counter(id_ for ids in keeping(holding(contents, history), history, records).values() for id_ in ids)
+    return [replace(hold, records=kept[hold.id]) for hold in history.holds.values()]
+
+
+def listed(session: Session, entity: str | None) -> list[Hold]:
+    with session.consult() as (contents, history):
+        holds = counted(contents, history, contents.transaction.held.all())
+        if entity is None:
+            return holds
+        marks = marks_on(resolve(contents.graph, Request(entity), session.hasher))
+        return [hold for hold in holds if not marks.isdisjoint(hold.marks.get("entity", ()))]
+
+
+def release(session: Session, hold_id: str | None, by: str) -> Receipt | None:
+    """In one transaction, so that a hold is never released while what it kept cannot be erased."""
+    session.database.confirm()
+    with session.write() as (contents, history):
+        holds = holding(contents, history)
+        if hold_id is not None:
+            hold = _called(history, hold_id)
+            kept = (
+                held for held, ids in keeping(holds, history, contents.transaction.held.all()).items() if hold.id in ids
+            )
+            requests = requests_of(history.receipts[id_] for held in kept for id_ in held.receipts)
+            if not hold.released:
+                chain.append(contents.entries, session.hasher, "release", hold=hold.id, by=by, requests=requests)
+            history = session.history(contents.transaction)
+        following = erase_due(session, contents, history, by)
+    return following() if following else None
+
+
+def _called(history: History, hold_id: str) -> Hold:
+    found = [hold for hold in history.holds.values() if hold.id.startswith(hold_id.strip().lower())]
+    if len(found) != 1:
+        raise InvalidInput(f"{'several holds have' if found else 'no hold has'} that id; `holds` lists them")
+    return found[0]
+
+
+def erase_due(
+    session: Session, contents: Contents, history: History, by: str | None, only: Collection[str] | None = None
+) -> Callable[[], Receipt] | None:
+    """Erases what no hold keeps any more, for all forgets or `only` some. What it returns audits that."""
+    table = contents.transaction.held
+    waiting = [] if not history.holds else table.all() if only is None else table.of_receipts(only)
+    due = [held for held, ids in keeping(holding(contents, history), history, waiting).items() if not ids]
+    if not due:
+        return None
+    parents = {id_ for held in due for id_ in held.receipts if not history.receipts[id_].withdrawn}
+    table.delete(due)
+    aside = [held.record for held in due if not held.is_in_place]
+    rulings = _still_in_place(contents, history, [held for held in due if held.is_in_place], parents)
+    purged = [record.id for record in aside if record.id]
+    following = follow_up(session, contents, history, rulings, parents, "purge", by=by, purged=purged)
+
+    def concluded() -> Receipt:
+        receipt, ruling = following(), Ruling("delete", Reason.HOLD_ENDED)
+        receipt.deleted += [record.triplet for record in aside if isinstance(record, Row) and record.id]
+        receipt.excerpts += [item for record in aside if isinstance(item := shown(record, ruling), Excerpt)]
+        return receipt
+
+    return concluded
+
+
+def _still_in_place(contents: Contents, history: History, due: Sequence[HeldRecord], parents: set[str]) -> Rulings:
+    """The application may have changed the held rows, or added to them, so its tables are read again."""
+    if not due:
+        return {}
+    missing = {held.record.table for held in due if isinstance(held.record, TextRecord)} - {
+        a.table for a in contents.attached.attachments
+    }
+    if missing:
+        raise TableError(f"held rows stand in {', '.join(sorted(map(str, missing)))}; attach that again first")
+    cuts = {held.record.id: held.cuts for held in due}
+    rulings: Rulings = {r: Ruling("delete", Reason.HOLD_ENDED, cuts=cuts[r.id]) for r in contents.collections.get(cuts)}
+    found = scan(contents, history, no_progress)
+    for record, objections in (found.doubtful | found.returned).items():
+        own = [ruling for erasure, ruling in objections.items() if erasure.receipt.id in parents]
+        if (
+            own
+            and isinstance(record, TextRecord)
+            and record.part
+            and (record not in rulings or own[0].labels or removal(own))
+        ):
+            rulings[record] = removal(own) or own[0]
+    return rulings
+
+
+def complete(session: Session, receipt: Receipt, by: str | None) -> Receipt:
+    """The receipt of a forget that found held records; or, if some of those were due, that of their erasure."""
+    with session.write() as (contents, history):
+        following = erase_due(session, contents, history, by, [receipt.id, *history.erasures[receipt.id].parents])
+    purge = following() if following else receipt
+    if purge is receipt or receipt.status is not Status.HELD:
+        return receipt
+    return replace(
+        purge, deleted=receipt.deleted + purge.deleted, excerpts=receipt.excerpts + purge.excerpts, held=receipt.held
+    )

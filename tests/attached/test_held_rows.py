@@ -1,0 +1,33 @@
+import pytest
+
+from forgetdb import TableError
+
+
+@pytest.fixture
+def shop(app):
+    app("CREATE TABLE customers (id text PRIMARY KEY, name text)")
+    app("INSERT INTO customers VALUES ('C-1001', 'Maria Keller')")
+    for table, link in (("invoices", "REFERENCES customers ON DELETE CASCADE"), ("notes", "")):
+        app(f"CREATE TABLE {table} (id int PRIMARY KEY, customer_id text {link}, body text)")
+        app(f"INSERT INTO {table} VALUES (1, 'C-1001', 'Maria Keller owes 90 euros.')")
+        app.db.attach(table, text="body", owner="customer_id")
+    return app
+
+
+def test_a_held_row_stays_in_place_until_it_is_released(shop):
+    before, hold = shop.dump("invoices"), shop.db.hold("C-1001", "invoices", reason="tax law")
+    receipt = shop.db.forget("C-1001", reference="DSR-1")
+    assert (receipt.status, shop.dump("invoices"), shop.dump("notes")) == ("held", before, "")
+    assert "still served" in " ".join(receipt.audit.notes)
+    assert (shop.db.verify().ok, shop.db.apply_ledger().deleted, shop.dump("invoices")) == (True, 0, before)
+    assert "the application still serves" in shop.db.certificate("DSR-1").html
+    assert "Keller" not in shop.dump("forgetdb.held")
+    assert (shop.db.release(hold).status, shop.dump("invoices")) == ("verified", "")
+
+
+def test_a_cascade_never_takes_a_held_row(shop):
+    shop.db.attach("customers")
+    shop.db.hold(relation="invoices", reason="tax law")
+    with pytest.raises(TableError, match="rows that a hold keeps"):
+        shop.db.forget("C-1001")
+    assert all(map(shop.dump, ("customers", "invoices", "notes")))
