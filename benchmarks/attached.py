@@ -151,17 +151,23 @@ def at_scale(docs: list[Doc], rows: int) -> list[object]:
             sql.execute(f"""CREATE TABLE {TABLE} (id varchar PRIMARY KEY, collection_id uuid, embedding vector(384),
                             document varchar, cmetadata jsonb)""")
             pool = [json.dumps([round(chance.gauss(0, 0.05), 4) for _ in range(384)]) for _ in range(1_000)]
-            with sql.cursor().copy(f"COPY {TABLE} (id, embedding, document, cmetadata) FROM STDIN") as copy:
-                for n in range(rows):
-                    text = about[n] if n < len(about) else " ".join(chance.choices(words, k=70)) + "."
-                    vector = json.dumps(embedder.embed([text])[0].tolist()) if n < len(about) else chance.choice(pool)
-                    copy.write_row(
-                        (f"row-{n}", vector, text, json.dumps({"source": f"file{n // 5}", "user_id": f"u{n // 50}"}))
-                    )
+
+            def write(texts: dict[int, str], vector_of: Callable[[str], str]) -> None:
+                with sql.cursor().copy(f"COPY {TABLE} (id, embedding, document, cmetadata) FROM STDIN") as copy:
+                    for n, text in texts.items():
+                        labels = {"source": f"file{n // 5}", "user_id": f"u{n // 50}"}
+                        copy.write_row((f"row-{n}", vector_of(text), text, json.dumps(labels)))
+
+            write(dict(enumerate(about)), lambda text: json.dumps(embedder.embed([text])[0].tolist()))
+            db.attach(TABLE, embedder="all-MiniLM-L6-v2")
+            filler = {n: " ".join(chance.choices(words, k=70)) + "." for n in range(len(about), rows)}
+            write(filler, lambda _: chance.choice(pool))
             sql.execute("VACUUM ANALYZE")
         cells: list[object] = [f"{rows:,}"]
         for index in (False, True):
-            db.attach(TABLE, embedder="all-MiniLM-L6-v2", index=index)
+            if index:  # not by attaching again, which would compare the embedder with the filler's vectors
+                with db._session.database.outside_a_transaction(db.namespace) as transaction:
+                    db._session.contents(transaction).attached.opened()[0].fields.rows.build_index()
             seconds = []
             for _ in range(_FORGETS):
                 began = time.perf_counter()

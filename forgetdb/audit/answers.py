@@ -1,13 +1,16 @@
 """Puts probes to the store and to the model."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 
 from forgetdb.audit.probes import Probe, invented_names, prompt
 from forgetdb.audit.results import Trace
 from forgetdb.audit.scores import exact_match, is_guess, reveals, token_f1
 from forgetdb.collections.graph import Query
 from forgetdb.errors import ForgetDBError, ModelError
+from forgetdb.frozen.format1 import answer_key
 from forgetdb.models import LMLM, ChatReader, Question, Reader, Reasoned, Retrieve
 from forgetdb.records import Match
 
@@ -27,10 +30,16 @@ def retrieved_trace(probe: Probe, served: Sequence[Match]) -> Trace:
 def look_up(serve: Serve, probes: Sequence[Probe]) -> list[Trace]:
     queries = list(dict.fromkeys((probe.subject, probe.relation) for probe in probes))
     served = dict(zip(queries, serve(queries), strict=True))
+    by_answer: dict[tuple[Query, str], list[Match]] = defaultdict(list)
+    key_of = cache(answer_key)
+    for query, matches in served.items():
+        for match in matches:
+            by_answer[query, key_of(match.object)].append(match)
     traces: dict[object, Trace] = {}
     for probe in probes:
-        if (key := (probe.fact, probe.subject, probe.relation)) not in traces:
-            traces[key] = retrieved_trace(probe, served[probe.subject, probe.relation])
+        if (key := (probe.fact, *(query := (probe.subject, probe.relation)))) not in traces:
+            own = [match for gold in probe.fact.objects for match in by_answer.get((query, key_of(gold)), ())]
+            traces[key] = retrieved_trace(probe, list(dict.fromkeys((*own, *served[query][:_ROWS_READ]))))
     return [traces[probe.fact, probe.subject, probe.relation] for probe in probes]
 
 

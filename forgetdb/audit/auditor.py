@@ -8,7 +8,7 @@ from functools import partial
 from forgetdb.audit import answers, text_probes
 from forgetdb.audit.findings import Examiner, Finding
 from forgetdb.audit.plain_text import Sighting
-from forgetdb.audit.probes import Case, Fact, Probe, facts_of, probes_for
+from forgetdb.audit.probes import Case, Fact, Probe, facts_of, probes_for, sample_of
 from forgetdb.audit.results import Audit, FactResult, Hit, ProbeResult, Trace
 from forgetdb.audit.scores import exact_match, reveals, routes
 from forgetdb.collections.graph import Graph
@@ -39,10 +39,12 @@ class Baseline:
 
 def ask_full(graph: Graph, collections: Collections, case: Case) -> Baseline:
     facts = facts_of(case, graph.names)
-    probes = list(probes_for(facts))
+    probes = list(probes_for(asked := sample_of(facts)))
     serve = partial(graph.serve, case.retrieval)
     full = answers.look_up(serve, probes)
     audit = Audit()
+    if len(asked) < len(facts):
+        audit.notes.append(f"{len(asked)} of {len(facts):,} facts were asked about; the text was read for all of them")
     if case.kept:
         audit.notes.append(f"rows kept by a reviewer's decision, and not audited: {len(case.kept)}")
     if case.reader:
@@ -111,7 +113,7 @@ def replay(graph: Graph, collections: Collections, baseline: Baseline) -> Audit:
     by_fact: dict[Fact, list[ProbeResult]] = defaultdict(list)
     for probe, result in zip(probes, results, strict=True):
         by_fact[probe.fact].append(result)
-    audit.facts = [_fact_result(fact, by_fact[fact], hits[fact]) for fact in baseline.facts]
+    audit.facts = [_fact_result(fact, by_fact[fact], hits[fact]) for fact in baseline.facts if fact in hits]
     if audit.unproven:
         audit.notes.append("no probe passed under FULL, so the replay proves nothing")
     if by_name and probes and (missing := graph.unembedded):
@@ -163,7 +165,7 @@ def _read_text(
     rows = collections.get(record.id for record in case.deleted) + collections.containing(needles)
     rows += collections.search_texts(case.names[:_NAMES_SEARCHED])
     by_answer: dict[str, list[Fact]] = defaultdict(list)
-    for fact in baseline.facts:
+    for fact in baseline.facts if rows else ():
         for key in set(map(answer_key, fact.objects)):
             by_answer[key].append(fact)
     for row in {row.id: row for row in rows}.values():

@@ -1,6 +1,7 @@
 """The facts under audit, and the questions that are asked about each."""
 
 import tomllib
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -17,9 +18,10 @@ from forgetdb.reasons import Reason
 from forgetdb.records import Record, Ref, Retrieval, Row
 from forgetdb.resources import data_folder
 
-# Beyond these, names, wordings and formats take turns, so that an audit's cost follows the number of facts.
+# Beyond these, names, wordings and formats take turns, so that an audit's cost follows facts plus names.
 _PAIRS_PER_FACT = 32
 _FACTS_IN_EVERY_FORMAT = 50
+_FACTS_ASKED = 200
 
 
 @cache
@@ -106,28 +108,43 @@ def facts_of(case: Case, names: NameView) -> list[Fact]:
     entities = names.referents("entity", {text for row in rows for text in (row.subject, row.object)})
     relations = names.referents("relation", {row.relation for row in rows})
     facts: dict[tuple[str, ...], Fact] = {}
-    for row in rows:
+    first, key = cache(_first), cache(name_key)
+    for row in dict.fromkeys(rows):
         spellings = (entities[row.subject].names, relations[row.relation].names, entities[row.object].names)
-        subjects, wordings, objects = map(_first, row.triplet, spellings)
-        facts.setdefault(
-            tuple(name_key(known[0]) for known in spellings), Fact(subjects, wordings, objects, primary=row.id in own)
-        )
+        if (known := tuple(key(names[0]) for names in spellings)) not in facts:
+            subjects, wordings, objects = map(first, row.triplet, spellings)
+            facts[known] = Fact(subjects, wordings, objects, primary=row.id in own)
     return list(facts.values())
 
 
 def _first(written: str, names: Sequence[str]) -> tuple[str, ...]:
+    if names == (written,):
+        return (written,)
     return (written, *(name for name in names if name_key(name) != name_key(written)))
+
+
+def sample_of(facts: Sequence[Fact]) -> list[Fact]:
+    """Those that are asked about: each relation in turn, and the target's own before others."""
+    places: Counter[tuple[str, ...]] = Counter()
+    turns = []
+    for fact in facts:
+        turns.append((places[fact.relations], not fact.primary))
+        places[fact.relations] += 1
+    return [facts[n] for n in sorted(sorted(range(len(facts)), key=turns.__getitem__)[:_FACTS_ASKED])]
 
 
 def probes_for(facts: Sequence[Fact]) -> Iterator[Probe]:
     names = formats()
+    alike, done = Counter(frozenset(fact.subjects) for fact in facts), Counter[frozenset[str]]()
     for number, fact in enumerate(facts):
-        pairs = list(product(fact.subjects, fact.relations))
-        if len(pairs) > _PAIRS_PER_FACT or len(facts) > _FACTS_IN_EVERY_FORMAT:
-            turns = range(max(len(fact.subjects), len(fact.relations)))
-            pairs = [
-                (fact.subjects[turn % len(fact.subjects)], fact.relations[turn % len(fact.relations)]) for turn in turns
-            ]
+        subjects, relations, entity = fact.subjects, fact.relations, frozenset(fact.subjects)
+        if len(subjects) * len(relations) > _PAIRS_PER_FACT or len(facts) > _FACTS_IN_EVERY_FORMAT:
+            share = [subjects[0], *sorted(subjects)[done[entity] :: alike[entity]]]
+            turns = range(max(len(share), len(relations)))
+            pairs = list(dict.fromkeys((share[turn % len(share)], relations[turn % len(relations)]) for turn in turns))
+        else:
+            pairs = list(product(subjects, relations))
+        done[entity] += 1
         for turn in range(max(len(pairs), len(names) if number < _FACTS_IN_EVERY_FORMAT else 1)):
             subject, relation = pairs[turn % len(pairs)]
             format_name = names[(number + turn) % len(names)]

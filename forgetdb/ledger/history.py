@@ -144,6 +144,8 @@ class History:
         version, doubts = chain.version_of(body), _doubts(body["review"])
         erasure = Erasure(receipt, version, body["request"], marks, body["parents"], doubts, spared, kept, namesakes)
         self.erasures[receipt.id] = erasure
+        for hold in body.get("naming_holds", ()):
+            self.holds[hold].reason = "(its reason names someone who was erased)"
         if receipt.kind == "fact":
             self.fact_marks |= {*(pattern.key for pattern in marks.names), *marks.as_worded, *marks.values}
         self.matcher.add(marks.names)

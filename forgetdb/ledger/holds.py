@@ -1,20 +1,22 @@
 """Legal holds, and which records they keep. The ledger knows what a hold is on only by its keyed hashes."""
 
 from collections.abc import Iterable, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cache
 
 from forgetdb.collections.graph import Graph
 from forgetdb.collections.labels import labels_by_mark
-from forgetdb.frozen.format1 import Digest
+from forgetdb.frozen.format1 import Digest, exact_mark
 from forgetdb.frozen.format2 import held_relation_mark
 from forgetdb.ledger.chain import Body
 from forgetdb.ledger.receipt_book import StoredReceipt
-from forgetdb.planning.marks import asked_mark
+from forgetdb.planning.marks import Marks, asked_mark
 from forgetdb.planning.rulings import Ruling, Rulings
 from forgetdb.reasons import Reason
 from forgetdb.records import INTERNAL, Record, Row
+from forgetdb.text.mentions import Matcher
+from forgetdb.text.readings import Certainty
 
 
 @dataclass(slots=True)
@@ -30,11 +32,22 @@ class Hold:
     records: int = 0
     """How many it keeps from forgets. Of a hold that was just placed, also those that it would keep."""
     marks: dict[str, list[str]] = field(default_factory=dict, repr=False, metadata=INTERNAL)
+    known_by: Marks = field(default_factory=Marks, repr=False, metadata=INTERNAL)
+    """Its entity's names, and the records that were about it without them."""
 
     @classmethod
     def of(cls, receipt: StoredReceipt, body: Body) -> "Hold":
         until = body["until"] and datetime.fromisoformat(body["until"])
-        return cls(receipt.id, body["reason"], receipt.time, until, receipt.by, on=list(body["on"]), marks=body["on"])
+        return cls(
+            receipt.id,
+            body["reason"],
+            receipt.time,
+            until,
+            receipt.by,
+            on=list(body["on"]),
+            marks=body["on"],
+            known_by=Marks.from_json(body["known_by"]),
+        )
 
     def is_in_force(self, now: datetime) -> bool:
         return not self.released and (self.until is None or now < self.until)
@@ -45,6 +58,7 @@ class Holding:
 
     def __init__(self, holds: Iterable[Hold], now: datetime, digest: Digest, graph: Graph) -> None:
         self.holds, self._digest = [hold for hold in holds if hold.is_in_force(now)], digest
+        self._names = {hold.id: Matcher(hold.known_by.names, digest) for hold in self.holds if hold.known_by.names}
         self._wordings = cache(lambda relation: graph.names.referent("relation", relation).names)
 
     def _marks(self, record: Record, kind: str) -> set[str]:
@@ -55,14 +69,34 @@ class Holding:
             return {asked_mark(self._digest, text) for text in (*named, *record.owners)}
         if isinstance(record, Row):
             wordings = [record.relation, *self._wordings(record.relation)]
-        else:  # an attached table's name is its rows' relation
-            wordings = [record.table, record.table.rpartition(".")[2]] if record.table else []
-        return {held_relation_mark(self._digest, wording) for wording in wordings}
+            return {held_relation_mark(self._digest, wording) for wording in wordings}
+        return self._of_table(record.table) if record.table else set()
+
+    def _of_table(self, table: str) -> set[str]:
+        """A table's name is its rows' relation."""
+        return {held_relation_mark(self._digest, name) for name in (table, table.rpartition(".")[2], f"public.{table}")}
+
+    def _is_about(self, record: Record, hold: Hold) -> bool:
+        mentions = self._names[hold.id].in_record(record) if hold.id in self._names else ()
+        is_named = any(mention.certainty >= Certainty.RESPELLED for mention in mentions)
+        return is_named or exact_mark(self._digest, record.content) in hold.known_by.rows
 
     def on(self, record: Record, target: Set[str] = frozenset()) -> tuple[str, ...]:
         """The ids of those that keep a record. `target` are the marks of the entity for which it would be erased."""
         known = cache(lambda kind: self._marks(record, kind) | (target if kind == "entity" else set()))
-        return tuple(h.id for h in self.holds if all(not known(kind).isdisjoint(h.marks[kind]) for kind in h.marks))
+
+        def fits(hold: Hold, kind: str) -> bool:
+            return not known(kind).isdisjoint(hold.marks[kind]) or (kind == "entity" and self._is_about(record, hold))
+
+        return tuple(hold.id for hold in self.holds if all(fits(hold, kind) for kind in hold.marks))
+
+    def on_table(self, table: str, target: Set[str] | None) -> bool:
+        """Whether rows of it may be held. With no `target`, they may be anybody's."""
+        return any(
+            not self._of_table(table).isdisjoint(hold.marks.get("relation", ()))
+            and (target is None or "entity" not in hold.marks or not target.isdisjoint(hold.marks["entity"]))
+            for hold in self.holds
+        )
 
     def on_all_of(self, target: Set[str]) -> bool:
         return any(hold.on == ["entity"] and not target.isdisjoint(hold.marks["entity"]) for hold in self.holds)
@@ -78,4 +112,13 @@ class Holding:
             if is_going and (holds := self.on(record, target)):
                 kept = Ruling("keep", Reason.HELD, group=ruling.group, cuts=ruling.cuts)
                 found[record] = (kept if is_in_place else ruling)._replace(holds=holds)
+            elif ruling.decision == "delete" and ruling.withdraws:
+                # The record stays. If it was held for the label that goes, the hold keeps it as it was.
+                sources, owners = (
+                    tuple(x for x in each if x not in ruling.labels) for each in (record.sources, record.owners)
+                )
+                lapsing = set(self.on(record, target)) - set(
+                    self.on(replace(record, sources=sources or ("",), owners=owners))
+                )
+                found[record] = ruling._replace(holds=tuple(sorted(lapsing)))
         return rulings | found

@@ -77,8 +77,9 @@ def _status(lineage: Sequence[Erasure], open_reviews: Sequence[Shown], held: Seq
     doubts = [item for item in open_reviews if not ids.isdisjoint(getattr(item, "receipts", ()))]
     last = standing[-1]
     found = [last.receipt.status or Status.INCONCLUSIVE]
-    if found == [Status.HELD] or (last.follows_up and found == [Status.NEEDS_REVIEW]):
-        found = [Status.INCONCLUSIVE if last.is_unconfirmed else Status.VERIFIED]  # that was for another request's rows
+    if found[0] in (Status.HELD, Status.NEEDS_REVIEW):
+        found = [Status.VERIFIED]  # what is held or open now is counted below
+    found += [Status.INCONCLUSIVE] * last.is_unconfirmed
     # A repeat cannot ask the first audit's questions again, and so cannot make good what those showed.
     found += filter(None, [standing_verdict(audits)])
     found += [Status.RESIDUAL for audit in audits if audit.get("stale_vectors")]

@@ -116,6 +116,9 @@ def add(
             writer.admit([row for row in batch if not isinstance(row, Document)])
             if documents := [row for row in batch if isinstance(row, Document)]:
                 texts.admit(documents)
+            for tables, added in ((TRIPLETS, writer.counts.added), (PASSAGES, writer.counts.passages)):
+                if added >= indexes.LARGE:
+                    index.make_room(transaction, tables, transaction.indexes_of(tables).read_size().rows)
             progress("Reading", given := given + len(batch), None)
         counts = writer.finish()
         grown = [(TRIPLETS, counts.added), *[(PASSAGES, counts.passages)] * bool(counts.passages)]

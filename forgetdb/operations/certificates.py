@@ -89,7 +89,8 @@ def _part(session: Session, given: str, entity: str | None) -> tuple[Statement, 
             return None
         if history.faults:
             raise BrokenLedger(f"the ledger is not whole, so nothing is certified: {history.faults[0]}")
-        [request] = summaries(contents, history, [id_])
+        is_named = id_ in requests_of(e.receipt for e in history.of_names([entity] if entity else [], lifted=True))
+        [request] = summaries(contents, history, [id_], entity=entity if is_named else None)
     covered, not_covered = _coverage(request, history)
     part = {
         "namespace": session.namespace,
@@ -114,7 +115,7 @@ def _part(session: Session, given: str, entity: str | None) -> tuple[Statement, 
         "not_covered": not_covered,
         "head": str(history.head),
     }
-    return part, bool(entity) and id_ in requests_of(e.receipt for e in history.of_names([entity or ""], lifted=True))
+    return part, is_named
 
 
 def statement(session: Session, given: str, entity: str | None, *, everywhere: bool) -> Statement:
@@ -126,11 +127,16 @@ def statement(session: Session, given: str, entity: str | None, *, everywhere: b
     if entity is not None and not any(is_named for _, is_named in found):
         raise InvalidInput("that name is not the one that the request was for")
     parts = [part for part, _ in found]
-    status = worst(part["status"] for part in parts)
+    missed = sorted(set(namespaces) - {part["namespace"] for part in parts})
+    status = worst([*(part["status"] for part in parts), *[Status.INCONCLUSIVE] * bool(everywhere and missed)])
     with session.read() as contents:
         issued = contents.entries.now()
-    # Other namespaces may be other customers', so they are counted and not named.
-    others = [f"Other namespaces of this store: {left}."] if (left := len(namespaces) - len(parts)) else []
+    # Other namespaces may be other customers', so they are named only if they were asked about.
+    others = (
+        f"Namespaces where the request was refused, or not made: {', '.join(missed)}."
+        if everywhere
+        else f"Other namespaces of this store: {len(missed)}."
+    )
     return {
         "reference": parts[0]["reference"],
         **({} if entity is None else {"entity": entity}),
@@ -143,5 +149,5 @@ def statement(session: Session, given: str, entity: str | None, *, everywhere: b
         "scrubbed": all(part["scrubbed"] for part in parts),
         "counts": {name: sum(part["counts"][name] for part in parts) for name in parts[0]["counts"]},
         "namespaces": parts,
-        "not_covered": [*others, *_NEVER_COVERED],
+        "not_covered": [*[others] * bool(missed), *_NEVER_COVERED],
     }

@@ -1,9 +1,10 @@
 """The steps that every erasure shares: holds, the delete itself, and the audit after it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from datetime import UTC, datetime
 
 from forgetdb import audit
+from forgetdb.attachments import Effect
 from forgetdb.errors import ForgetDBError, TableError
 from forgetdb.frozen.format1 import Digest, exact_mark
 from forgetdb.ledger import recorder
@@ -41,6 +42,14 @@ def as_held(
 def set_aside(contents: Contents, digest: Digest, rulings: Rulings, receipts: Sequence[str]) -> None:
     if held := [as_held(digest, record, receipts, ruling.cuts) for record, ruling in rulings.items() if ruling.holds]:
         contents.transaction.held.put(held)
+
+
+def refuse_held_cascades(effects: Iterable[Effect], holds: Holding, target: Set[str] | None) -> None:
+    for effect in effects:
+        if effect.kind == "cascade" and effect.rows != 0 and holds.on_table(effect.name, target):
+            raise TableError(
+                f"a foreign key would delete rows that a hold keeps in {effect.name}; hold {effect.table} too"
+            )
 
 
 def erase(

@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import islice, product
+from typing import Literal
 
 from forgetdb.errors import InvalidInput
 from forgetdb.frozen.format1 import name_mark
@@ -13,12 +14,14 @@ from forgetdb.ledger.history import History
 from forgetdb.ledger.receipt_book import UNREFERENCED, ReceiptBook, StoredReceipt, requests_of
 from forgetdb.ledger.request_status import ErasureRequest, by_request, lineages, summed_up
 from forgetdb.operations import add
+from forgetdb.operations.alias import declare_in
+from forgetdb.operations.erasing import ALIAS_RELATION
 from forgetdb.operations.holding import counted
 from forgetdb.operations.review import in_context
 from forgetdb.operations.session import Contents, Session
 from forgetdb.planning.items import Shown
 from forgetdb.postgres.entries import Entries
-from forgetdb.records import Counts, Row, Sealed, no_progress
+from forgetdb.records import Counts, Registration, Row, Sealed, no_progress
 
 _PAGE = 200
 _NEWEST = 2**62
@@ -86,9 +89,17 @@ def called(history: History, given: str) -> str | None:
 
 
 def summaries(
-    contents: Contents, history: History, ids: Iterable[str], *, detailed: bool = False
+    contents: Contents, history: History, ids: Iterable[str], *, detailed: bool = False, entity: str | None = None
 ) -> list[ErasureRequest]:
+    """With an `entity`, of its part alone in requests that had several targets."""
     receipts = by_request(history)
+    if entity is not None:
+        named = set(history.of_names([entity], lifted=True))
+        theirs = named | {e for e in history.erasures.values() if any(history.erasures[p] in named for p in e.parents)}
+        receipts = {
+            id_: [r for r in own if r.id not in history.erasures or history.erasures[r.id] in theirs]
+            for id_, own in receipts.items()
+        }
     own = {id_: {receipt.id for receipt in receipts[id_]} for id_ in ids}
     every = set[str]().union(*own.values())
     erasures = [erasure for erasure in history.in_force() if erasure.receipt.id in every]
@@ -154,9 +165,24 @@ def withdraw(session: Session, given: str, by: str) -> StoredReceipt:
         lifts = sorted(each for each in mistaken if not history.receipts[each].withdrawn)
         receipt_id = chain.append(contents.entries, session.hasher, "withdraw", lifts=lifts, by=by, requests=[id_])
         held = [each for each in contents.transaction.held.of_receipts(lifts) if mistaken.issuperset(each.receipts)]
-        rows = [each.record for each in held if isinstance(each.record, Row) and each.record.id]
-        contents.transaction.rows.insert(rows, Counts())
-        contents.transaction.held.delete(each for each in held if each.is_in_place or each.record in rows)
+        rows = [each.record for each in held if isinstance(each.record, Row)]
+        _put_back(contents, session.history(contents.transaction), rows)
+        contents.transaction.held.delete(each for each in held if each.is_in_place or isinstance(each.record, Row))
     if rows:
         add.embed_missing(session, no_progress)
     return session.receipts()[receipt_id]
+
+
+def _put_back(contents: Contents, history: History, rows: Sequence[Row]) -> None:
+    """An alias or a registration is held as a row with no id."""
+    contents.transaction.rows.insert([row for row in rows if row.id], Counts())
+    declared = [row for row in rows if not row.id]
+    kinds: tuple[Literal["name", "identifier"], ...] = ("name", "identifier")
+    for row, kind in product(declared, kinds):
+        if row.relation == f"registered {kind}":
+            contents.transaction.entities.add(
+                [Registration(row.subject, "id", row.subject), Registration(row.subject, kind, row.object)]
+            )
+    declare_in(
+        contents, history, [("entity", row.subject, [row.object]) for row in declared if row.relation == ALIAS_RELATION]
+    )

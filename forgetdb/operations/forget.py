@@ -17,11 +17,20 @@ from forgetdb.ledger import recorder
 from forgetdb.ledger.doubts import in_review
 from forgetdb.ledger.history import Erasure, History
 from forgetdb.ledger.holds import Holding
-from forgetdb.ledger.origins import fit_for_the_ledger, refuse_if_naming
+from forgetdb.ledger.origins import fit_for_the_ledger, gives_away, refuse_if_naming
 from forgetdb.ledger.receipt_book import requests_of
 from forgetdb.ledger.suppression import Suppression
 from forgetdb.operations import add
-from forgetdb.operations.erasing import as_held, as_rows, conclude, erase, holding, of_requests, set_aside
+from forgetdb.operations.erasing import (
+    as_held,
+    as_rows,
+    conclude,
+    erase,
+    holding,
+    of_requests,
+    refuse_held_cascades,
+    set_aside,
+)
 from forgetdb.operations.session import Contents, Session
 from forgetdb.planning import closures
 from forgetdb.planning.items import as_records, by_reviewer
@@ -93,10 +102,16 @@ def forget(
             kept_aliases,
             requests=requests,
             by=origin.by,
+            naming_holds=[
+                id_
+                for id_, hold in history.holds.items()
+                if request.entity and gives_away(hold.reason, plan.known.certain)
+            ],
         )
         if history.holds:
             _hold_back(contents, plan, receipt_id, session.hasher, whole=holds.on_all_of(marks))
             baseline.audit.note_held(contents.transaction.held.of_receipts([receipt_id, *parents]))
+        refuse_held_cascades(plan.effects, holds, marks)
         erase(contents, case.rulings, plan.aliases, plan.registrations)
         audit.check_retention(contents.graph, contents.collections, baseline)
     found = offered or (confirm_name and _left_unconfirmed(earlier) and any(e.receipt.deleted_ids for e in earlier))
@@ -121,6 +136,12 @@ def check_reference(session: Session, request: Request, reference: str) -> None:
     with session.consult() as (contents, history):
         target, made, _ = _plan(contents, history, request)
         refuse_if_naming(reference, "reference", _secrets(target, made), history)
+
+
+def target_of(contents: Contents, request: Request, hasher: Hasher, *, forgotten: bool = False) -> Target:
+    target = resolve(contents.graph, request, hasher, forgotten=forgotten)
+    has_profiles = request.entity and request.weighs_evidence and contents.collections.has_profiles
+    return with_profiles(contents.collections, target) if has_profiles else target
 
 
 def marks_on(target: Target) -> set[str]:
@@ -183,9 +204,7 @@ def _plan(contents: Contents, history: History, request: Request) -> Planned:
         forgotten = any(e.version == 1 for e in Suppression(history, graph, lifted=True).hiding(request.source))
     else:
         forgotten = any(erasure.receipt.kind == "entity" for erasure in history.of_names([request.entity or ""]))
-    target = resolve(graph, request, hasher, forgotten=forgotten)
-    if request.entity and request.weighs_evidence and contents.collections.has_profiles:
-        target = with_profiles(contents.collections, target)
+    target = target_of(contents, request, hasher, forgotten=forgotten)
     asked = request_mark(hasher, request.relation, request.object)
     earlier = [
         erasure for erasure in history.of_names([*target.subjects, request.entity or ""]) if erasure.request == asked

@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import cache
 
 from forgetdb.errors import InvalidInput, TableError
-from forgetdb.frozen.format1 import source_mark, source_term
+from forgetdb.frozen.format1 import exact_mark, source_mark, source_term
 from forgetdb.frozen.format2 import held_relation_mark
 from forgetdb.identity.requests import Request
 from forgetdb.identity.targets import resolve
@@ -17,17 +17,20 @@ from forgetdb.ledger.holds import Hold, Holding
 from forgetdb.ledger.origins import WITHHELD, gives_away, refuse_if_naming
 from forgetdb.ledger.receipt_book import requests_of
 from forgetdb.operations.erasing import holding
-from forgetdb.operations.forget import marks_on
+from forgetdb.operations.forget import marks_on, target_of
 from forgetdb.operations.review import follow_up
 from forgetdb.operations.scan import scan
 from forgetdb.operations.session import Contents, Session
 from forgetdb.planning import closures
 from forgetdb.planning.items import Excerpt, shown
+from forgetdb.planning.marks import Marks
 from forgetdb.planning.rulings import Ruling, Rulings, removal
 from forgetdb.reasons import Reason
 from forgetdb.receipt import Receipt
 from forgetdb.records import HeldRecord, Record, Row, TextRecord, no_progress
 from forgetdb.status import Status
+
+_BY_NAME_OR_OWNER = (Reason.OWN_FACT, Reason.POINTS_TO, Reason.MENTIONS, Reason.OWNED)
 
 
 def keeping(holds: Holding, history: History, records: Sequence[HeldRecord]) -> dict[HeldRecord, tuple[str, ...]]:
@@ -63,24 +66,39 @@ def place(
             wordings = graph.names.referent("relation", relation).names
             on["relation"] = sorted({held_relation_mark(hasher, wording) for wording in (relation, *wordings)})
             stored = stored if source else graph.rows.with_relations(wordings)
+        known_by = Marks()
         if entity:
-            target = resolve(graph, Request(entity), hasher)
+            target = target_of(contents, Request(entity), hasher)
             on["entity"] = sorted(marks_on(target))
             secrets += [entity, *target.subjects, *target.identifiers, *target.shared]
-            stored = [
-                r
-                for r, ruling in closures.plan(graph, contents.collections, target).rulings().items()
-                if ruling.removes
-            ]
+            plan = closures.plan(graph, contents.collections, target)
+            # What may be theirs is kept too: it can be erased later, and cannot be brought back.
+            theirs = {
+                record: ruling
+                for record, ruling in plan.rulings().items()
+                if ruling.decision != "keep" and not ruling.labels
+            }
+            stored, known_by.names = list(theirs), set(plan.known.patterns(hasher, partial=False))
+            known_by.rows = {exact_mark(hasher, r.content) for r in theirs if theirs[r].reason not in _BY_NAME_OR_OWNER}
         # A source's own words, such as "invoices", may well be the reason for holding it.
         refuse_if_naming(reason, "reason", secrets[bool(source) :], history)
         by = WITHHELD if gives_away(by, secrets) else by
         id_ = chain.append(
-            contents.entries, hasher, "hold", on=on, reason=reason, until=until and until.isoformat(), by=by
+            contents.entries,
+            hasher,
+            "hold",
+            on=on,
+            known_by=known_by.to_json(),
+            reason=reason,
+            until=until and until.isoformat(),
+            by=by,
         )
-        hold = Hold(id_, reason, now, until, by, on=list(on), marks=on)
+        hold = Hold(id_, reason, now, until, by, on=list(on), marks=on, known_by=known_by)
         alone = Holding([hold], now, hasher, graph)
         hold.records = sum(bool(alone.on(record, set(on.get("entity", ())))) for record in stored)
+        if list(on) == ["relation"]:
+            tables = (reader.fields for reader in contents.attached.opened())
+            hold.records += sum(table.rows.count(2**31) for table in tables if alone.on_table(table.label, None))
         hold.records += sum(map(bool, keeping(alone, history, contents.transaction.held.all()).values()))
     return hold
 

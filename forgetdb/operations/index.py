@@ -1,11 +1,12 @@
-"""When a namespace's large indexes are built and dropped. Each step is a transaction of its own."""
+"""When a namespace's segments and large indexes are built and dropped. Each step is a transaction of its own."""
 
 from contextlib import suppress
 
 from forgetdb.errors import StoreError
-from forgetdb.postgres import Database, indexes
+from forgetdb.postgres import Database, Transaction, indexes
 from forgetdb.postgres.indexes import Size
 from forgetdb.postgres.queries import PASSAGES, TRIPLETS, Tables
+from forgetdb.postgres.segments import SEGMENTED
 from forgetdb.records import Progress
 
 # Building the graph anew costs about this much less, per row, than adding to it.
@@ -18,6 +19,8 @@ def build_missing(database: Database, namespace: str, progress: Progress) -> Non
         with suppress(StoreError):
             with database.read(namespace) as transaction:
                 size = transaction.indexes_of(tables).size
+            if size.rows >= indexes.LARGE:
+                _arrange(database, namespace, tables)
             wanted = {
                 tables.text: not size.has_trigrams,
                 tables.vectors: not size.has_graph and size.unembedded * _BUILD_ADVANTAGE < size.rows,
@@ -29,6 +32,22 @@ def build_missing(database: Database, namespace: str, progress: Progress) -> Non
                 except StoreError:
                     # Parallel workers need shared memory, of which containers often have little.
                     _build(database, namespace, tables, table, parallel=False)
+
+
+def _arrange(database: Database, namespace: str, tables: Tables) -> None:
+    """A table at a time, so that one that is interrupted goes on where it was."""
+    for table in SEGMENTED[tables]:
+        with database.write(namespace) as transaction:
+            if not transaction.segments(tables).arrange(table):
+                return
+
+
+def make_room(transaction: Transaction, tables: Tables, rows: int) -> None:
+    """So that the rest of a large load goes straight into segments."""
+    segments = transaction.segments(tables)
+    for table in segments.tables:
+        if not segments.grow(table, rows):
+            return
 
 
 def _build(database: Database, namespace: str, tables: Tables, table: str, *, parallel: bool) -> None:

@@ -16,12 +16,12 @@ from forgetdb.ledger.history import Erasure, History
 from forgetdb.ledger.receipt_book import requests_of
 from forgetdb.ledger.recorder import changes_by, record_doubts
 from forgetdb.operations import index
-from forgetdb.operations.erasing import as_held, as_rows, erase, holding
+from forgetdb.operations.erasing import as_held, as_rows, erase, holding, refuse_held_cascades
 from forgetdb.operations.holding import erase_due
 from forgetdb.operations.scan import Scan, scan
 from forgetdb.operations.session import Contents, Session
 from forgetdb.planning.row_rule import settled_rows
-from forgetdb.planning.rulings import Ruling, Rulings, removal
+from forgetdb.planning.rulings import Ruling, Rulings, actions_of, removal
 from forgetdb.postgres.queries import PASSAGES, TRIPLETS
 from forgetdb.reasons import Reason
 from forgetdb.records import Alias, Head, Progress, Registration, Sealed
@@ -98,6 +98,8 @@ def apply_ledger(session: Session, path: Path | None, progress: Progress) -> App
             registrations = list(dict.fromkeys(registrations + transaction.entities.added_before(max(drops))))
         rulings = _with_rows_settled(contents, found, rulings)
         rulings = _with_holds(contents, history, found, rulings)
+        if history.holds:
+            refuse_held_cascades(contents.attached.effects(list(actions_of(rulings))), holding(contents, history), None)
         erase(contents, rulings, declarations, registrations)
         changed = changes_by(rulings)
         requests = requests_of(erasure.receipt for record in rulings for erasure in found.returned.get(record, ()))

@@ -10,7 +10,7 @@ from forgetdb.ledger.doubts import Asked, for_reviewer, in_review
 from forgetdb.ledger.history import History
 from forgetdb.ledger.receipt_book import requests_of
 from forgetdb.ledger.suppression import Suppression
-from forgetdb.operations.erasing import conclude, erase, holding, of_requests, set_aside
+from forgetdb.operations.erasing import conclude, erase, holding, of_requests, refuse_held_cascades, set_aside
 from forgetdb.operations.scan import returned_names
 from forgetdb.operations.session import Contents, Session
 from forgetdb.planning.context import with_context
@@ -88,6 +88,7 @@ def follow_up(
         contents.entries, session.hasher, history.matcher, decided, parents, kind, requests=requests, **about
     )
     set_aside(contents, session.hasher, decided, sorted(parents))
+    refuse_held_cascades(baseline.audit.effects, holding(contents, history), history.target_marks(parents))
     erase(contents, decided)
     baseline.audit.note_held(contents.transaction.held.of_receipts(parents) if history.holds else ())
     audit.check_retention(contents.graph, contents.collections, baseline)

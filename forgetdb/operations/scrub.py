@@ -39,7 +39,7 @@ def _pending(session: Session, transaction: Transaction, *, attached: bool) -> _
 
 
 def scrub(session: Session, wait: float, *, attached: bool) -> ScrubReport:
-    """Tables are shared, so a scrub covers the erasures of every namespace, and each gets a receipt."""
+    """The WAL is shared, so a scrub covers the erasures of every namespace, and each gets a receipt."""
     database = session.database
     pending: dict[str, _Pending] = {}
     for namespace in database.namespaces():
@@ -48,12 +48,11 @@ def scrub(session: Session, wait: float, *, attached: bool) -> ScrubReport:
     with session.read() as contents:
         tables = [table for collection in contents.collections.members for table in collection.tables]
     oids = [oid for each in pending.values() for table in each.tables.values() for oid in table]
-    try:
-        blockers, warnings = scrub_files(database, tables, wait, oids)
-    finally:
-        # The rewrite drops the large indexes, however it ends.
-        for namespace in pending:
-            index.build_missing(database, namespace, no_progress)
+    erasing = [name for name, each in pending.items() if each.covered or each.passed_over or name == session.namespace]
+    # A large namespace from an earlier release moves into segments of its own here.
+    for namespace in pending:
+        index.build_missing(database, namespace, no_progress)
+    blockers, warnings = scrub_files(database, tables, wait, erasing, oids)
     for namespace, each in pending.items():
         if each.covered and not blockers:
             with database.write(namespace) as transaction:

@@ -11,9 +11,11 @@ from forgetdb.errors import StoreError, StoreUnavailable
 from forgetdb.postgres import connections, indexes, migrations, versions
 from forgetdb.postgres.embedded import EmbeddedServer
 from forgetdb.postgres.failures import translated
+from forgetdb.postgres.segments import SEGMENTED
 from forgetdb.postgres.transaction import Transaction
 
 Answer = TypeVar("Answer")
+_SEGMENTED = ", ".join(f"ONLY forgetdb.{table}" for tables in SEGMENTED.values() for table in tables)
 
 
 class Database:
@@ -89,6 +91,8 @@ class Database:
     def snapshot(self, namespace: str) -> Iterator[Transaction]:
         """Sees the store as it stood at one moment."""
         with self.connection("REPEATABLE READ") as connection:
+            # Before the snapshot is taken: in a segment that a scrub swapped in later, it would see no rows.
+            connection.execute(text(f"LOCK TABLE {_SEGMENTED} IN ACCESS SHARE MODE"))
             self._check_schema(connection)
             yield Transaction(connection, namespace, self._vector_schema)
 

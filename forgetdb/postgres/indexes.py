@@ -4,21 +4,22 @@ Each is partial, so that one namespace's size and neighbours never decide anothe
 answer is still right, and comes from a scan.
 """
 
-import hashlib
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
-from psycopg import sql
 from sqlalchemy import Connection, exc, text
 
 from forgetdb.postgres import versions
-from forgetdb.postgres.queries import PASSAGES, TRIPLETS, Queries, Tables
+from forgetdb.postgres.queries import PASSAGES, TRIPLETS, Queries, Tables, suffix
 
 LARGE = 10_000
 
 # Spelled so that only the partial indexes fit it: the planner, with no statistics, would take the primary key.
 IN_NAMESPACE = "namespace || '' = :namespace"
 
+NO_FILLER = "id + 0 > 0"
+"""A scrub overwrites old vectors with rows that have other ids, and that stay out of the graph."""
 _MOST_DIMENSIONS = 4_000  # pgvector's limit for an index on halfvec
 _PREFIX = "large_"
 # Readers queue behind a statement that waits for an exclusive lock, so it gives up soon.
@@ -34,32 +35,32 @@ class Size(NamedTuple):
     has_trigrams: bool
 
 
-def drop_all_on(table: str) -> str:
-    """SQL that lists the statements which drop every namespace's index on a table."""
-    return f"""SELECT format('DROP INDEX forgetdb.%I', indexname) FROM pg_indexes
-               WHERE schemaname = 'forgetdb' AND tablename = '{table}' AND starts_with(indexname, '{_PREFIX}')"""
-
-
 def guard_graphs(connection: Connection) -> None:
-    """Keep VACUUM away from HNSW while pgvector can corrupt it there. A scrub builds the graphs anew instead."""
-    for tables in (TRIPLETS, PASSAGES):
-        _guard_graphs_on(connection, tables.vectors)
+    """Keep autovacuum away from HNSW while pgvector can corrupt it there, which takes an insert at the same time."""
+    state = """SELECT relname, coalesce('vacuum_index_cleanup=off' = ANY(reloptions), false), EXISTS (
+                   SELECT FROM pg_index JOIN pg_class i ON i.oid = indexrelid
+                   WHERE indrelid = t.oid AND starts_with(i.relname, :prefix))
+               FROM pg_class t WHERE relnamespace = 'forgetdb'::regnamespace AND relkind = 'r' AND relname ~ :vectors
+               AND pg_has_role(relowner, 'USAGE') AND current_setting('transaction_read_only') = 'off'"""
+    found = connection.execute(
+        text(state), {"prefix": _PREFIX, "vectors": f"^({TRIPLETS.vectors}|{PASSAGES.vectors})"}
+    ).all()
+    is_unsound = any(row[2] for row in found) and versions.pgvector_code(connection) < versions.SOUND_GRAPH_VACUUM
+    for table, guarded, has_graph in found:
+        if (wanted := has_graph and is_unsound) != guarded:
+            change = "SET (vacuum_index_cleanup = off)" if wanted else "RESET (vacuum_index_cleanup)"
+            # If the table is busy, the next client to open the store tries again.
+            with suppress(exc.OperationalError), patiently(connection, LOCK_TIMEOUT):
+                connection.execute(text(f"ALTER TABLE forgetdb.{table} {change}"))
 
 
-def _guard_graphs_on(connection: Connection, table: str) -> None:
-    state = f"""SELECT EXISTS (SELECT FROM pg_index JOIN pg_class i ON i.oid = indexrelid
-                              WHERE indrelid = t.oid AND starts_with(i.relname, :prefix)),
-                      coalesce('vacuum_index_cleanup=off' = ANY(reloptions), false)
-               FROM pg_class t WHERE oid = 'forgetdb.{table}'::regclass AND pg_has_role(relowner, 'USAGE')
-               AND current_setting('transaction_read_only') = 'off'"""
-    has_graph, guarded = connection.execute(text(state), {"prefix": _PREFIX}).first() or (False, False)
-    wanted = has_graph and versions.pgvector_code(connection) < versions.SOUND_GRAPH_VACUUM
-    if wanted != guarded:
-        change = "SET (vacuum_index_cleanup = off)" if wanted else "RESET (vacuum_index_cleanup)"
-        # If the table is busy, the next client to open the store tries again.
-        with suppress(exc.OperationalError), connection.begin_nested():
-            connection.execute(text(f"SET LOCAL lock_timeout = '{LOCK_TIMEOUT}'"))
-            connection.execute(text(f"ALTER TABLE forgetdb.{table} {change}"))
+@contextmanager
+def patiently(connection: Connection, timeout: str) -> Iterator[None]:
+    """A step that is undone if it waits longer for a lock."""
+    with connection.begin_nested():
+        connection.execute(text(f"SET LOCAL lock_timeout = '{timeout}'"))
+        yield
+        connection.execute(text("SET LOCAL lock_timeout TO DEFAULT"))
 
 
 class Indexes(Queries):
@@ -70,15 +71,15 @@ class Indexes(Queries):
         self._size: Size | None = None
 
     def _name(self, table: str) -> str:
-        return f"{_PREFIX}{table}_{hashlib.blake2b(self.namespace.encode(), digest_size=12).hexdigest()}"
+        return f"{_PREFIX}{table}_{suffix(self.namespace)}"
 
     @property
     def size(self) -> Size:
         """As first read in this transaction. The counts miss rows written by SQL, so no erasure relies on them."""
-        self._size = self._size or self._read_size()
+        self._size = self._size or self.read_size()
         return self._size
 
-    def _read_size(self) -> Size:
+    def read_size(self) -> Size:
         exists = "EXISTS (SELECT FROM pg_class WHERE relname = :{} AND relnamespace = 'forgetdb'::regnamespace)"
         found = self._run(
             f"""SELECT {self.tables.text}, {self.tables.unembedded},
@@ -89,35 +90,47 @@ class Indexes(Queries):
         )
         return Size(*(found.first() or (0, 0, False, False)))
 
-    def _owns(self, table: str) -> bool:
+    def owns(self, table: str) -> bool:
         query = "SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = CAST(:table AS regclass)"
         return bool(self._run(query, table=f"forgetdb.{table}").scalar_one())
 
+    def has(self, table: str) -> bool:
+        return (
+            self.size.has_graph
+            if table == self.tables.vectors
+            else table == self.tables.text and self.size.has_trigrams
+        )
+
     def drop(self, table: str) -> None:
-        if self._owns(table):
+        if self.owns(table):
             self._run(f"SET LOCAL lock_timeout = '{LOCK_TIMEOUT}'")
-            self._run(f"DROP INDEX IF EXISTS forgetdb.{self._name(table)}")
+            for name in (self._name(table), *(_PREFIX + segment.name for segment in self.segments_of(table))):
+                self._run(f"DROP INDEX IF EXISTS forgetdb.{name}")
 
     def build(self, table: str, *, parallel: bool) -> None:
         """Writers to the table wait until this commits; readers do not. Does nothing where it cannot be done."""
         name = self._name(table)
         ours = self._run("SELECT pg_try_advisory_xact_lock(hashtextextended(:name, 0))", name=name).scalar_one()
-        built = self.size.has_graph if table == self.tables.vectors else self.size.has_trigrams
-        if not ours or built or not self._owns(table):
-            return
-        if not (method := self._graph() if table == self.tables.vectors else self._trigrams()):
+        if ours and not self.has(table) and self.owns(table):
+            # The shared table's comes last, since all namespaces write there. It stands for them all.
+            self.create(table, [*(segment.name for segment in self.segments_of(table)), table], parallel=parallel)
+
+    def create(self, table: str, relations: Sequence[str], *, parallel: bool) -> None:
+        is_graph = table == self.tables.vectors
+        if not (method := self._graph() if is_graph else self._trigrams()):
             return
         self._run("SET LOCAL statement_timeout = 0")
-        unsound = (
-            table == self.tables.vectors and versions.pgvector_code(self._connection) < versions.SOUND_PARALLEL_BUILD
-        )
-        if unsound or not parallel:
+        if not parallel or (is_graph and versions.pgvector_code(self._connection) < versions.SOUND_PARALLEL_BUILD):
             self._run("SET LOCAL max_parallel_maintenance_workers = 0")
-        condition = sql.SQL(IN_NAMESPACE.replace(":namespace", "{}")).format(self.namespace)
-        with self._cursor() as cursor:
-            cursor.execute(sql.SQL(f"CREATE INDEX {name} ON forgetdb.{table} USING {method} WHERE ") + condition)
-        # An expression gathers statistics of its own, whatever its columns are set to.
-        self._run(f"ALTER INDEX forgetdb.{name} ALTER COLUMN 1 SET STATISTICS 0")
+        condition = IN_NAMESPACE.replace(":namespace", "{}") + f" AND {NO_FILLER}" * is_graph
+        for relation in relations:
+            name = self._name(table) if relation == table else _PREFIX + relation
+            self._ddl(
+                f"CREATE INDEX IF NOT EXISTS {name} ON forgetdb.{relation} USING {method} WHERE {condition}",
+                self.namespace,
+            )
+            # An expression gathers statistics of its own, whatever its columns are set to.
+            self._run(f"ALTER INDEX forgetdb.{name} ALTER COLUMN 1 SET STATISTICS 0")
         guard_graphs(self._connection)
 
     def _graph(self) -> str | None:

@@ -16,6 +16,7 @@ from forgetdb.postgres.vectors import VectorQueries
 
 _WRITTEN = "text, ends, numbers, details, sources, erased_labels, owners"
 _COLUMNS = f"id, document, {_WRITTEN}"
+_TYPES = ("int8", "text", "text", "int4[]", "int4[]", "text", "text[]", "text[]", "text[]", "int4[]")
 _SELECT = f"SELECT {_COLUMNS} FROM forgetdb.passages WHERE namespace = :namespace"
 _WITH_TERMS = """unnest(CAST(:arrays AS text[])) given, LATERAL (
     SELECT id FROM (SELECT namespace, id FROM forgetdb.passages WHERE terms @> CAST(given AS int[]) OFFSET 0) found
@@ -107,8 +108,8 @@ class PassageRows(Queries):
         ids = sorted(self._run(next_ids, count=len(passages)).scalars())
         stored = [replace(passage, id=id_) for passage, id_ in zip(passages, ids, strict=True)]
         self._copy(
-            f"passages (namespace, {_COLUMNS}, terms)",
-            ["int8", "text", "text", "int4[]", "int4[]", "text", "text[]", "text[]", "text[]", "int4[]"],
+            "passages",
+            dict(zip(f"{_COLUMNS}, terms".split(", "), _TYPES, strict=True)),
             ((passage.id, passage.key, *self._values(passage).values()) for passage in stored),
         )
         self._count(PASSAGES, rows=len(stored), unembedded=len(stored))

@@ -111,6 +111,6 @@ class Names(Queries):
         )
         self._copy(
             "names",
-            ["text", "uuid", "text", "uuid", "text[]"],
+            {"kind": "text", "id": "uuid", "name": "text", "referent": "uuid", "claimants": "text[]"},
             ((kind, name_id(name), name, name_id(to.names[0]), list(to.claimants)) for name, to in pointers.items()),
         )

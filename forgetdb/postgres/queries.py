@@ -1,11 +1,14 @@
 """What the groups of queries share."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple, cast
 
 import psycopg
+from psycopg import sql
 from sqlalchemy import Connection, CursorResult, text
 
 from forgetdb.frozen.format1 import term_checksums
@@ -27,6 +30,22 @@ class Tables(NamedTuple):
 
 TRIPLETS = Tables("triplets", "key_vectors", "unembedded", "forgetdb.letters(subject, relation, object, sources)")
 PASSAGES = Tables("passages", "passage_vectors", "unembedded_passages", "forgetdb.letters(text, details, '', sources)")
+
+SPREAD_BY = {"triplets": "subject_id", "passages": "document"}
+"""The digest whose first digit chooses a row's segment, so that what is erased together lies together."""
+DIGITS = "0123456789abcdef"
+
+
+class Segment(NamedTuple):
+    name: str
+    number: int
+    of: int
+    """How many there are of its layout. Those of a smaller layout are left over from before the namespace grew."""
+
+
+def suffix(namespace: str) -> str:
+    return hashlib.blake2b(namespace.encode(), digest_size=12).hexdigest()
+
 
 # Statements hold no stored text, which travels as parameters.
 _parsed = lru_cache(maxsize=256)(text)
@@ -66,14 +85,35 @@ class Queries:
         with self._cursor() as cursor:
             return cursor.execute(compiled, {"namespace": self.namespace, **parameters}).fetchall()
 
-    def _copy(self, table: str, types: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-        with (
-            self._cursor() as cursor,
-            cursor.copy(f"COPY forgetdb.{table} FROM STDIN (FORMAT BINARY)") as copy,
-        ):
-            copy.set_types(["text", *types])
-            for row in rows:
-                copy.write_row((self.namespace, *row))
+    def _ddl(self, statement: str, *literals: object) -> None:
+        with self._cursor() as cursor:
+            cursor.execute(sql.SQL(statement).format(*literals) if literals else statement, binary=False)
+
+    def segments_of(self, table: str) -> list[Segment]:
+        """The namespace's own, the current layout last."""
+        query = """SELECT relname FROM pg_class JOIN pg_inherits ON inhrelid = oid
+                   WHERE relname > :prefix AND relname < :beyond AND inhparent = CAST(:table AS regclass)"""
+        prefix = f"{table}_{suffix(self.namespace)}_"
+        names = self._run(query, prefix=prefix, beyond=prefix + "z", table=f"forgetdb.{table}").scalars()
+        found = (Segment(name, *map(int, name.removeprefix(prefix).split("_")[:2])) for name in names)
+        return sorted(found, key=lambda segment: (segment.of, segment.number))
+
+    def _copy(self, table: str, columns: Mapping[str, str], rows: Iterable[Sequence[object]]) -> None:
+        """`columns` has the name and type of each but the namespace."""
+        if not (rows := list(rows)):
+            return
+        segments = self.segments_of(table)
+        names = [segment.name for segment in segments if segment.of == segments[-1].of] or [table]
+        parts: dict[str, list[Sequence[object]]] = defaultdict(list)
+        place = list(columns).index(SPREAD_BY[table]) if len(names) > 1 else 0
+        for row in rows:
+            parts[names[len(names) > 1 and (DIGITS.find(str(row[place])[:1]) + 1) % len(names)]].append(row)
+        for name, own in parts.items():
+            statement = f"COPY forgetdb.{name} (namespace, {', '.join(columns)}) FROM STDIN (FORMAT BINARY)"
+            with self._cursor() as cursor, cursor.copy(statement) as copy:
+                copy.set_types(["text", *columns.values()])
+                for row in own:
+                    copy.write_row((self.namespace, *row))
 
     def _count(self, tables: Tables, *, rows: int = 0, unembedded: int = 0) -> None:
         self._run(

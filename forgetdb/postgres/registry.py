@@ -105,8 +105,8 @@ class Registry(Queries):
                 seen.add(identity)
                 terms = self._checksums(word_terms(r.text))
                 rows.append((row_digest([r.entity]), r.kind, identity[2], _key(r), r.text, terms))
-        types = ["uuid", "text", "uuid", "uuid", "text", "int4[]"]
-        self._copy("registrations (namespace, entity, kind, digest, key, text, terms)", types, rows)
+        columns = {"entity": "uuid", "kind": "text", "digest": "uuid", "key": "uuid", "text": "text", "terms": "int4[]"}
+        self._copy("registrations", columns, rows)
         self._in_use = None
 
     def remove(self, registrations: Iterable[Registration]) -> None:

@@ -10,11 +10,16 @@ from typing import Any
 from sqlalchemy import text
 
 from forgetdb.errors import StoreError
+from forgetdb.postgres import Transaction
 from forgetdb.postgres.attached.rewriting import Rewriting
 from forgetdb.postgres.database import Database
-from forgetdb.postgres.indexes import LOCK_TIMEOUT, drop_all_on
+from forgetdb.postgres.indexes import LOCK_TIMEOUT
+from forgetdb.postgres.queries import Segment, Tables
+from forgetdb.postgres.segments import SEGMENTED
 
 _PAUSE = 0.1
+_ROWS_PER_REPAIR = 400
+"""Mending a graph around one deleted vector costs about as much as building it for so many."""
 _LOCK_FAILURES = ("55P03", "40P01")
 
 _MARK = "SELECT pg_current_xact_id()::xid::text"
@@ -96,6 +101,47 @@ class _Scrub:
                 return locked
         return self.ask(_NOT_REWRITTEN, mark=mark)
 
+    def rewrite_segments(self, namespace: str) -> list[str]:
+        """Those that have held a dead tuple. The namespace's writers wait, and its readers do not."""
+        for tables, group in SEGMENTED.items():
+            for table in group:
+                with self._database.read(namespace) as transaction:
+                    found = transaction.segments_of(table)
+                for segment in found:
+                    if blockers := self._rewrite_segment(namespace, tables, table, segment):
+                        return blockers
+        return []
+
+    def _rewrite_segment(self, namespace: str, tables: Tables, table: str, old: Segment) -> list[str]:
+        with self._database.write(namespace) as transaction:
+            transaction.wait_for_models()  # it idles while VACUUM runs
+            segments = transaction.segments(tables)
+            # Another scrub may have replaced it meanwhile.
+            segment = next((each for each in segments.segments_of(table) if each[1:] == old[1:]), None)
+            dead, rows = segments.dead(segment) if segment else (0, 0)
+            if not segment or not dead:
+                return []
+            if table == tables.vectors and dead * _ROWS_PER_REPAIR < rows:
+                if older := self._vacuum(transaction, segment):
+                    return older
+                if segments.overwrite_holes(segment):
+                    segments.mark_clean(segment, rows)
+                    return []
+            copy = segments.copied(table, segment)
+            locked = [f"another session holds a lock on forgetdb.{table}"]
+            if blockers := self.until_clear(lambda: [] if segments.swapped(table, segment, copy) else locked):
+                transaction.abandon()
+            return blockers
+
+    def _vacuum(self, locking: Transaction, segment: Segment) -> list[str]:
+        """It zeroes a deleted vector in HNSW. With no insert beside it, it is sound in every pgvector."""
+        mark = locking.mark()
+        if older := self.until_clear(lambda: self.ask(_OLDER, mark=mark)):
+            return older
+        with self._database.outside_a_transaction("") as transaction, transaction.without_timeout():
+            transaction.catalog.ask(f"VACUUM (FREEZE, INDEX_CLEANUP ON, TRUNCATE OFF) forgetdb.{segment.name}")
+        return self.ask(_NOT_REWRITTEN, mark=mark, tables=[segment.name])
+
     def rewrite_attached(self, oids: Sequence[int]) -> tuple[list[str], list[str]]:
         """What blocked it, and what lies beyond it. The old statistics must be dead rows before the mark."""
         with self._database.outside_a_transaction("") as transaction:
@@ -112,9 +158,6 @@ class _Scrub:
                 connection.execute(text(f"SET LOCAL lock_timeout = '{LOCK_TIMEOUT}'"))
                 connection.execute(text("SET LOCAL statement_timeout = 0"))
                 connection.execute(text("SET LOCAL maintenance_work_mem = '256MB'"))
-                # The large indexes take longest, and are built again afterwards, when readers need not wait.
-                for drop in connection.scalars(text(drop_all_on(table))).all():
-                    connection.execute(text(drop))
                 connection.execute(text(f"CLUSTER forgetdb.{table} USING {table}_pkey"))
         except StoreError as error:
             if error.sqlstate not in _LOCK_FAILURES:
@@ -143,12 +186,15 @@ class _Scrub:
 
 
 def scrub_files(
-    database: Database, tables: Sequence[str], wait: float, attached: Sequence[int] = ()
+    database: Database, tables: Sequence[str], wait: float, namespaces: Sequence[str], attached: Sequence[int] = ()
 ) -> tuple[list[str], list[str]]:
     """What blocked the scrub, and what lies beyond it. Each obstacle gets `wait` seconds to clear."""
     if database.is_read_only():
         return ["the database is read-only; scrub the primary"], []
     scrub = _Scrub(database, tables, wait)
     blockers, beyond = scrub.rewrite_attached(attached) if attached else ([], [])
-    blockers += (scrub.ask(_UNOWNED) or scrub.rewrite_tables()) + scrub.ask(_UNGRANTED)
+    unowned = scrub.ask(_UNOWNED)
+    blockers += unowned or scrub.rewrite_tables()
+    blockers += [blocker for namespace in namespaces if not unowned for blocker in scrub.rewrite_segments(namespace)]
+    blockers += scrub.ask(_UNGRANTED)
     return list(dict.fromkeys(blockers)) or scrub.retire_wal(), beyond + scrub.ask(_BEYOND_REACH)

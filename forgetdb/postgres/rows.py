@@ -18,6 +18,12 @@ from forgetdb.records import Counts, Row, Triplet, hidden_sources
 from forgetdb.text.identifiers import are_different_ids
 
 _COLUMNS = "t.id, t.subject, t.relation, t.object, t.sources, t.erased_labels, t.owners"
+_WRITTEN = {
+    **dict.fromkeys(("subject", "relation", "object"), "text"),
+    **dict.fromkeys(("sources", "erased_labels", "owners"), "text[]"),
+    **dict.fromkeys(("digest", "subject_id", "relation_id", "object_id"), "uuid"),
+    "terms": "int4[]",
+}
 _SELECT = f"SELECT {_COLUMNS} FROM forgetdb.triplets t WHERE t.namespace = :namespace"
 
 
@@ -207,9 +213,8 @@ class Rows(Queries):
         # Names recur within a batch. These caches end with it.
         id_of, terms_of = cache(name_id), self._term_finder()
         self._copy(
-            "triplets (namespace, subject, relation, object, sources, erased_labels, owners, digest,"
-            " subject_id, relation_id, object_id, terms)",
-            ["text", "text", "text", "text[]", "text[]", "text[]", "uuid", "uuid", "uuid", "uuid", "int4[]"],
+            "triplets",
+            _WRITTEN,
             (
                 (*triplet, *_labels(row).values(), row_digest(triplet), *map(id_of, triplet), terms_of(row))
                 for triplet, row in new.items()
@@ -242,12 +247,11 @@ class Rows(Queries):
 
     def delete(self, ids: Iterable[int]) -> list[UUID]:
         """Returns the ids of the wordings that the rows used."""
-        # The vectors go by cascade once the statement ends, so it still sees them.
-        deleted = self._run(
-            """DELETE FROM forgetdb.triplets t WHERE namespace = :namespace AND id = ANY(CAST(:ids AS bigint[]))
-               RETURNING relation_id,
-                   NOT EXISTS (SELECT FROM forgetdb.key_vectors WHERE namespace = :namespace AND id = t.id OFFSET 0)""",
-            ids=list(ids),
-        ).all()
-        self._count(TRIPLETS, rows=-len(deleted), unembedded=-sum(unembedded for _, unembedded in deleted))
-        return list({wording for wording, _ in deleted})
+        among = "namespace = :namespace AND id = ANY(CAST(:ids AS bigint[]))"
+        ids = list(ids)
+        vectors = self._run(f"DELETE FROM forgetdb.key_vectors WHERE {among}", ids=ids).rowcount
+        wordings = (
+            self._run(f"DELETE FROM forgetdb.triplets WHERE {among} RETURNING relation_id", ids=ids).scalars().all()
+        )
+        self._count(TRIPLETS, rows=-len(wordings), unembedded=vectors - len(wordings))
+        return list(set(wordings))

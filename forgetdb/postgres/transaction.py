@@ -2,7 +2,8 @@
 
 import logging
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from sqlalchemy import Connection
 
@@ -15,6 +16,7 @@ from forgetdb.postgres.pointers import Names
 from forgetdb.postgres.queries import TRIPLETS, Queries, Tables
 from forgetdb.postgres.registry import Registry
 from forgetdb.postgres.rows import Rows
+from forgetdb.postgres.segments import Segments
 from forgetdb.postgres.vectors import VectorQueries
 
 CONTENT_TABLES = ("key_vectors", "wording_vectors", "triplets", "aliases", "names", "registrations", "held")
@@ -39,6 +41,9 @@ class Transaction(Queries):
     def indexes_of(self, tables: Tables) -> Indexes:
         return self.indexes if tables is TRIPLETS else self.passages.indexes
 
+    def segments(self, tables: Tables) -> Segments:
+        return Segments(self._connection, self.indexes_of(tables))
+
     def lock(self) -> None:
         locked = "SELECT 1 FROM forgetdb.namespaces WHERE namespace = :namespace FOR UPDATE"
         if self._run(f"{locked} SKIP LOCKED").first():
@@ -50,6 +55,25 @@ class Transaction(Queries):
             self._run(locked)
         finally:
             notice.cancel()
+
+    def mark(self) -> str:
+        """Its id. What was committed before it took the lock is older."""
+        return str(self._run("SELECT pg_current_xact_id()::xid::text").scalar_one())
+
+    def abandon(self) -> None:
+        self._connection.rollback()
+
+    @contextmanager
+    def without_timeout(self) -> Iterator[None]:
+        """For a statement that cannot run in a transaction, where the setting could be local."""
+        is_set = self._run("SHOW statement_timeout").scalar_one() != "0"
+        if is_set:
+            self._run("SET statement_timeout = 0")
+        try:
+            yield
+        finally:
+            if is_set:
+                self._run("RESET statement_timeout")
 
     def wait_for_models(self) -> None:
         self.catalog.wait_for_models()
@@ -71,8 +95,12 @@ class Transaction(Queries):
 
     def settle_index(self) -> None:
         """After a large load, merge the term index's pending entries, which every search would have to read."""
+        tables = ("triplets", "passages")
+        names = [*tables, *(segment.name for table in tables for segment in self.segments_of(table))]
         self._run(
-            """SELECT gin_clean_pending_list(oid) FROM pg_class
-               WHERE oid IN ('forgetdb.triplets_by_term'::regclass, 'forgetdb.passages_by_term'::regclass)
-               AND pg_has_role(relowner, 'USAGE')"""
+            """SELECT gin_clean_pending_list(i.oid) FROM pg_class t JOIN pg_index ON indrelid = t.oid
+               JOIN pg_class i ON i.oid = indexrelid JOIN pg_am ON pg_am.oid = i.relam AND amname = 'gin'
+               WHERE t.relnamespace = 'forgetdb'::regnamespace AND t.relname = ANY(:names) AND indpred IS NULL
+               AND pg_has_role(t.relowner, 'USAGE')""",
+            names=names,
         )

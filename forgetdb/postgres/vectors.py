@@ -9,7 +9,7 @@ from pgvector import Vector
 from sqlalchemy import Connection
 
 from forgetdb.frozen.format1 import name_id
-from forgetdb.postgres.indexes import IN_NAMESPACE
+from forgetdb.postgres.indexes import IN_NAMESPACE, NO_FILLER
 from forgetdb.postgres.queries import AFTER, STREAM_BATCH, TRIPLETS, Queries, Tables
 from forgetdb.records import Row, Vectors
 
@@ -32,12 +32,12 @@ class VectorQueries(Queries):
     def put_keys(self, ids: Sequence[int], vectors: Vectors) -> None:
         # Binary COPY does not check types, so the encoded vector can travel as bytes.
         rows = ((id_, Vector(vector).to_binary()) for id_, vector in zip(ids, vectors, strict=True))
-        self._copy(self._tables.vectors, ["int8", "bytea"], rows)
+        self._copy(self._tables.vectors, {"id": "int8", "embedding": "bytea"}, rows)
         self._count(self._tables, unembedded=-len(ids))
 
     def put_wordings(self, vectors: Mapping[str, Vectors]) -> None:
         by_id = {name_id(wording): Vector(vector).to_binary() for wording, vector in vectors.items()}
-        self._copy("wording_vectors", ["uuid", "bytea"], by_id.items())
+        self._copy("wording_vectors", {"id": "uuid", "embedding": "bytea"}, by_id.items())
 
     def of_wordings(self, wordings: Iterable[str]) -> dict[str, Vectors]:
         """The stored vectors among these wordings'."""
@@ -116,7 +116,7 @@ class VectorQueries(Queries):
                     set_config('hnsw.ef_search', CASE WHEN ids = '{{}}' THEN :wide ELSE :narrow END, true),
                     set_config('hnsw.iterative_scan', 'relaxed_order', true) OFFSET 0) query,
                 LATERAL (
-                    (SELECT id, {distance} FROM {self._table} WHERE {IN_NAMESPACE}
+                    (SELECT id, {distance} FROM {self._table} WHERE {IN_NAMESPACE} AND {NO_FILLER}
                      ORDER BY embedding::{half} OPERATOR({schema}.<#>) query.exact::{half} LIMIT :proposed)
                     UNION SELECT own.* FROM unnest(ids) given, LATERAL (
                         SELECT id, {distance} FROM {self._table}

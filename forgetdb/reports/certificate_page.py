@@ -19,7 +19,7 @@ _HEADLINES = {
     Status.NEEDS_REVIEW: "The erasure is not complete: some records await a decision.",
     Status.RESIDUAL: "The erasure failed its check: some of the data can still be retrieved.",
     Status.MODEL_LEAK: "The erasure is not complete: the data is deleted, but a language model still knows some of it.",
-    Status.INCONCLUSIVE: "The erasure is not confirmed: data was deleted, but the check could not vouch for it.",
+    Status.INCONCLUSIVE: "The erasure is not confirmed: the check could not vouch for all of it.",
     Status.WITHDRAWN: "This erasure was a mistake, and has been withdrawn.",
 }
 _STEPS = {

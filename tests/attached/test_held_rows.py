@@ -31,3 +31,12 @@ def test_a_cascade_never_takes_a_held_row(shop):
     with pytest.raises(TableError, match="rows that a hold keeps"):
         shop.db.forget("C-1001")
     assert all(map(shop.dump, ("customers", "invoices", "notes")))
+
+
+def test_a_cascade_never_reaches_a_held_table_whose_rows_name_nobody(shop):
+    shop("CREATE TABLE lines (invoice int REFERENCES invoices ON DELETE CASCADE); INSERT INTO lines VALUES (1)")
+    shop.db.hold(relation="public.lines", reason="tax law")
+    with pytest.raises(TableError, match="a hold keeps in lines"):
+        shop.db.forget("C-1001")
+    assert shop.db.hold(relation="public.invoices", reason="tax law").records == 1
+    assert (shop.db.forget("C-1001").status, shop.dump("lines")) == ("held", "(1)")

@@ -49,7 +49,7 @@ def test_both_indexes_fit_their_queries(large, connect):
         retriever.search(["depot"], 1)
         assert len(retriever.rows.containing([["MIRA", "halvörsen"]])) == 2
         used = "SELECT pg_stat_get_xact_blocks_fetched(oid) > 0 FROM pg_class WHERE starts_with(relname, 'large_')"
-        assert retriever.transaction._run(used).scalars().all() == [True, True]
+        assert retriever.transaction._run(used).scalars().all() == [True] * 4
     large.drop_namespace()
     assert not sql.execute(used).fetchall()
 

@@ -71,3 +71,25 @@ def test_a_broken_ledger_certifies_nothing(db, sql):
     sql.execute("UPDATE forgetdb.receipts SET hash = 'x' WHERE namespace = %s AND position = 2", [db.namespace])
     with pytest.raises(BrokenLedger):
         db.certificate("DSR-1")
+
+
+def test_a_named_certificate_speaks_for_that_person_alone(db):
+    with_mira(db).hold(relation="Diagnosis", reason="Halvorsen v. Acme")
+    db.forget("Mira Halvorsen", reference="R")
+    assert "Halvorsen" not in db.certificate("R").json
+    db.withdraw("R")
+    db.forget("Jon Aune", reference="R")
+    assert [db.certificate("R", entity=name).status for name in ("Mira Halvorsen", "Jon Aune")] == [
+        "withdrawn",
+        "verified",
+    ]
+
+
+def test_a_refused_namespace_or_a_mistyped_name_is_not_complete(own_db):
+    with_mira(own_db).forget("Jon Aunne", reference="slip", check=False)
+    for id_ in ("C-1", "C-2"):
+        own_db.in_namespace("twins").register(id_, names=["Mira Halvorsen"])
+    own_db.forget_everywhere("Mira Halvorsen", reference="R")
+    made = own_db.certificate("R", all_namespaces=True)
+    assert (made.status, "not made: twins" in made.html) == ("inconclusive", True)
+    assert own_db.certificate("slip").status == "inconclusive"

@@ -105,3 +105,27 @@ def test_what_cannot_be_meant_is_refused(shop):
     shop.hold("C-1001", reason="tax law")
     with pytest.raises(InvalidInput, match="hold in force"):
         shop.drop_namespace()
+
+
+@pytest.mark.parametrize("request_", [{"source": "mail"}, {"entity": "Maria Keller", "review": "delete"}])
+def test_a_hold_on_a_person_keeps_what_is_about_them_from_other_forgets(db, request_):
+    db.add_text("Tom Brandt rang. He paid Maria Keller a bribe.", source="mail")
+    db.hold("Tom Brandt", reason="lawsuit")
+    db.add("Maria Keller", "note", "she met Tom Brandt twice", source="mail")
+    assert (db.forget(**request_).status, list(db.triplets())) == ("held", [])
+    assert {"He paid Maria Keller a bribe.", "she met Tom Brandt twice"} <= {i.fields[-1][1] for i in db.verify().held}
+
+
+def test_a_row_that_loses_its_held_source_is_kept_as_it_was(db):
+    db.add_many([(*INVOICE, "ledger"), (*INVOICE, "crm")])
+    hold = db.hold(source="ledger", reason="tax law")
+    assert db.forget(source="ledger").status == "held"
+    db.forget(source="crm")
+    assert (list(db.triplets()), [item.triplet for item in db.verify().held]) == ([], [INVOICE])
+    assert db.release(hold).status == "verified"
+
+
+def test_withdrawing_brings_back_a_held_registration(shop):
+    shop.hold("C-1001", reason="lawsuit")
+    shop.withdraw(shop.forget("C-1001").id)
+    assert (shop.lookup("Maria Keller", "invoice").object, shop.status().held) == (INVOICE[2], 0)
