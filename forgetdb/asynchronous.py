@@ -160,6 +160,7 @@ class AsyncForgetDB:
     erasures = _threaded(ForgetDB.erasures, quick=True)
     receipts = _threaded(ForgetDB.receipts)
     scrub = _threaded(ForgetDB.scrub)
+    distribute = _threaded(ForgetDB.distribute)
     export_ledger = _threaded(ForgetDB.export_ledger)
     apply_ledger = _threaded(ForgetDB.apply_ledger)
     backup = _threaded(ForgetDB.backup)

@@ -41,8 +41,8 @@ def accepts(url):
 
 
 class TcpServer:
-    def __init__(self, primary=None, **settings):
-        self.primary, self.port, self.settings = primary, free_port(), settings
+    def __init__(self, primary=None, programs=None, **settings):
+        self.primary, self.port, self.settings, self.programs = primary, free_port(), settings, programs
 
     def __enter__(self):
         self.folder = Path(tempfile.mkdtemp(prefix="pg-"))
@@ -67,7 +67,7 @@ class TcpServer:
         return self
 
     def command(self, program, *arguments):
-        return [*self.runner.prefix, binaries.bin_folder() / program, "-D", self.data, *arguments]
+        return [*self.runner.prefix, (self.programs or binaries.bin_folder()) / program, "-D", self.data, *arguments]
 
     def start(self):
         fixed = {

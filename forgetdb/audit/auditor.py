@@ -22,6 +22,8 @@ from forgetdb.records import Match, Row
 
 _NEIGHBOURS = 20
 _NAMES_SEARCHED = 3
+_APPROXIMATE_SEARCHES = 3
+"""Of keys, and of questions. Such a search can prove nothing absent, and costs more than all the lookups."""
 
 
 @dataclass(slots=True)
@@ -119,23 +121,24 @@ def replay(graph: Graph, collections: Collections, baseline: Baseline) -> Audit:
     if by_name and probes and (missing := graph.unembedded):
         audit.notes.append(f"flat probes could not see {missing} triplets with no vector; their text was read")
     if by_name and probes and graph.is_approximate:
-        audit.notes.append("the search for coincidences used the approximate index; the reading of the text is exact")
+        audit.notes.append(
+            "the search for coincidences was a sample, through the approximate index; the reading of the text is exact"
+        )
     return audit
 
 
 def _search_flat(graph: Graph, probes: Sequence[Probe]) -> Sequence[tuple[Trace | None, Trace | None]]:
     """Each probe's key with no threshold, as upstream's top1_anyway; and one prompt of each format as free text."""
     keys = [key_text(probe.subject, probe.relation) for probe in probes]
-    as_text = set({probe.format: probe for probe in probes}.values())
-    texts = list(dict.fromkeys([*keys, *(probe.prompt for probe in as_text)]))
+    as_text = {probe.format: probe for probe in probes}.values()
+    most = _APPROXIMATE_SEARCHES if graph.is_approximate else None
+    texts = [*list(dict.fromkeys(keys))[:most], *[probe.prompt for probe in as_text][:most]]
     nearest = dict(zip(texts, graph.search(texts, 1, thorough=False), strict=True))
-    return [
-        (
-            answers.retrieved_trace(probe, nearest[key]),
-            answers.retrieved_trace(probe, nearest[probe.prompt]) if probe in as_text else None,
-        )
-        for probe, key in zip(probes, keys, strict=True)
-    ]
+
+    def trace(probe: Probe, text: str) -> Trace | None:
+        return answers.retrieved_trace(probe, nearest[text]) if text in nearest else None
+
+    return [(trace(probe, key), trace(probe, probe.prompt)) for probe, key in zip(probes, keys, strict=True)]
 
 
 def _hit(route: str, match: Match, examiner: Examiner, *, served: bool) -> Hit:

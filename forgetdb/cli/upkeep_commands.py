@@ -18,9 +18,17 @@ def scrub(
     wait: Annotated[float, typer.Option(help="Seconds to wait for each obstacle.")] = 5.0,
     attached: Annotated[bool, typer.Option("--attached", help="Rewrite the attached tables too.")] = False,
 ) -> None:
-    """Remove erased bytes from the database's files. Readers wait while each table is rewritten."""
+    """Remove erased bytes from the database's files."""
     report = cli.open().scrub(wait=wait, attached=attached)
     cli.report(report, as_text(report), ok=report.ok)
+
+
+@command()
+def distribute(cli: Invocation) -> None:
+    """Spread the whole store over a Citus cluster, by namespace. Every client waits while the rows are copied."""
+    workers = cli.open().distribute()
+    cli.unused_namespace = False
+    cli.report({"workers": workers}, [f"distributed over {', '.join(workers)}"])
 
 
 @command()

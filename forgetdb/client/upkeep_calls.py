@@ -22,6 +22,7 @@ from forgetdb.operations import (
     backup,
     export,
     grid_run,
+    index,
     overview,
     recovery,
     scrub,
@@ -110,6 +111,10 @@ class UpkeepCalls(Opened):
         With `attached`, the attached tables are rewritten too, and the application waits for each meanwhile.
         """
         return scrub.scrub(self._session, checked_number(wait, "wait", 0, 86_400), attached=attached)
+
+    def distribute(self) -> list[str]:
+        """Spread the whole store over a Citus cluster by namespace, and return the workers. It can be repeated."""
+        return index.distribute(self._session.database)
 
     def export_ledger(self, path: FilePath) -> str:
         """Write the receipts, which hold no text, to a file, and return the chain's head."""

@@ -161,6 +161,13 @@ class Retriever:
         rows = {row.id: row for row in self.rows.by_ids(id_ for ids in tied for id_ in ids)}
         return [[rows[id_] for id_ in ids] for ids in tied]
 
+    def recall_keys(self, rows: Sequence[Row]) -> None:
+        keys = {row.id: key_text(row.subject, row.relation) for row in rows}
+        distinct = {key: id_ for id_, key in keys.items() if key not in self.embeddings}
+        for ids, vectors in self.transaction.vectors.keys(list(distinct.values())):
+            for id_, vector in zip(ids.tolist(), vectors, strict=True):
+                self.embeddings.offer(keys[id_], vector)
+
     def relation_vectors(self, wordings: Sequence[str]) -> Vectors:
         keys = list(map(name_key, wordings))
         if new := {key for key in keys if key not in self.embeddings}:

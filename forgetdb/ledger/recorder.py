@@ -80,7 +80,8 @@ def record_erasure(
 def _may_be_blamed(record: Record, names: Matcher, plan: Plan, cut: set[tuple[str, str]]) -> bool:
     if isinstance(record, TextRecord) and record.document:
         return bool(plan.considered[record]) or (record.text, record.document) in cut
-    return bool(record.owners or plan.known.homes.intersection(record.sources) or names.in_record(record))
+    is_named = any(mention.is_whole_name and mention.whole for mention in plan.considered[record])
+    return bool(is_named or record.owners or plan.known.homes.intersection(record.sources) or names.in_record(record))
 
 
 def record_review(

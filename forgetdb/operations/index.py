@@ -7,7 +7,7 @@ from forgetdb.postgres import Database, Transaction, indexes
 from forgetdb.postgres.indexes import Size
 from forgetdb.postgres.queries import PASSAGES, TRIPLETS, Tables
 from forgetdb.postgres.segments import SEGMENTED
-from forgetdb.records import Progress
+from forgetdb.records import Progress, no_progress
 
 # Building the graph anew costs about this much less, per row, than adding to it.
 _BUILD_ADVANTAGE = 7
@@ -64,3 +64,10 @@ def make_way(database: Database, namespace: str, size: Size, vectors: int, table
 def drop(database: Database, namespace: str, table: str) -> None:
     with suppress(StoreError), database.read(namespace) as transaction:
         transaction.indexes.drop(table)
+
+
+def distribute(database: Database) -> list[str]:
+    workers = database.distribute()
+    for namespace in database.namespaces():
+        build_missing(database, namespace, no_progress)
+    return workers

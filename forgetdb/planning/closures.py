@@ -45,6 +45,7 @@ def plan(graph: Graph, collections: Collections, target: Target, earlier: Ruling
         made.fill(settled_rows(collections, _of_source(collections, target, request.source)), {})
         return made
 
+    graph.recall_keys(target.stating)
     # Only `wide` and `ball` delete by distance. The others list near rows to show that they are kept.
     cosines = (graph.within if request.closure in ("wide", "ball") else graph.some_within)(target.keys, request.radius)
     nearby = sorted(graph.rows.by_ids(cosines), key=lambda row: -cosines[row.id])

@@ -8,7 +8,7 @@ from typing import TypeVar
 from sqlalchemy import Connection, Engine, text
 
 from forgetdb.errors import StoreError, StoreUnavailable
-from forgetdb.postgres import connections, indexes, migrations, versions
+from forgetdb.postgres import citus, connections, indexes, migrations, versions
 from forgetdb.postgres.embedded import EmbeddedServer
 from forgetdb.postgres.failures import translated
 from forgetdb.postgres.segments import SEGMENTED
@@ -24,13 +24,14 @@ class Database:
     def __init__(self, location: Path | str) -> None:
         self._connections = connections.shared(location)
         self.server = self._connections.server
-        self._closed = False
+        self._closed = self._is_distributed = False
         try:
             with self.connection() as connection:
                 versions.refuse_older(connection)
                 self.schema_version = migrations.migrate(connection)
                 self._vector_schema = migrations.vector_schema(connection) or "public"
                 indexes.guard_graphs(connection)
+                self._is_distributed = citus.is_distributed(connection)
             self.confirm()
         except BaseException:
             self.close()
@@ -59,6 +60,8 @@ class Database:
         with self._from(self._connections.readers) as connection:
             if isolation:
                 connection.execution_options(isolation_level=isolation)
+            if self._is_distributed and isolation != "AUTOCOMMIT":
+                citus.pass_on_settings(connection)
             yield connection
             connection.commit()
 
@@ -92,7 +95,8 @@ class Database:
         """Sees the store as it stood at one moment."""
         with self.connection("REPEATABLE READ") as connection:
             # Before the snapshot is taken: in a segment that a scrub swapped in later, it would see no rows.
-            connection.execute(text(f"LOCK TABLE {_SEGMENTED} IN ACCESS SHARE MODE"))
+            if not self._is_distributed:
+                connection.execute(text(f"LOCK TABLE {_SEGMENTED} IN ACCESS SHARE MODE"))
             self._check_schema(connection)
             yield Transaction(connection, namespace, self._vector_schema)
 
@@ -100,6 +104,8 @@ class Database:
     def write(self, namespace: str, *, keep: bool = True) -> Iterator[Transaction]:
         """Holds the namespace's lock, so writes and forgets happen in one order. Rolled back unless `keep`."""
         with self._from(self._connections.writers) as connection:
+            if self._is_distributed:
+                citus.pass_on_settings(connection)
             transaction = Transaction(connection, namespace, self._vector_schema)
             transaction.lock()
             self._check_schema(connection)
@@ -112,6 +118,23 @@ class Database:
         # A newer forgetdb may have migrated since we opened; we would miss its tables when erasing.
         found = connection.scalar(text("SELECT max(version) FROM forgetdb.migrations"))
         migrations.refuse_newer(found, self.schema_version)
+
+    def distribute(self) -> list[str]:
+        """In one transaction, during which every client waits. Returns the workers."""
+        with self.connection() as connection:
+            citus.refuse_unless_a_cluster(connection)
+            citus.one_shard_at_a_time(connection)
+            if not citus.is_distributed(connection):
+                connection.execute(text("SET LOCAL statement_timeout = 0"))
+                connection.execute(text("LOCK TABLE forgetdb.namespaces IN EXCLUSIVE MODE"))
+                # Citus cannot distribute a table that others inherit from. Its shards take the segments' place.
+                for namespace in connection.scalars(text("SELECT namespace FROM forgetdb.namespaces")).all():
+                    for tables in SEGMENTED:
+                        Transaction(connection, namespace, self._vector_schema).segments(tables).dissolve()
+            citus.distribute(connection)
+            workers = citus.workers(connection)
+        self._is_distributed = True
+        return list(map(str, workers))
 
     def settings(self) -> dict[str, str]:
         with self.connection() as connection:

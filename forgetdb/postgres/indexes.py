@@ -10,13 +10,10 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, exc, text
 
-from forgetdb.postgres import versions
-from forgetdb.postgres.queries import PASSAGES, TRIPLETS, Queries, Tables, suffix
+from forgetdb.postgres import citus, versions
+from forgetdb.postgres.queries import OF_NAMESPACE, PASSAGES, TRIPLETS, Queries, Tables, suffix
 
 LARGE = 10_000
-
-# Spelled so that only the partial indexes fit it: the planner, with no statistics, would take the primary key.
-IN_NAMESPACE = "namespace || '' = :namespace"
 
 NO_FILLER = "id + 0 > 0"
 """A scrub overwrites old vectors with rows that have other ids, and that stay out of the graph."""
@@ -80,15 +77,13 @@ class Indexes(Queries):
         return self._size
 
     def read_size(self) -> Size:
-        exists = "EXISTS (SELECT FROM pg_class WHERE relname = :{} AND relnamespace = 'forgetdb'::regnamespace)"
-        found = self._run(
-            f"""SELECT {self.tables.text}, {self.tables.unembedded},
-                    {exists.format("graph")}, {exists.format("trigrams")}
-                FROM forgetdb.namespaces WHERE namespace = :namespace""",
-            graph=self._name(self.tables.vectors),
-            trigrams=self._name(self.tables.text),
-        )
-        return Size(*(found.first() or (0, 0, False, False)))
+        counts = f"SELECT {self.tables.text}, {self.tables.unembedded} FROM forgetdb.namespaces"
+        rows, unembedded = self._run(f"{counts} WHERE namespace = :namespace").first() or (0, 0)
+        # Apart, since on Citus the first is answered by a worker.
+        names = [self._name(self.tables.vectors), self._name(self.tables.text)]
+        query = "SELECT relname FROM pg_class WHERE relname = ANY(:names) AND relnamespace = 'forgetdb'::regnamespace"
+        built = set(self._run(query, names=names).scalars())
+        return Size(rows, unembedded, names[0] in built, names[1] in built)
 
     def owns(self, table: str) -> bool:
         query = "SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = CAST(:table AS regclass)"
@@ -110,6 +105,7 @@ class Indexes(Queries):
     def build(self, table: str, *, parallel: bool) -> None:
         """Writers to the table wait until this commits; readers do not. Does nothing where it cannot be done."""
         name = self._name(table)
+        citus.one_shard_at_a_time(self._connection)
         ours = self._run("SELECT pg_try_advisory_xact_lock(hashtextextended(:name, 0))", name=name).scalar_one()
         if ours and not self.has(table) and self.owns(table):
             # The shared table's comes last, since all namespaces write there. It stands for them all.
@@ -122,7 +118,7 @@ class Indexes(Queries):
         self._run("SET LOCAL statement_timeout = 0")
         if not parallel or (is_graph and versions.pgvector_code(self._connection) < versions.SOUND_PARALLEL_BUILD):
             self._run("SET LOCAL max_parallel_maintenance_workers = 0")
-        condition = IN_NAMESPACE.replace(":namespace", "{}") + f" AND {NO_FILLER}" * is_graph
+        condition = OF_NAMESPACE.format("{}") + f" AND {NO_FILLER}" * is_graph
         for relation in relations:
             name = self._name(table) if relation == table else _PREFIX + relation
             self._ddl(

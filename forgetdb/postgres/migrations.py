@@ -5,6 +5,7 @@ from pathlib import Path
 from sqlalchemy import Connection, exc, text
 
 from forgetdb.errors import StoreError
+from forgetdb.postgres import citus
 from forgetdb.resources import data_folder
 
 _LOCK = int.from_bytes(b"forgetdb")
@@ -46,6 +47,9 @@ def migrate(connection: Connection) -> int:
     refuse_newer(found, max(files))
     if found == 0:
         _prepare(connection)
+    is_distributed = found < max(files) and citus.is_distributed(connection)
+    if found < max(files):
+        citus.one_shard_at_a_time(connection)
     for number, path in files.items():
         if number > found:
             connection.execute(
@@ -53,6 +57,8 @@ def migrate(connection: Connection) -> int:
             )
             connection.exec_driver_sql(path.read_text("utf-8"), execution_options={"no_parameters": True})
             connection.execute(text("INSERT INTO forgetdb.migrations VALUES (:number)"), {"number": number})
+    if is_distributed:
+        citus.distribute(connection)
     return max(files)
 
 

@@ -10,17 +10,16 @@ from sqlalchemy import Connection
 from forgetdb.documents import Passage
 from forgetdb.frozen.format1 import label_terms, value_terms
 from forgetdb.frozen.format2 import owner_term
-from forgetdb.postgres.indexes import IN_NAMESPACE, Indexes
-from forgetdb.postgres.queries import AFTER, PASSAGES, Queries
+from forgetdb.postgres.indexes import Indexes
+from forgetdb.postgres.queries import AFTER, IN_NAMESPACE, PASSAGES, WITH_TERMS, Queries
 from forgetdb.postgres.vectors import VectorQueries
 
 _WRITTEN = "text, ends, numbers, details, sources, erased_labels, owners"
 _COLUMNS = f"id, document, {_WRITTEN}"
 _TYPES = ("int8", "text", "text", "int4[]", "int4[]", "text", "text[]", "text[]", "text[]", "int4[]")
 _SELECT = f"SELECT {_COLUMNS} FROM forgetdb.passages WHERE namespace = :namespace"
-_WITH_TERMS = """unnest(CAST(:arrays AS text[])) given, LATERAL (
-    SELECT id FROM (SELECT namespace, id FROM forgetdb.passages WHERE terms @> CAST(given AS int[]) OFFSET 0) found
-    WHERE namespace = :namespace) t"""
+_WITH_TERMS = f"""unnest(CAST(:arrays AS text[])) given,
+    LATERAL (SELECT id FROM forgetdb.passages WHERE {WITH_TERMS} OFFSET 0) t"""
 _PAGE = 500
 
 

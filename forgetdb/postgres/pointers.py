@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 
 from forgetdb.frozen.format1 import name_id, spelling_term, word_terms
-from forgetdb.postgres.queries import Queries
+from forgetdb.postgres.queries import WITH_TERMS, Queries
 from forgetdb.records import Alias, Kind, Referent
 
 
@@ -15,7 +15,8 @@ class Names(Queries):
 
     def referents(self, kind: Kind, names: Iterable[str]) -> dict[str, Referent]:
         """Where each name points. A name with no declaration stands for itself."""
-        ids = {name: name_id(name) for name in names}
+        if not (ids := {name: name_id(name) for name in names}):
+            return {}
         found = self._run(
             """SELECT given.id, given.claimants, ARRAY(
                    SELECT name FROM forgetdb.names WHERE namespace = :namespace AND kind = :kind
@@ -56,9 +57,8 @@ class Names(Queries):
 
     def with_terms(self, queries: Iterable[Iterable[str]]) -> list[Alias]:
         return self._fetch(
-            """unnest(CAST(:arrays AS text[])) given,
-               LATERAL (SELECT * FROM forgetdb.aliases WHERE terms @> CAST(given AS int[]) OFFSET 0) found
-               WHERE namespace = :namespace""",
+            f"""unnest(CAST(:arrays AS text[])) given,
+                LATERAL (SELECT * FROM forgetdb.aliases WHERE {WITH_TERMS} OFFSET 0) found""",
             arrays=self._term_arrays(queries),
         )
 

@@ -15,6 +15,13 @@ from forgetdb.frozen.format1 import term_checksums
 
 STREAM_BATCH = 2_000
 
+OF_NAMESPACE = "namespace || '' = {}"
+IN_NAMESPACE = OF_NAMESPACE.format(":namespace") + ' AND namespace = CAST(:namespace AS text) COLLATE "C"'
+"""No B-tree fits this, which the planner, with no statistics, would prefer to the index that is meant.
+
+The first half chooses a namespace's partial indexes and segments, and by the second Citus finds its shard.
+"""
+WITH_TERMS = f"terms @> CAST(given AS int[]) AND {IN_NAMESPACE}"
 AFTER = "namespace = :namespace AND id > :after ORDER BY id LIMIT :most"
 
 

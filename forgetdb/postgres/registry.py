@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from forgetdb.frozen.format1 import name_id, name_key, row_digest, word_terms
 from forgetdb.frozen.format2 import identifier_key
-from forgetdb.postgres.queries import STREAM_BATCH, Queries
+from forgetdb.postgres.queries import STREAM_BATCH, WITH_TERMS, Queries
 from forgetdb.records import Entity, Registration
 
 _OWN = "forgetdb.registrations WHERE namespace = :namespace"
@@ -71,10 +71,9 @@ class Registry(Queries):
     def with_terms(self, queries: Iterable[Iterable[str]], most: int | None = None) -> list[Entity]:
         if not self.in_use:
             return []
-        chosen = """SELECT entity FROM unnest(CAST(:arrays AS text[])) terms_given, LATERAL (
-                        SELECT * FROM (SELECT * FROM forgetdb.registrations
-                                       WHERE terms @> CAST(terms_given AS int[]) OFFSET 0) found
-                        WHERE namespace = :namespace LIMIT :most) f"""
+        chosen = f"""SELECT entity FROM unnest(CAST(:arrays AS text[])) given, LATERAL (
+                         SELECT * FROM (SELECT * FROM forgetdb.registrations WHERE {WITH_TERMS} OFFSET 0) found
+                         LIMIT :most) f"""
         return self._entities(chosen, arrays=self._term_arrays(queries), most=most)
 
     def after(self, position: int, most: int) -> list[Entity]:

@@ -3,19 +3,23 @@
 A rewrite keeps any row that an older transaction could still see, and reports success all the same.
 """
 
+import json
+import re
 import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from psycopg import sql
 from sqlalchemy import text
 
 from forgetdb.errors import StoreError
-from forgetdb.postgres import Transaction
+from forgetdb.postgres import citus
 from forgetdb.postgres.attached.rewriting import Rewriting
 from forgetdb.postgres.database import Database
 from forgetdb.postgres.indexes import LOCK_TIMEOUT
 from forgetdb.postgres.queries import Segment, Tables
 from forgetdb.postgres.segments import SEGMENTED
+from forgetdb.postgres.transaction import Transaction
 
 _PAUSE = 0.1
 _ROWS_PER_REPAIR = 400
@@ -23,6 +27,8 @@ _ROWS_PER_REPAIR = 400
 _LOCK_FAILURES = ("55P03", "40P01")
 
 _MARK = "SELECT pg_current_xact_id()::xid::text"
+_KEY = """SELECT conname FROM pg_constraint JOIN pg_class c ON c.oid = conrelid
+          WHERE relnamespace = 'forgetdb'::regnamespace AND relname = ANY(:tables) AND contype = 'p'"""
 # age() compares transaction ids safely across wraparound.
 _OLDER = """
     SELECT format('session %s holds a transaction or snapshot older than the scrub', pid) FROM pg_stat_activity
@@ -151,19 +157,24 @@ class _Scrub:
             older = self.until_clear(lambda: self.ask(_OLDER, mark=mark))
             return blockers + (older or self.until_clear(lambda: rewriting.rewrite(mark))), rewriting.published()
 
+    def run(self, *statements: str) -> None:
+        with self._database.connection() as connection:
+            for statement in ("SET LOCAL statement_timeout = 0", *statements):
+                connection.execute(text(statement))
+
     def _rewrite(self, table: str) -> list[str]:
         """CLUSTER is VACUUM FULL's rewrite, but runs in a transaction, where a lock timeout can be local."""
+        settings = f"SET LOCAL lock_timeout = '{LOCK_TIMEOUT}'", "SET LOCAL maintenance_work_mem = '256MB'"
         try:
-            with self._database.connection() as connection:
-                connection.execute(text(f"SET LOCAL lock_timeout = '{LOCK_TIMEOUT}'"))
-                connection.execute(text("SET LOCAL statement_timeout = 0"))
-                connection.execute(text("SET LOCAL maintenance_work_mem = '256MB'"))
-                connection.execute(text(f"CLUSTER forgetdb.{table} USING {table}_pkey"))
+            self.run(*settings, f"CLUSTER forgetdb.{table} USING {self.ask(_KEY, tables=[table])[0]}")
         except StoreError as error:
             if error.sqlstate not in _LOCK_FAILURES:
                 raise
             return [f"another session holds a lock on forgetdb.{table}"]
         return []
+
+    def finish(self, blockers: list[str]) -> tuple[list[str], list[str]]:
+        return list(dict.fromkeys(blockers + self.ask(_UNGRANTED))) or self.retire_wal(), self.ask(_BEYOND_REACH)
 
     def retire_wal(self) -> list[str]:
         if recycling := self.ask(_RECYCLING):
@@ -176,13 +187,39 @@ class _Scrub:
         return self.until_clear(lambda: self._checkpoint(last))
 
     def _checkpoint(self, last: str) -> list[str]:
-        with self._database.connection() as connection:
-            connection.execute(text("SET LOCAL statement_timeout = 0"))
-            connection.execute(text("CHECKPOINT"))
+        self.run("CHECKPOINT")
         if not (old := self.ask(_OLD_WAL, last=last)[0]):
             return []
         keepers = " or ".join(self.ask(_WAL_KEEPERS, last=last)) or "the server"
         return [f"{old} WAL files from before the scrub are kept by {keepers}"]
+
+
+class _WorkerScrub(_Scrub):
+    """The same steps and checks, on the shards and the WAL of one worker."""
+
+    def __init__(self, database: Database, worker: citus.Worker, shards: Sequence[str], wait: float) -> None:
+        super().__init__(database, shards, wait)
+        self._worker = worker
+
+    def _send(self, command: str) -> str:
+        with self._database.connection() as connection:
+            return citus.run_on(connection, self._worker, command)
+
+    def ask(self, statement: str, **parameters: object) -> list[Any]:
+        values = {"tables": self._tables, **parameters}
+        filled = re.sub(r":(tables|mark|last)\b", lambda name: sql.Literal(values[name[1]]).as_string(), statement)
+        return list(json.loads(self._send(f"SELECT coalesce(json_agg(found), '[]') FROM ({filled}) asked (found)")))
+
+    def run(self, *statements: str) -> None:
+        # One text is one transaction, and only the first statement's outcome is reported. A block has one outcome.
+        self._send(statements[0] if len(statements) == 1 else f"DO $$ BEGIN {'; '.join(statements)}; END $$")
+
+    def scrubbed(self) -> tuple[list[str], list[str]]:
+        try:
+            blockers, beyond = self.finish(self.ask(_UNOWNED) or self.rewrite_tables())
+        except StoreError as error:
+            blockers, beyond = [str(error)], []
+        return [f"worker {self._worker}: {blocker}" for blocker in blockers], beyond
 
 
 def scrub_files(
@@ -191,10 +228,19 @@ def scrub_files(
     """What blocked the scrub, and what lies beyond it. Each obstacle gets `wait` seconds to clear."""
     if database.is_read_only():
         return ["the database is read-only; scrub the primary"], []
-    scrub = _Scrub(database, tables, wait)
+    with database.connection() as connection:
+        is_distributed = citus.is_distributed(connection)
+        workers = citus.workers(connection) if is_distributed else []
+        shards = citus.shards(connection, tables, namespaces) if is_distributed else []
+        unreached = citus.beyond_reach(connection, attached)
+    scrub = _Scrub(database, [name for at, name in shards if at not in workers] if is_distributed else tables, wait)
     blockers, beyond = scrub.rewrite_attached(attached) if attached else ([], [])
     unowned = scrub.ask(_UNOWNED)
     blockers += unowned or scrub.rewrite_tables()
     blockers += [blocker for namespace in namespaces if not unowned for blocker in scrub.rewrite_segments(namespace)]
-    blockers += scrub.ask(_UNGRANTED)
-    return list(dict.fromkeys(blockers)) or scrub.retire_wal(), beyond + scrub.ask(_BEYOND_REACH)
+    outcomes = [(unreached, beyond), scrub.finish(blockers)]
+    for worker in workers:
+        outcomes.append(_WorkerScrub(database, worker, [name for at, name in shards if at == worker], wait).scrubbed())
+    return [each for found, _ in outcomes for each in found], list(
+        dict.fromkeys(each for _, found in outcomes for each in found)
+    )

@@ -1,6 +1,7 @@
 """Queries on triplets. Every search here is exact."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from datetime import datetime
 from functools import cache
@@ -12,10 +13,11 @@ from sqlalchemy import Connection
 
 from forgetdb.frozen.format1 import label_terms, name_id, row_digest, subject_terms, value_terms, word_terms
 from forgetdb.frozen.format2 import owner_term
-from forgetdb.postgres.indexes import IN_NAMESPACE, Indexes
-from forgetdb.postgres.queries import AFTER, STREAM_BATCH, TRIPLETS, Queries
+from forgetdb.postgres.indexes import Indexes
+from forgetdb.postgres.queries import AFTER, IN_NAMESPACE, STREAM_BATCH, TRIPLETS, WITH_TERMS, Queries
 from forgetdb.records import Counts, Row, Triplet, hidden_sources
 from forgetdb.text.identifiers import are_different_ids
+from forgetdb.text.spellings import plain_words
 
 _COLUMNS = "t.id, t.subject, t.relation, t.object, t.sources, t.erased_labels, t.owners"
 _WRITTEN = {
@@ -71,6 +73,8 @@ class Rows(Queries):
 
     def _joined(self, given: str, condition: str, most: int | None = None, **parameters: object) -> list[Row]:
         """One index search for each element of the array `given`. OFFSET keeps the planner from merging them."""
+        if not any(parameters.values()):
+            return []
         each = f"{_SELECT} AND {condition} LIMIT :most OFFSET 0"
         return self._fetch(f"SELECT t.* FROM unnest({given}) given, LATERAL ({each}) t", most=most, **parameters)
 
@@ -82,8 +86,9 @@ class Rows(Queries):
         return self._joined("CAST(:ids AS uuid[])", "t.subject_id = given", most, ids=_ids(names))
 
     def with_objects(self, names: Iterable[str], most: int | None = None) -> list[Row]:
-        with self._without("bitmapscan"):
-            return self._joined("CAST(:ids AS uuid[])", "t.object_id = given", most, ids=_ids(names))
+        ids = _ids(names)
+        with self._without("bitmapscan") if ids and most else nullcontext():
+            return self._joined("CAST(:ids AS uuid[])", "t.object_id = given", most, ids=ids)
 
     def with_relations(self, wordings: Iterable[str], most: int | None = None) -> list[Row]:
         return self._joined(
@@ -92,12 +97,13 @@ class Rows(Queries):
 
     def with_terms(self, queries: Iterable[Iterable[str]], most: int | None = None) -> list[Row]:
         """Rows that have every term of at least one query."""
+        if not (arrays := self._term_arrays(queries)):
+            return []
         return self._fetch(
             f"""SELECT {_COLUMNS} FROM unnest(CAST(:arrays AS text[])) given, LATERAL (
-                    SELECT * FROM (SELECT * FROM forgetdb.triplets WHERE terms @> CAST(given AS int[]) OFFSET 0) found
-                    WHERE namespace = :namespace LIMIT :most
+                    SELECT * FROM (SELECT * FROM forgetdb.triplets WHERE {WITH_TERMS} OFFSET 0) found LIMIT :most
                 ) t""",
-            arrays=self._term_arrays(queries),
+            arrays=arrays,
             most=most,
         )
 
@@ -227,7 +233,13 @@ class Rows(Queries):
     def _term_finder(self) -> Callable[[Row], list[int]]:
         @cache
         def sums(terms: Callable[[str], set[str]], text: str) -> list[int]:
-            return self._checksums(terms(text))
+            # Only a number has terms beyond its words, and only a subject its spelling.
+            words = (
+                plain_words(text)
+                if terms is word_terms or (terms is value_terms and text.replace(" ", "").isalpha())
+                else None
+            )
+            return self._checksums(terms(text) if words is None else words)
 
         def find(row: Row) -> list[int]:
             found = {*sums(subject_terms, row.subject), *sums(word_terms, row.relation), *sums(value_terms, row.object)}

@@ -9,8 +9,8 @@ from pgvector import Vector
 from sqlalchemy import Connection
 
 from forgetdb.frozen.format1 import name_id
-from forgetdb.postgres.indexes import IN_NAMESPACE, NO_FILLER
-from forgetdb.postgres.queries import AFTER, STREAM_BATCH, TRIPLETS, Queries, Tables
+from forgetdb.postgres.indexes import NO_FILLER
+from forgetdb.postgres.queries import AFTER, IN_NAMESPACE, STREAM_BATCH, TRIPLETS, Queries, Tables
 from forgetdb.records import Row, Vectors
 
 _NARROW_SEARCH, _WIDE_SEARCH = 40, 400

@@ -30,6 +30,7 @@ from forgetdb.frozen.format2 import (
     WITHOUT_COUNTRY,
     email_mark,
     id_mark,
+    loose,
     name_patterns,
     number_mark,
     stem_lead,
@@ -42,7 +43,7 @@ from forgetdb.text.identifiers import number_runs, readings_of_number
 from forgetdb.text.loose_names import first_readings, stems_in
 from forgetdb.text.readings import Certainty, Reading, read_loose_name, read_name
 from forgetdb.text.spans import Spans
-from forgetdb.text.spellings import joined
+from forgetdb.text.spellings import joined, plain_words
 from forgetdb.text.surroundings import Text
 
 _JSON_ESCAPE = re.compile(r"\\[nrt]")
@@ -52,6 +53,7 @@ _NAME_BEFORE = regex.compile(
     r"(?:\p{Lu}[\p{L}'’.]*[ -](?:(?:van|von|der|de|da|del|bin) )*)+$|[\p{Han}]+$|[\p{Katakana}ー・]+$"
 )
 _NAME_AFTER = regex.compile(r"(?:,? (?:Jr|Sr)\.?|[ -]\p{Lu}[\p{L}'’]*)+|\p{Han}+|[\p{Katakana}ー・]+")
+_REMEMBERED = 50_000
 
 
 class Mention(NamedTuple):
@@ -105,6 +107,7 @@ class Matcher:
         self._stem_lengths: dict[str, set[tuple[int, ...]]] = defaultdict(set)
         self._names: set[str] = set()
         self._traits = 0
+        self._seen: dict[tuple[str, Role, bool], list[Mention]] = {}
         self.add(patterns)
 
     @classmethod
@@ -112,6 +115,7 @@ class Matcher:
         return cls(name_patterns(clear, list(names), partial=partial))
 
     def add(self, patterns: Iterable[Pattern]) -> None:
+        self._seen.clear()
         for pattern in patterns:
             self._traits |= pattern.traits
             if pattern.traits & STEMS:
@@ -137,6 +141,15 @@ class Matcher:
     def in_text(self, written: str, role: Role, *, cased: bool = False) -> list[Mention]:
         if not self._patterns:
             return []
+        if self._digest is not clear:  # it lives as long as the client, and must keep no text
+            return self._in_text(written, role, cased)
+        if (key := (written, role, cased)) not in self._seen:
+            if len(self._seen) > _REMEMBERED:
+                self._seen.clear()
+            self._seen[key] = self._in_text(written, role, cased)
+        return list(self._seen[key])
+
+    def _in_text(self, written: str, role: Role, cased: bool) -> list[Mention]:
         found = list(self._read(written, written, role, cased))
         if _JSON_ESCAPE.search(written):
             # It may be an escaped line break, or part of a path. The blanks keep the offsets.
@@ -144,6 +157,8 @@ class Matcher:
         return [as_doubtful(m, Reason.AMBIGUOUS_NAME) if m.pattern.traits & DOUBTFUL else m for m in found]
 
     def _read(self, written: str, stored: str, role: Role, cased: bool) -> Iterator[Mention]:
+        if self._surely_lacks(written):
+            return
         text = Text(tokenise(written), role, cased)
         read = [
             (pattern, start, end, reading)
@@ -167,6 +182,17 @@ class Matcher:
             yield Mention(
                 Certainty.CERTAIN, Reason.IDENTIFIER, role, stored, *spans.between(*address.span()), whole, pattern
             )
+
+    def _surely_lacks(self, written: str) -> bool:
+        """Most texts are plain words of which none begins a pattern, and need not be read closely."""
+        if (words := plain_words(written)) is None or (self._traits & NUMBER and _DIGIT.search(written)):
+            return False
+        digest = self._digest
+        if any(lead_of(Token(word, word, word, ""), digest) in self._lengths for word in words):
+            return False
+        return not self._stem_lengths or all(
+            stem_lead(digest, loose(word)) not in self._stem_lengths for word in words[:-1]
+        )
 
     def _around_an_initial(self, tokens: Sequence[Token]) -> Iterator[tuple[Pattern, int, int, Reading]]:
         """Ann B. Lee may be Ann Lee."""

@@ -1,5 +1,6 @@
 """Comparing spellings."""
 
+import re
 from collections.abc import Sequence
 
 from rapidfuzz import fuzz
@@ -41,3 +42,11 @@ def exact_spellings(words: Sequence[Token]) -> set[str]:
     dotless = [caseless(word.text.replace("I", "ı")) for word in words]
     dotless_inside = [word.exact[0] + turkish[1:] for word, turkish in zip(words, dotless, strict=True)]
     return {exact(words), exact(words).replace("ı", "i"), " ".join(dotless), " ".join(dotless_inside)}
+
+
+_PLAIN = re.compile(r"[A-Za-z0-9]+(?:[ -][A-Za-z0-9]+)*")
+
+
+def plain_words(text: str) -> list[str] | None:
+    """The folded words that `tokenise` would give, several times sooner. None for a text that needs it."""
+    return text.lower().replace("-", " ").split() if _PLAIN.fullmatch(text) else None

@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forgetdb.frozen.format1 import key_text, name_key, value_keys, word_terms
+from forgetdb.frozen.format1 import key_text, name_key, tokenise, value_keys, value_terms, word_terms
 from forgetdb.text.mentions import Matcher
 from forgetdb.text.readings import Certainty
+from forgetdb.text.spellings import plain_words
 from forgetdb.text.terms import mention_queries
 from forgetdb.text.wordings import contrast
 
@@ -96,3 +97,10 @@ def test_contrasting_relations():
     assert contrast("Medal 2021", "Medal 2022")
     assert not contrast("Birth Date", "DOB")
     assert not contrast("Place of Birth", "Birthplace")
+
+
+@given(st.text("abT01 -.", max_size=12) | st.sampled_from(["one million", "May", "twelve", "first of May"]))
+def test_plain_words_are_those_that_the_tokeniser_gives(text):
+    if (words := plain_words(text)) is not None:
+        assert words == [token.folded for token in tokenise(text)]
+        assert not text.replace(" ", "").isalpha() or set(words) == value_terms(text)
