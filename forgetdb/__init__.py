@@ -24,6 +24,7 @@ from forgetdb.errors import (
     WrongKey,
 )
 from forgetdb.identity.twins import Twin
+from forgetdb.inference import Derivation, Rule
 from forgetdb.ledger.holds import Hold
 from forgetdb.ledger.receipt_book import StoredReceipt
 from forgetdb.ledger.request_status import ErasureRequest
@@ -55,6 +56,7 @@ __all__ = [
     "ChatReader",
     "Counts",
     "Coverage",
+    "Derivation",
     "Discovered",
     "Effect",
     "Embedder",
@@ -84,6 +86,7 @@ __all__ = [
     "Registration",
     "ReviewItem",
     "Row",
+    "Rule",
     "ScrubReport",
     "StalePlan",
     "Status",

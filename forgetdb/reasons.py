@@ -23,6 +23,7 @@ class Reason(StrEnum):
     SAID = "the person said it, wrote it or was told it"
     COPY = "it repeats a sentence about the person"
     OVERLAP = "it is part of such a sentence, in an overlapping chunk"
+    LINK = "with other rows it implies the fact"
     FROM_SOURCE = "it came from the source"
     SURVIVOR = "an audit found that it still gives a forgotten answer"
     RESTORED = "it matches the hashes of an earlier erasure"
@@ -66,6 +67,8 @@ class Reason(StrEnum):
         "it may be the entity's, and its row has a vector or a key that cannot be made again; "
         "delete takes the whole row, unless an embedder has been attached"
     )
+    LINK_OF_ANOTHER = "it is another entity's fact, but with other rows it implies the forgotten one"
+    COMPLETES_CHAIN = "it completes a chain of rows that implies a forgotten fact"
     OWN_SOURCE = "its source is the entity"
     OTHER_ID = "it has the entity's id in other capitals"
     NEW_VALUE = "it gives a new value for a relation that was forgotten"

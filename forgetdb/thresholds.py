@@ -111,3 +111,15 @@ SUSPECT_OVERLAP = 0.6
 
 LARGE_COUNT = 100
 LARGE_SHARE = 0.5
+
+# Chains of rows that imply a fact. `benchmarks.inference`, on tuning seeds and on EDU-RELAT.
+
+CONFIDENT = 0.85
+"""From this confidence a chain is reported. "A parent's child is a brother" holds by chance in up to 0.82 of cases."""
+LEAST_SUPPORT = 2
+SUBJECTS_COMPARED = 100
+"""How many rows of a relation a rule is learnt from."""
+MOST_EDGES = 300
+"""How many of an entity's rows are followed in each direction."""
+MOST_FACTS_TRACED = 50
+MOST_LINKS_CUT = 100

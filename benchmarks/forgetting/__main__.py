@@ -1,9 +1,10 @@
-"""Compares the closures and a keyword filter over four topologies. Exits 1 if the default closure regresses."""
+"""Compares the closures and a keyword filter over five topologies. Exits 1 if the default closure regresses."""
 
 import argparse
 import multiprocessing
 import os
 import sys
+import tempfile
 import time
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
@@ -14,6 +15,7 @@ from benchmarks.common import table
 from benchmarks.forgetting import generating, paper, running
 from benchmarks.forgetting.reporting import Results
 from benchmarks.forgetting.trials import Scores
+from benchmarks.inference import scoring, worlds
 from forgetdb.reports.pages import Table, save
 
 
@@ -40,7 +42,11 @@ def main() -> None:
     for suite, (scores, _) in zip(suites, outcomes, strict=True):
         by_topology[suite.topology].update(scores)
 
-    results = Results(by_topology)
+    family = options.data and options.data / "people" / "family.json"
+    world = worlds.family(family) if family and family.is_file() else worlds.firms(options.entities, options.seed)
+    with tempfile.TemporaryDirectory() as store:
+        inference = list(scoring.targets(world.name, scoring.run(Path(store), world, options.every)))
+    results = Results(by_topology, inference)
     tuning = " (a tuning seed)" * (options.seed in generating.TUNING_SEEDS)
     source = "of Raeesi and Roed" if options.data else f"of {options.entities} entities, seed {options.seed}{tuning}"
     peak = max(megabytes for _, megabytes in outcomes)

@@ -1,6 +1,6 @@
 """Scores as tables, a chart, and a verdict on the targets."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import product
 from statistics import fmean
 from typing import NamedTuple
@@ -23,7 +23,8 @@ class Target(NamedTuple):
 
 
 class Results:
-    def __init__(self, by_topology: dict[str, Scores]) -> None:
+    def __init__(self, by_topology: dict[str, Scores], inference: Sequence[Target] = ()) -> None:
+        self._inference = inference
         self.by_topology, self.pooled = by_topology, Scores()
         for scores in by_topology.values():
             self.pooled.update(scores)
@@ -77,6 +78,7 @@ class Results:
             )
             measured = f"{left:.1%}, for {cost:.2f} others' rows a forget"
             yield Target(f"wide reaches 0 under top1_anyway ({scope})", measured, left == 0, gating=False)
+        yield from self._inference
 
     def _residuals(self, scope: str) -> Table:
         counts = {name: len(scores.values[scope, "row", FLAT, "residual"]) for name, scores in self.by_topology.items()}

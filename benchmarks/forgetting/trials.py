@@ -12,12 +12,13 @@ from forgetdb import Match, Plan, Question, Reader
 from forgetdb.audit.scores import reveals
 from forgetdb.collections.retriever import Retriever
 from forgetdb.frozen.format1 import clear
-from forgetdb.identity.requests import CLOSURES, Request
+from forgetdb.identity.requests import Request
 from forgetdb.identity.targets import resolve
 from forgetdb.operations.session import Contents
 from forgetdb.planning import closures
 from forgetdb.thresholds import RADIUS
 
+CLOSURES = ("row", "alias", "radius", "wide", "ball")
 FILTER = "keyword filter"
 METHODS = (*CLOSURES, FILTER)
 ENTITY, FLAT, ANYWAY = MODES = ("entity", "flat", "flat, top1_anyway")

@@ -1,6 +1,6 @@
 """Probes, their replay after a delete, and the verdict."""
 
-from forgetdb.audit.auditor import Baseline, ask_full, check_retention, replay
+from forgetdb.audit.auditor import Baseline, ask_full, ask_full_of_the_store, check_retention, replay
 from forgetdb.audit.probes import Case
 from forgetdb.audit.results import Audit, FactResult, Hit, ProbeResult, Trace
 
@@ -13,6 +13,7 @@ __all__ = [
     "ProbeResult",
     "Trace",
     "ask_full",
+    "ask_full_of_the_store",
     "check_retention",
     "replay",
 ]

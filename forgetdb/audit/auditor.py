@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from forgetdb.audit import answers, text_probes
+from forgetdb.audit.chain_probes import still_following
 from forgetdb.audit.findings import Examiner, Finding
 from forgetdb.audit.plain_text import Sighting
 from forgetdb.audit.probes import Case, Fact, Probe, facts_of, probes_for, sample_of
@@ -16,7 +17,9 @@ from forgetdb.collections.protocol import Collections
 from forgetdb.errors import ModelError
 from forgetdb.frozen.format1 import answer_key, key_text
 from forgetdb.models import Reader
+from forgetdb.planning.derivations import without
 from forgetdb.planning.items import doubted
+from forgetdb.planning.tracing import CHAIN_GROUP
 from forgetdb.reasons import Reason
 from forgetdb.records import Match, Row
 
@@ -56,6 +59,23 @@ def ask_full(graph: Graph, collections: Collections, case: Case) -> Baseline:
             audit.give_up(error)
     neighbours = _still_served(graph, case, _neighbours(graph, case))
     return Baseline(case, facts, probes, full, neighbours, audit, text_probes.ask_full(collections, case, audit))
+
+
+def ask_full_of_the_store(graph: Graph, collections: Collections, case: Case, rehearsal: Baseline | None) -> Baseline:
+    """For a caller that holds the write lock. The model's answers are those of a `rehearsal` without it.
+
+    A fact that was written in between is asked of the store alone.
+    """
+    baseline = ask_full(graph, collections, replace(case, reader=None))
+    baseline.case, audit = case, baseline.audit
+    if rehearsal:
+        answered = dict(zip(rehearsal.probes, rehearsal.full, strict=True))
+        baseline.full = [answered.get(*pair) for pair in zip(baseline.probes, baseline.full, strict=True)]
+        clozes = {probe.id: probe.cloze for probe in rehearsal.audit.text_probes}
+        audit.text_probes = [replace(probe, cloze=clozes.get(probe.id)) for probe in audit.text_probes]
+        audit.finished, audit.model_failed = rehearsal.audit.finished, rehearsal.audit.model_failed
+        audit.notes += rehearsal.audit.notes[-1:] * (not audit.finished)
+    return baseline
 
 
 def _neighbours(graph: Graph, case: Case) -> list[Row]:
@@ -116,6 +136,7 @@ def replay(graph: Graph, collections: Collections, baseline: Baseline) -> Audit:
     for probe, result in zip(probes, results, strict=True):
         by_fact[probe.fact].append(result)
     audit.facts = [_fact_result(fact, by_fact[fact], hits[fact]) for fact in baseline.facts if fact in hits]
+    _follow_chains(graph, case, audit)
     if audit.unproven:
         audit.notes.append("no probe passed under FULL, so the replay proves nothing")
     if by_name and probes and (missing := graph.unembedded):
@@ -125,6 +146,21 @@ def replay(graph: Graph, collections: Collections, baseline: Baseline) -> Audit:
             "the search for coincidences was a sample, through the approximate index; the reading of the text is exact"
         )
     return audit
+
+
+def _follow_chains(graph: Graph, case: Case, audit: Audit) -> None:
+    traced, is_deep = case.traced, bool(case.target and case.target.request.closure == "deep")
+    erased = {row.triplet for row in case.deleted if isinstance(row, Row)}
+    asked = [*traced.derivations, *(each for each in traced.of_links if each.fact in erased)]
+    audit.derivations = still_following(graph, asked) if asked else []
+    open_ids = {r.id for r, ruling in case.rulings.items() if isinstance(r, Row) and ruling.decision == "review"}
+    is_spared = any(ruling.group == CHAIN_GROUP and ruling.decision == "keep" for ruling in case.rulings.values())
+    audit.chain_left |= is_spared or (is_deep and bool(without(audit.derivations, open_ids)))
+    if audit.derivations or audit.chain_left:
+        advice = "" if is_deep or audit.chain_left else '; closure="deep" (--closure deep) breaks such chains'
+        audit.notes.append(f"the fact can still be inferred from the rows that remain{advice}")
+    if traced.was_bounded:
+        audit.notes.append("the search for chains that imply the fact was cut short, at an entity with very many rows")
 
 
 def _search_flat(graph: Graph, probes: Sequence[Probe]) -> Sequence[tuple[Trace | None, Trace | None]]:

@@ -14,6 +14,7 @@ from forgetdb.identity.requests import Scope
 from forgetdb.identity.targets import Target
 from forgetdb.models import Reader
 from forgetdb.planning.rulings import Rulings
+from forgetdb.planning.tracing import Traced
 from forgetdb.reasons import Reason
 from forgetdb.records import Record, Ref, Retrieval, Row
 from forgetdb.resources import data_folder
@@ -55,6 +56,7 @@ class Case:
     target: Target | None = None
     """None for a review, which has no name to go on: the ledger kept only hashes of it."""
     names: Sequence[str] = ()
+    traced: Traced = field(default_factory=Traced)
 
     @cached_property
     def deleted(self) -> dict[Record, Reason]:

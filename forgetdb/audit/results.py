@@ -8,6 +8,7 @@ from typing import Any
 from forgetdb.attachments import Coverage, Effect
 from forgetdb.audit.findings import Finding
 from forgetdb.errors import ForgetDBError, ModelError
+from forgetdb.inference import Derivation
 from forgetdb.planning.items import Shown
 from forgetdb.records import HeldRecord, Match
 from forgetdb.status import Status, standing_verdict
@@ -146,6 +147,10 @@ class Audit:
     """What foreign keys, triggers and rules did in the application's tables. It was not audited."""
     held: int = 0
     """Records of the target that holds keep, from this forget or an earlier one."""
+    derivations: list[Derivation] = field(default_factory=list)
+    """Chains of remaining rows that lookups followed to a forgotten fact, or to a row that `deep` took."""
+    chain_left: bool = False
+    """Under `deep`, a chain is left that no open review would break."""
 
     @property
     def clozes(self) -> list[Cloze]:
@@ -218,7 +223,7 @@ class Audit:
         facts = self._evident()
         attached = {hit.match.id for fact in facts for hit in fact.hits if hit.counts}
         loose = sum(item.id not in attached for item in self.survivors) + bool(self.surviving_names)
-        loose += len(self.stale_vectors) + sum(cloze.leaks for cloze in self.clozes)
+        loose += self.chain_left + len(self.stale_vectors) + sum(cloze.leaks for cloze in self.clozes)
         texts_gone = sum(probe.full and not probe.del_on for probe in self.text_probes)
         if not facts and not loose and not texts_gone:
             return 0.0 if self.finished and not self.unproven else None
@@ -239,7 +244,7 @@ class Audit:
         return list(hits.values())
 
     def verdict(self, *, found: bool, in_review: bool) -> Status:
-        if self.survivors or self.surviving_names or self.stale_vectors:
+        if self.survivors or self.surviving_names or self.stale_vectors or self.chain_left:
             return Status.RESIDUAL
         if in_review or self.possible:
             return Status.NEEDS_REVIEW
@@ -270,6 +275,7 @@ class Audit:
             "unconfirmed": self.unconfirmed,
             "text_lost": len(self.text_lost),
             "held": self.held,
+            "derivations": len(self.derivations),
             "stale_vectors": len(self.stale_vectors),
             "notes": self.notes,
             "scope": asdict(self.scope),

@@ -41,7 +41,7 @@ FileFormat = Annotated[
     typer.Option("--format", help="By default, told from the file's name."),
 ]
 
-Closure = Annotated[Literal["row", "alias", "radius", "wide", "ball"], typer.Option(help="How far to reach.")]
+Closure = Annotated[Literal["row", "alias", "radius", "wide", "ball", "deep"], typer.Option(help="How far to reach.")]
 Radius = Annotated[float, typer.Option(help="The least cosine between keys that counts as near.")]
 Html = Annotated[str | None, typer.Option(help="Also write the report to this file, as one page.")]
 

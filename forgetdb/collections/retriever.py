@@ -11,6 +11,7 @@ from rapidfuzz.distance import OSA
 from forgetdb.collections.graph import Query
 from forgetdb.collections.relations import kept_apart, nearest_relation
 from forgetdb.frozen.format1 import key_text, loose_key, name_key, spelling_term, word_terms
+from forgetdb.inference import Rule
 from forgetdb.inputs import MAX_NAME
 from forgetdb.models import Embedder, unit_vectors
 from forgetdb.postgres import Transaction, indexes
@@ -150,6 +151,9 @@ class Retriever:
     def _own_names(self, names: Iterable[str]) -> list[str]:
         referents = self.names.referents("entity", names).values()
         return list({name_key(referent.names[0]): referent.names[0] for referent in referents}.values())
+
+    def rules(self) -> list[Rule]:
+        return self.transaction.rules.all()
 
     def kept_apart(self, asked: Sequence[str], wordings: Sequence[str]) -> set[str]:
         return kept_apart(self, asked, wordings) if wordings else set()

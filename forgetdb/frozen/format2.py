@@ -411,3 +411,8 @@ def held_relation_mark(digest: Digest, wording: str) -> str:
     """The same for "Invoice" and "invoices"."""
     words = content_words(wording) or {name_key(wording)}
     return digest("held relation\0" + " ".join(sorted(word.removesuffix("s") for word in words)))
+
+
+def step_mark(digest: Digest, wording: str, is_forward: bool) -> str:
+    """Of one step in a rule that implies a forgotten fact."""
+    return digest(f"step\0{is_forward:d}\0{name_key(wording)}")

@@ -7,7 +7,7 @@ from forgetdb.errors import InvalidInput
 from forgetdb.inputs import MAX_VALUE, checked_choice, checked_number, checked_text
 from forgetdb.thresholds import RADIUS
 
-Closure = Literal["row", "alias", "radius", "wide", "ball"]
+Closure = Literal["row", "alias", "radius", "wide", "ball", "deep"]
 Scope = Literal["entity", "fact", "source", "review"]
 CLOSURES: tuple[Closure, ...] = get_args(Closure)
 
@@ -48,4 +48,4 @@ class Request:
     @property
     def weighs_evidence(self) -> bool:
         """The other closures are baselines, which go by declared names or by distance alone."""
-        return self.closure in ("radius", "wide")
+        return self.closure in ("radius", "wide", "deep")

@@ -122,6 +122,7 @@ def create_server(db: ForgetDB) -> MCPServer:
             "kept_nearby": _rows(sorted(made.kept, key=lambda item: -(item.cosine or 0))[:_KEPT_SHOWN]),
             "registrations_erased": [registration._asdict() for registration in made.registrations],
             "held": _rows([*made.held, *(excerpt for excerpt in made.excerpts if excerpt.held)]),
+            "can_be_inferred_from": [chain.description for chain in made.derivations],
             "warnings": made.warnings,
             "suggestions": made.suggestions,
             "needs_confirming": made.needs_confirming,

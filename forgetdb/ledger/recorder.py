@@ -8,7 +8,7 @@ from forgetdb.collections.actions import Action, Unlabel
 from forgetdb.collections.graph import Graph
 from forgetdb.collections.labels import labels_by_mark
 from forgetdb.frozen.format1 import Hasher, erased_mark, exact_mark, name_mark, request_mark, source_mark
-from forgetdb.frozen.format2 import alias_mark, record_mark, sketch_of
+from forgetdb.frozen.format2 import alias_mark, record_mark, sketch_of, step_mark
 from forgetdb.identity.targets import Target
 from forgetdb.ledger import chain
 from forgetdb.ledger.chain import Chain
@@ -48,6 +48,7 @@ def record_erasure(
     marks = marks_of(hasher, target)
     add_names(marks, hasher, target, plan.known)
     marks.sketches = {sketch_of(hasher, vector) for vector in graph.relation_vectors(target.wordings)}
+    marks.chains = {tuple(step_mark(hasher, *step) for step in rule.steps) for rule in plan.traced.rules}
     if plan.spellings_contested and not target.forgotten:
         marks.flags.add("contested")
     if parents and not target.values:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
+from forgetdb.english import plural
 from forgetdb.errors import BrokenLedger, InvalidInput
 from forgetdb.ledger.history import History
 from forgetdb.ledger.receipt_book import StoredReceipt, requests_of
@@ -25,11 +26,12 @@ _FIGURES = (
     "A",
     "retention_probes",
     "retention_lost",
+    "derivations",
 )
 _KINDS = {"entity": "everything about one person or entity", "fact": "one fact", "source": "one source"}
 _NEVER_COVERED = (
     "Backups, logs, caches, exports and source documents outside this database.",
-    "Text that describes the person, or facts that imply what was erased, without a name, an id or an identifier.",
+    "Text that describes the person without a name or an identifier; and inference beyond short chains of facts.",
     "Anything written to the application's own tables after the last audit.",
 )
 
@@ -65,6 +67,13 @@ def _coverage(request: ErasureRequest, history: History) -> tuple[list[str], lis
     reviewed = sum(len(history.erasures[r.id].kept) for r in forgets)
     covered = ["The facts and documents that forgetdb stores.", *(f"The table {name}." for name in sorted(tables))]
     covered += ["A language model's answers to the audit's questions."] * asked_a_model
+    # A deep forget's chains go with its review, and are counted in its status.
+    facts = {
+        r.id: frozenset(history.erasures[r.id].marks.asked | history.erasures[r.id].marks.as_worded) for r in forgets
+    }
+    broken = {facts[r.id]: r.position for r in forgets if r.closure == "deep"}
+    traced = [r for r in forgets if r.position > broken.get(facts[r.id], 0)]
+    chains = sum((receipt.audit or {}).get("derivations", 0) for receipt in traced)
     beyond = {
         f"Tables that were not attached: {', '.join(sorted(unattached))}.": unattached,
         f"Parts of those tables that were not read: {', '.join(scopes[-1]['unread']) if scopes else ''}.": scopes
@@ -74,6 +83,7 @@ def _coverage(request: ErasureRequest, history: History) -> tuple[list[str], lis
             r.closure in ("row", "alias", "ball") for r in last
         ),
         f"Records that a reviewer chose to keep: {reviewed}.": reviewed,
+        f"An erased fact can still be inferred, from {plural(chains, 'chain')} of remaining records.": chains,
         "Erased bytes in the database's files, until they are scrubbed.": not request.scrubbed,
         "Later writes: they are no longer suppressed.": not request.suppressing,
     }

@@ -1,6 +1,6 @@
 """The steps that every erasure shares: holds, the delete itself, and the audit after it."""
 
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Callable, Iterable, Sequence, Set
 from datetime import UTC, datetime
 
 from forgetdb import audit
@@ -64,6 +64,14 @@ def erase(
     contents.collections.apply(actions)
     if len(contents.collections.get(record.id for record in before)) < len(before):
         raise TableError("a foreign key would delete rows that a hold keeps; hold the rows that they refer to as well")
+
+
+def rehearsed(session: Session, case_of: Callable[[Contents, History], audit.Case]) -> audit.Baseline | None:
+    """A model is asked its FULL questions before the write lock is taken, so that no writer waits for it."""
+    if not session.reader:
+        return None
+    with session.consult() as (contents, history):
+        return audit.ask_full(contents.graph, contents.collections, case_of(contents, history))
 
 
 def conclude(session: Session, receipt_id: str, baseline: audit.Baseline, written: Contents, *, found: bool) -> Receipt:

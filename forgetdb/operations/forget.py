@@ -29,6 +29,7 @@ from forgetdb.operations.erasing import (
     holding,
     of_requests,
     refuse_held_cascades,
+    rehearsed,
     set_aside,
 )
 from forgetdb.operations.session import Contents, Session
@@ -57,6 +58,15 @@ class Planned(NamedTuple):
     """Previous forgets of the same target."""
 
 
+class Prepared(NamedTuple):
+    planned: Planned
+    case: audit.Case
+    origin: Origin
+    kept_aliases: list[Alias]
+    offered: bool
+    """The plan had something to erase, before the caller's decisions."""
+
+
 def forget(
     session: Session,
     request: Request,
@@ -69,19 +79,24 @@ def forget(
 ) -> Receipt:
     session.database.confirm()
     _embed_if_needed(session, request)
-    with session.write() as (contents, history):
-        target, plan, earlier = _plan(contents, history, request)
-        origin = fit_for_the_ledger(origin, _secrets(target, plan), history)
-        offered, holds, marks = not plan.is_empty, holding(contents, history), marks_on(target)
+
+    def prepare(contents: Contents, history: History) -> Prepared:
+        planned = target, plan, _ = _plan(contents, history, request)
+        checked, offered = fit_for_the_ledger(origin, _secrets(target, plan), history), not plan.is_empty
         kept, kept_aliases = _decide(plan, edited, review)
         if edited or review != "report":
-            _settle(contents, plan, holds, marks)
+            _settle(contents, plan, holding(contents, history), marks_on(target))
         if not force:
             _refuse_if_large(contents, plan)
-        case = audit.Case(
-            request.scope, plan.rulings(), session.retrieval, session.reader, kept, target, _read_for(plan)
-        )
-        baseline = audit.ask_full(contents.graph, contents.collections, case)
+        asking = session.retrieval, session.reader
+        case = audit.Case(request.scope, plan.rulings(), *asking, kept, target, _read_for(plan), plan.traced)
+        return Prepared(planned, case, checked, kept_aliases, offered)
+
+    rehearsal = rehearsed(session, lambda *state: prepare(*state).case)
+    with session.write() as (contents, history):
+        (target, plan, earlier), case, origin, kept_aliases, offered = prepare(contents, history)
+        holds, marks, kept = holding(contents, history), marks_on(target), case.kept
+        baseline = audit.ask_full_of_the_store(contents.graph, contents.collections, case, rehearsal)
         baseline.audit.inherit(erasure.receipt.audit for erasure in earlier)
         baseline.audit.note_shared_words(len(plan.shared_words))
         baseline.audit.notes += plan.warnings

@@ -10,7 +10,15 @@ from forgetdb.ledger.doubts import Asked, for_reviewer, in_review
 from forgetdb.ledger.history import History
 from forgetdb.ledger.receipt_book import requests_of
 from forgetdb.ledger.suppression import Suppression
-from forgetdb.operations.erasing import conclude, erase, holding, of_requests, refuse_held_cascades, set_aside
+from forgetdb.operations.erasing import (
+    conclude,
+    erase,
+    holding,
+    of_requests,
+    refuse_held_cascades,
+    rehearsed,
+    set_aside,
+)
 from forgetdb.operations.scan import returned_names
 from forgetdb.operations.session import Contents, Session
 from forgetdb.planning.context import with_context
@@ -18,6 +26,7 @@ from forgetdb.planning.items import Shown, by_reviewer, decisions_on
 from forgetdb.planning.row_rule import settled_rows
 from forgetdb.planning.rulings import Rulings, actions_of
 from forgetdb.planning.texts import with_surroundings
+from forgetdb.planning.tracing import CHAIN_GROUP
 from forgetdb.reasons import Reason
 from forgetdb.receipt import Receipt
 from forgetdb.records import Record, Ref
@@ -39,20 +48,29 @@ def decide(session: Session, delete: Sequence[Ref], keep: Sequence[Ref], by: str
     if not delete and not keep:
         raise InvalidInput("give the ids of the rows to delete or keep")
     session.database.confirm()
+    asking = session.retrieval, session.reader
+    rehearsal = rehearsed(session, lambda *state: audit.Case("review", _decided(*state, delete, keep)[0], *asking))
     with session.write() as (contents, history):
-        asked = in_review(contents.collections, session.hasher, history.in_force())
-        # A keep can be changed, row by row.
-        earlier = in_review(contents.collections, session.hasher, history.in_force(), kept=True)
-        changed = {
-            r: doubt._replace(ruling=doubt.ruling._replace(group="")) for r, doubt in earlier.items() if r.id in delete
-        }
-        asked = changed | asked
-        decisions = decisions_on(for_reviewer(asked), delete, keep, "{} does not await review")
-        decided = {r: by_reviewer(ruling, decisions[r.id]) for r, (ruling, _) in asked.items() if r.id in decisions}
-        parents = {receipt for record in decided for receipt in asked[record].receipts}
-        unkept = [exact_mark(session.hasher, record.content) for record in changed]
-        following = follow_up(session, contents, history, decided, parents, "review", by=by, unkept=unkept)
+        decided, parents, unkept = _decided(contents, history, delete, keep)
+        following = follow_up(session, contents, history, decided, parents, "review", rehearsal, by=by, unkept=unkept)
     return following()
+
+
+def _decided(
+    contents: Contents, history: History, delete: Sequence[Ref], keep: Sequence[Ref]
+) -> tuple[Rulings, set[str], list[str]]:
+    """The rulings, the erasures that waited for them, and the marks of the records that are kept no longer."""
+    asked = in_review(contents.collections, history.hasher, history.in_force())
+    # A keep can be changed, row by row.
+    earlier = in_review(contents.collections, history.hasher, history.in_force(), kept=True)
+    changed = {
+        r: doubt._replace(ruling=doubt.ruling._replace(group="")) for r, doubt in earlier.items() if r.id in delete
+    }
+    asked = changed | asked
+    decisions = decisions_on(for_reviewer(asked), delete, keep, "{} does not await review")
+    decided = {r: by_reviewer(ruling, decisions[r.id]) for r, (ruling, _) in asked.items() if r.id in decisions}
+    parents = {receipt for record in decided for receipt in asked[record].receipts}
+    return decided, parents, [exact_mark(history.hasher, record.content) for record in changed]
 
 
 def follow_up(
@@ -62,6 +80,7 @@ def follow_up(
     decided: Rulings,
     parents: set[str],
     kind: str,
+    rehearsal: audit.Baseline | None = None,
     **about: object,
 ) -> Callable[[], Receipt]:
     """Erase for earlier forgets. What this returns audits the result, and is called once that is committed."""
@@ -76,8 +95,9 @@ def follow_up(
     }
     kept = {record: ruling for record, ruling in decided.items() if ruling.reason is Reason.REVIEWER_KEPT}
     case = audit.Case("review", still_open | decided, session.retrieval, session.reader, kept)
-    baseline = audit.ask_full(contents.graph, contents.collections, case)
+    baseline = audit.ask_full_of_the_store(contents.graph, contents.collections, case, rehearsal)
     baseline.audit.inherit(history.receipts[parent].audit for parent in parents)
+    baseline.audit.chain_left = any(ruling.group == CHAIN_GROUP for ruling in spared.values())
     baseline.audit.scope = contents.attached.scope()
     baseline.audit.effects = contents.attached.effects(list(actions_of(decided)))
     lineage = [e for e in history.in_force() if e.receipt.id in parents or parents.intersection(e.parents)]

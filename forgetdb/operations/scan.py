@@ -7,12 +7,14 @@ from itertools import islice
 from forgetdb.frozen.format1 import Digest, exact_mark
 from forgetdb.frozen.format2 import alias_mark
 from forgetdb.ledger.history import Erasure, History
+from forgetdb.ledger.later_chains import LaterChains
 from forgetdb.ledger.screen import Screen
 from forgetdb.ledger.suppression import Objections, Suppression
 from forgetdb.operations.erasing import holding
 from forgetdb.operations.session import Contents
 from forgetdb.planning.row_rule import is_anothers_own_name, is_idle_key
 from forgetdb.planning.rulings import Ruling
+from forgetdb.planning.tracing import ANOTHERS_LINK
 from forgetdb.reasons import Reason
 from forgetdb.records import Alias, Progress, Record, Registration, Row, TextRecord
 
@@ -39,6 +41,7 @@ def scan(contents: Contents, history: History, progress: Progress, *, lifted: bo
     found, suppression = Scan(), Suppression(history, contents.graph, lifted=lifted)
     records, total = contents.collections.scan(), contents.transaction.rows.count()
     suspects: dict[str, TextRecord] = {}
+    chains = LaterChains(history, contents.graph)
     while batch := list(islice(records, _BATCH)):
         objected = suppression.objections(batch)
         for record in batch:
@@ -49,11 +52,15 @@ def scan(contents: Contents, history: History, progress: Progress, *, lifted: bo
                 and (record in objected or any(history.copies.among([record.text])))
             ):
                 suspects[record.part.row] = record
+        chains.notice(batch)
         found.triplets += sum(isinstance(record, Row) for record in batch)
         found.sentences += sum(not isinstance(record, Row) for record in batch)
         progress("Reading", found.triplets, total)
     _read_in_context(contents, history, list(suspects.values()), found)
     _drop_what_format_1_kept(contents, found)
+    for row, erasure in chains.newest_links():
+        if row not in found.returned:
+            found.doubtful.setdefault(row, {})[erasure] = ANOTHERS_LINK._replace(reason=Reason.COMPLETES_CHAIN)
     _leave_what_is_held(contents, history, found)
     found.names, found.declarations = returned_names(contents, suppression, history.hasher)
     for entity in contents.transaction.entities.stream() if history.erasures else ():

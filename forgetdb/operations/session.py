@@ -141,8 +141,6 @@ class Session:
     def write(self, *, keep: bool = True) -> Iterator[tuple[Contents, History]]:
         """The history is current for the whole block, since no one else can append while we hold the lock."""
         with self._turn(), self.database.write(self.namespace, keep=keep) as transaction:
-            if self.reader:
-                transaction.wait_for_models()
             try:
                 self._history = self._history.caught_up(transaction.entries)
             except BaseException:

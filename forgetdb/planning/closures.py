@@ -1,4 +1,4 @@
-"""The five closures: which records are put to the rule, and what is taken beyond it."""
+"""The closures: which records are put to the rule, and what is taken beyond it."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -29,6 +29,7 @@ from forgetdb.planning.plans import Plan
 from forgetdb.planning.row_rule import settled_rows
 from forgetdb.planning.rulings import Ruling, Rulings
 from forgetdb.planning.texts import Texts
+from forgetdb.planning.tracing import trace
 from forgetdb.reasons import Reason
 from forgetdb.records import ERASED_LABEL, UNKNOWN_LABEL, Record, Row
 from forgetdb.text.wordings import contrast
@@ -87,6 +88,13 @@ def plan(graph: Graph, collections: Collections, target: Target, earlier: Ruling
     if request.closure == "wide":
         deleted = {record.id for record, ruling in rulings.items() if ruling.removes and isinstance(record, Row)}
         rulings |= dict.fromkeys(_next_served(graph, target, deleted), Ruling("delete", Reason.WIDE))
+    if request.scope == "fact":
+        made.traced, links = trace(graph, target, rulings)
+        rulings |= {
+            row: link
+            for row, link in links.items()
+            if row not in rulings or rulings[row].reason is not Reason.REVIEWER_KEPT
+        }
     made.fill(with_context(graph, rulings), cosines)
     return made
 

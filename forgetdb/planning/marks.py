@@ -82,6 +82,8 @@ class Marks:
     """The sentences that were cut."""
     documents: set[str] = field(default_factory=set)
     """The keys of those that they were cut from."""
+    chains: set[tuple[str, ...]] = field(default_factory=set)
+    """The steps of each rule that implies the fact, if the closure was `deep`."""
 
     def to_json(self) -> dict[str, Any]:
         return {name: sorted(marks) for name in self.__slots__ if (marks := getattr(self, name))}

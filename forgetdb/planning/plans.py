@@ -11,9 +11,11 @@ from forgetdb.frozen.format1 import plan_basis
 from forgetdb.identity.known import Known
 from forgetdb.identity.requests import Request
 from forgetdb.identity.sources import Found
+from forgetdb.inference import Derivation
 from forgetdb.inputs import checked_choice
 from forgetdb.planning.items import Excerpt, Item, Shown, by_reviewer, decisions_on, ruling_of, shown
 from forgetdb.planning.rulings import Decision, Rulings, grouped
+from forgetdb.planning.tracing import Traced
 from forgetdb.records import INTERNAL, Alias, Record, Ref, Registration, Row
 
 
@@ -50,12 +52,18 @@ class Plan:
     held: list[Item] = field(default_factory=list)
     """Rows that leave all retrieval, and that a hold keeps."""
     warnings: list[str] = field(default_factory=list)
+    traced: Traced = field(default_factory=Traced, kw_only=True, compare=False, repr=False, metadata=INTERNAL)
     known: Known = field(default_factory=Known, kw_only=True, compare=False, repr=False, metadata=INTERNAL)
     considered: Found = field(default_factory=dict, kw_only=True, compare=False, repr=False, metadata=INTERNAL)
     """Every record that was put to the rule."""
     spellings_contested: bool = field(default=False, kw_only=True, compare=False, repr=False, metadata=INTERNAL)
     lists_aliases: bool = field(default=True, kw_only=True, compare=False, repr=False, metadata=INTERNAL)
     """A plan file of format 1 has no place for them."""
+
+    @property
+    def derivations(self) -> list[Derivation]:
+        """Chains of rows that imply the fact. The `deep` closure breaks them, and the others leave them."""
+        return self.traced.derivations
 
     def _decided(self) -> list[tuple[Decision, Shown]]:
         lists: list[tuple[Decision, list[Item]]] = [

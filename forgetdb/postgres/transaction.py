@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from sqlalchemy import Connection
 
 from forgetdb.postgres.attached.catalog import Catalog
+from forgetdb.postgres.declared_rules import DeclaredRules
 from forgetdb.postgres.entries import Entries
 from forgetdb.postgres.held_rows import HeldRows
 from forgetdb.postgres.indexes import Indexes
@@ -19,7 +20,7 @@ from forgetdb.postgres.rows import Rows
 from forgetdb.postgres.segments import Segments
 from forgetdb.postgres.vectors import VectorQueries
 
-CONTENT_TABLES = ("key_vectors", "wording_vectors", "triplets", "aliases", "names", "registrations", "held")
+CONTENT_TABLES = ("key_vectors", "wording_vectors", "triplets", "aliases", "names", "registrations", "held", "rules")
 PASSAGE_TABLES = ("passage_vectors", "passages")
 _SECONDS_BEFORE_NOTICE = 1.0
 _WAITING = "waiting for another writer of this namespace, such as a load, to finish"
@@ -36,6 +37,7 @@ class Transaction(Queries):
         self.passages = PassageRows(connection, namespace, vector_schema)
         self.entries = Entries(connection, namespace)
         self.held = HeldRows(connection, namespace)
+        self.rules = DeclaredRules(connection, namespace)
         self.catalog = Catalog(connection, namespace, vector_schema)
 
     def indexes_of(self, tables: Tables) -> Indexes:

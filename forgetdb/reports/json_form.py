@@ -11,6 +11,7 @@ from forgetdb.audit.grid import GridReport
 from forgetdb.documents import Passage
 from forgetdb.formats.files import FilePath, as_path, writing
 from forgetdb.identity.twins import Twin
+from forgetdb.inference import Derivation
 from forgetdb.operations.verify import VerifyReport
 from forgetdb.planning.items import Excerpt, Item
 from forgetdb.planning.plans import Plan
@@ -23,6 +24,8 @@ _DERIVED: dict[type, tuple[str, ...]] = {
     ScrubReport: ("ok",),
     Item: ("code",),
     Excerpt: ("code", "source", "table", "key", "deletes_row", "held"),
+    Plan: ("derivations",),
+    Derivation: ("description",),
     Receipt: ("scope",),
     Effect: ("description",),
     Passage: ("source", "owner", "document", "metadata"),

@@ -10,6 +10,7 @@ from forgetdb.audit.results import Audit, Trace
 from forgetdb.english import plural
 from forgetdb.errors import InvalidInput
 from forgetdb.formats.files import FilePath, as_path
+from forgetdb.inference import Derivation
 from forgetdb.operations.verify import ReturnedRow, VerifyReport
 from forgetdb.planning.items import Excerpt, Shown
 from forgetdb.planning.plans import Plan
@@ -121,6 +122,11 @@ def _names(title: str, names: Sequence[str], audience: Audience = "both") -> Tab
     return Table(title, (), [[name] for name in names], audience=audience)
 
 
+def _chains(title: str, derivations: Sequence[Derivation]) -> Table:
+    more = [f"and {len(derivations) - _MOST_LISTED:,} more"] * (len(derivations) > _MOST_LISTED)
+    return _names(title, [each.description for each in derivations[:_MOST_LISTED]] + more)
+
+
 def _plan(plan: Plan) -> Page:
     kept = sorted(plan.kept, key=lambda item: -(item.cosine or 0))
     return Page(
@@ -131,6 +137,7 @@ def _plan(plan: Plan) -> Page:
         _filled(
             _listing("Delete", [*plan.delete, *_of(plan.excerpts, "delete")], _MOST_LISTED),
             _listing("Hold, and do not erase", [*plan.held, *(e for e in plan.excerpts if e.held)], _MOST_LISTED),
+            _chains("The fact can be inferred from", plan.derivations),
             _names("The database will also do this", list(map(str, plan.effects))),
             _names("Erase aliases", [f"{alias.name} = {alias.alias}" for alias in plan.aliases]),
             _names("Erase from the registry", [f"{r.entity}: {r.kind} {r.text}" for r in plan.registrations]),
@@ -210,7 +217,8 @@ def _receipt(receipt: Receipt) -> Page:
     return Page(
         "Forget",
         receipt.status.passed and (not scrub or scrub.ok),
-        f"{receipt.status}: {deleted} deleted; {receipt.status.meaning}",
+        f"{receipt.status}: {deleted} deleted; {receipt.status.meaning}"
+        + ", but the fact can still be inferred" * (receipt.status.passed and bool(audit.derivations)),
         [
             f"receipt {receipt.id}" + f", reference {receipt.reference}" * bool(receipt.reference),
             *[f"{intact} of {neighbours} neighbouring facts answer as before"] * bool(neighbours),
@@ -224,6 +232,7 @@ def _receipt(receipt: Receipt) -> Page:
             *_audit(audit),
             _surviving_answers(audit),
             _listing("Still giving the answer", audit.survivors, _MOST_LISTED),
+            _chains("Can still be inferred from", audit.derivations),
             _names("Still declared as aliases", audit.surviving_names),
             _names("No longer answered", [" / ".join(match.triplet) for match in audit.retention_lost], "terminal"),
             _model_answers(audit),

@@ -100,6 +100,11 @@ class Aliases(Body):
     kind: Literal["entity", "relation"] = "entity"
 
 
+class Rule(Body):
+    relation: Name
+    path: Annotated[list[Name], Field(min_length=1, max_length=3)]
+
+
 class OptionalName(Body):
     name: Name | None = None
 
@@ -133,7 +138,7 @@ class Target(Body):
     relation: Name | None = None
     object: Value | None = None
     source: Name | None = None
-    closure: Literal["row", "alias", "radius", "wide", "ball"] = "radius"
+    closure: Literal["row", "alias", "radius", "wide", "ball", "deep"] = "radius"
     radius: Annotated[Cosine, Field(ge=0)] = 0.6
 
 

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from forgetdb import (
     Alias,
     Coverage,
+    Derivation,
     Effect,
     Excerpt,
     Item,
@@ -91,6 +92,7 @@ class Plan(BaseModel):
     excerpts: list[Excerpt]
     effects: list[Effect]
     held: list[Item]
+    derivations: list[Derivation]
     warnings: list[str]
     scope: Coverage
 
@@ -101,6 +103,7 @@ class Audit(BaseModel):
     R: float | None
     A: float | None
     failed_full: int
+    derivations: list[Derivation]
     retention_probes: int
     survivors: list[Item | Excerpt]
     notes: list[str]

@@ -14,6 +14,7 @@ from forgetdb import (
     Erased,
     Match,
     Row,
+    Rule,
     StoreStatus,
 )
 from forgetdb.server import bodies, responses
@@ -131,6 +132,24 @@ async def aliases(request: Request, body: bodies.OptionalName) -> Response:
 async def unalias(request: Request, body: bodies.Aliases) -> Response:
     """Take aliases away from a name. Needs `write`."""
     return small_json({"removed": await store_for(request, "write").unalias(body.name, *body.aliases, kind=body.kind)})
+
+
+@router.get("/rules", response_model=list[Rule])
+async def rules(request: Request) -> Response:
+    """The declared rules. Needs `read`."""
+    return small_json(await store_for(request, "read").rules())
+
+
+@router.post("/rules", response_model=Rule)
+async def add_rule(request: Request, body: bodies.Rule) -> Response:
+    """Declare that a chain of rows implies a relation. It decides what `deep` erases, and so needs `forget`."""
+    return small_json(await store_for(request, "forget").add_rule(body.relation, *body.path))
+
+
+@router.post("/rules/remove", response_model=dict[str, int])
+async def remove_rule(request: Request, body: bodies.Rule) -> Response:
+    """Take back a rule. Needs `forget`."""
+    return small_json({"removed": int(await store_for(request, "forget").remove_rule(body.relation, *body.path))})
 
 
 @router.get("/erasures", response_model=list[Erased])

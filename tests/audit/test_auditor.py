@@ -178,3 +178,12 @@ def test_settling_a_review_keeps_what_the_model_showed(open_db, reply, status, b
     assert settled.status == status
     again = db.forget("Mira Halvorsen")
     assert (again.status, status in " ".join(again.audit.notes)) == ("not_found", status != "verified")
+
+
+def test_a_large_erasure_is_sampled_and_a_survivor_outside_the_sample_is_found(db):
+    db.add_many([("Mira Halvorsen", "Visited", f"place {n}") for n in range(260)], embed=False)
+    plan = db.plan("Mira Halvorsen")
+    plan.decide(plan.delete[-1].id, "keep")
+    receipt = db.forget(plan, force=True, check=False)
+    assert "200 of 260 facts were asked about; the text was read for all of them" in receipt.audit.notes
+    assert (receipt.status, [item.object for item in receipt.audit.survivors]) == ("residual", ["place 259"])

@@ -7,8 +7,9 @@ from benchmarks.forgetting import generating, membership, paper, running
 from benchmarks.forgetting.cases import HELD_OUT
 from benchmarks.forgetting.reporting import Results
 from benchmarks.forgetting.trials import ANYWAY, ENTITY, FILTER, SEARCH
+from benchmarks.inference import scoring, worlds
 from forgetdb.audit.probes import formats, prompt
-from forgetdb.planning import closures
+from forgetdb.planning import closures, derivations
 from forgetdb.planning.fact_rule import FactRule
 from forgetdb.reasons import Reason
 from forgetdb.reports.pages import save
@@ -62,3 +63,13 @@ def test_the_papers_databases_run_in_upstreams_layout(tmp_path, data):
     scores = running.run(tmp_path / "store", suite, every=9, sweep=False).values
     assert any(scores["fact", "alias", ANYWAY, "residual"])
     assert not any(scores["fact", "radius", ENTITY, "residual"])
+
+
+def test_the_inference_topology_meets_its_targets_and_fails_without_its_rules(tmp_path, monkeypatch):
+    def missed_in(folder, every):
+        counts = scoring.run(tmp_path / folder, worlds.firms(8, seed=1), every)
+        return [target.name for target in scoring.targets("generated", counts) if not target.met]
+
+    assert missed_in("whole", 6) == []
+    monkeypatch.setattr(derivations, "CONFIDENT", 1.01)
+    assert len(missed_in("weakened", 20)) == 2

@@ -123,3 +123,15 @@ def test_probes_for_this_machine_pass_no_proxy(monkeypatch, host):
         monkeypatch.setenv("http_proxy", proxy.removesuffix("/v1"))
         ChatReader(url.replace("127.0.0.1", host), "m").answer([Question("a")])
     assert (len(proxied), len(received)) == (0, 1)
+
+
+def test_no_writer_waits_while_the_model_answers(open_db):
+    writer, written = open_db(), []
+
+    class Writing:
+        def answer(self, questions):
+            written.append(writer.add("Mira Halvorsen", f"Note {len(written)}", "late"))
+            return [question.facts[0][2] if question.facts else "unknown" for question in questions]
+
+    receipt = with_mira(open_db(model=Writing())).forget("Mira Halvorsen")
+    assert (receipt.status, len(receipt.deleted), written[0].added, written[-1].suppressed) == ("verified", 5, 1, 1)

@@ -29,6 +29,7 @@ def contents(sql, namespace):
         "SELECT kind, text FROM forgetdb.registrations",
         "SELECT kind, name, referent, claimants FROM forgetdb.names",
         "SELECT record FROM forgetdb.held",
+        "SELECT relation, path FROM forgetdb.rules",
     ]
     assert len(queries) == len(CONTENT_TABLES)
     return [sorted(sql.execute(f"{query} WHERE namespace = %s", [namespace]).fetchall()) for query in queries]

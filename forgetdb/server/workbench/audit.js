@@ -35,6 +35,7 @@ export function answers({ audit, deleted, excerpts }) {
   const cut = excerpts.filter((item) => item.decision === "delete" && !item.held);
   return [
     section("Still giving the answer", audit.survivors, record, { tone: "bad" }),
+    section("It can still be inferred from", audit.derivations, (chain) => chain.description, { tone: "doubt" }),
     section("Before and after", probes, question),
     section("Erased facts", deleted, (triplet) => triplet.join(" / "), { open: false }),
     section("Text that was cut", cut, record, { open: false }),

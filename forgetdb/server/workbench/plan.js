@@ -56,6 +56,8 @@ export async function showPlan(target, signal, notice) {
     plan.delete.length > 0 && drawClosure(name, aliases, { delete: rows.going, review: rows.doubtful, keep: rows.kept }),
     doubts(rows.doubtful, choices),
     section("To erase", rows.going, (item) => choices.row(item, "delete"), { tone: "bad" }),
+    section(target.closure === "deep" ? "Chains that imply it, and will be broken" : "It can still be inferred from these; see Advanced",
+      plan.derivations, (chain) => chain.description, { tone: "doubt" }),
     section("Kept under a hold", rows.held, record, { tone: "doubt" }),
     section("The database will also do this", plan.effects, (effect) => effect.description),
     section("Nearby, and kept", rows.kept, record, { open: false, tone: "good" }),

@@ -1,0 +1,1 @@
+"""Facts that other rows imply, scored by rules that the product is not given."""
