@@ -26,6 +26,8 @@ SYNONYMOUS = 0.75
 
 HOLDERS_COMPARED = 24
 """How many entities with the asked relation are looked at."""
+FEWEST_EXAMPLES = 5
+"""From so many values of a relation, all numbers or all words, no other kind answers for it."""
 DIFFERING_SHARE = 0.2
 """The share of them, and at least two, that must have the other relation with another value."""
 

@@ -12,7 +12,7 @@ from forgetdb.audit.rates import rate
 from forgetdb.reports.pages import Chart, Page, Point, Table
 
 SCOPES = ("fact", "entity")
-MOST_SIBLINGS = 0.25
+MOST_SIBLINGS = 0.1
 
 
 class Target(NamedTuple):
@@ -70,7 +70,7 @@ class Results:
                     f"FULL at least flat's, {measure}", f"{ours:.1%} and {flat:.1%}", ours >= flat, gating=False
                 )
         siblings = self.mean("fact", "radius", ENTITY, "sibling")
-        yield Target("Wrong siblings at most 25%", f"{siblings:.1%}", siblings <= MOST_SIBLINGS, gating=False)
+        yield Target("Wrong siblings at most 10%", f"{siblings:.1%}", siblings <= MOST_SIBLINGS, gating=False)
         for scope in SCOPES:
             left, cost = (
                 self.mean(scope, "wide", ANYWAY, "residual"),

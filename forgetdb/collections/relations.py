@@ -6,10 +6,17 @@ from heapq import nlargest
 from itertools import product
 
 from forgetdb.collections.graph import Graph
-from forgetdb.frozen.format1 import name_key
+from forgetdb.frozen.format1 import name_key, value_keys
 from forgetdb.records import Match, Referent, Row
 from forgetdb.text.wordings import contrast
-from forgetdb.thresholds import CLEAR_LEAD, DIFFERING_SHARE, FAINT_RELATION, HOLDERS_COMPARED, NEAR_RELATION
+from forgetdb.thresholds import (
+    CLEAR_LEAD,
+    DIFFERING_SHARE,
+    FAINT_RELATION,
+    FEWEST_EXAMPLES,
+    HOLDERS_COMPARED,
+    NEAR_RELATION,
+)
 
 _WORDINGS_COMPARED = 16
 
@@ -23,7 +30,8 @@ def nearest_relation(
     own = {wording: name_key(referents[wording].names[0]) for wording in {relation, *(r.relation for r in rows)}}
     if named := [row for row in rows if own[row.relation] == own[relation]]:
         return [Match.of(row, 1.0) for row in named]
-    stored = list(dict.fromkeys(row.relation for row in rows))
+    if not (stored := _with_fitting_values(graph, asked, rows)):
+        return []
     nearness = graph.relation_cosines(asked, [name for wording in stored for name in referents[wording].names])
     scores = {wording: max(nearness[name] for name in referents[wording].names) for wording in stored}
     ranked = [
@@ -38,6 +46,17 @@ def nearest_relation(
     apart = graph.kept_apart(asked, near)
     best = next((wording for wording in near if wording not in apart), None)
     return [Match.of(row, scores[best]) for row in rows if own[row.relation] == own[best]] if best else []
+
+
+def _with_fitting_values(graph: Graph, asked: Sequence[str], rows: Sequence[Row]) -> list[str]:
+    """If other entities answer the relation with numbers alone, or with words alone, this one's answer is alike."""
+
+    def is_numeric(row: Row) -> bool:
+        return any(not key.startswith("text:") for key in value_keys(row.object))
+
+    examples = list(map(is_numeric, graph.rows.with_relations(asked, HOLDERS_COMPARED)))
+    kinds = set(examples) if len(examples) >= FEWEST_EXAMPLES else {True, False}
+    return list(dict.fromkeys(row.relation for row in rows if len(kinds) > 1 or is_numeric(row) in kinds))
 
 
 def kept_apart(graph: Graph, asked: Sequence[str], wordings: Sequence[str]) -> set[str]:

@@ -44,8 +44,8 @@ class Suppression:
         self._history, self._graph, self._lifted = history, graph, lifted
         self._hasher = history.hasher
         self._declared: dict[Kind, dict[str, tuple[str, ...]]] = {"entity": {}, "relation": {}}
-        # Subjects, relations and labels recur within a batch.
-        self._mentions_in = cache(history.matcher.in_text)
+        # Subjects, relations and labels recur.
+        self._mentions_in = history.matcher.remembering().in_text
         self._bounds_on = cache(partial(bounds_on, hasher=self._hasher, graph=graph))
         self._short_names = cache(lambda erasure: Matcher(erasure.marks.short_names, self._hasher))
         self._fact_rule = cache(self._make_fact_rule)
@@ -54,7 +54,6 @@ class Suppression:
         """To those records that have any. `afresh` sets aside what a plan once kept, as the evidence has changed."""
         if not self._history.erasures:
             return {}
-        self._mentions_in.cache_clear()
         self._bounds_on.cache_clear()
         self._read_declarations([record for record in batch if isinstance(record, Row)])
         found = {}

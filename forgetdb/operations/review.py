@@ -49,7 +49,9 @@ def decide(session: Session, delete: Sequence[Ref], keep: Sequence[Ref], by: str
         raise InvalidInput("give the ids of the rows to delete or keep")
     session.database.confirm()
     asking = session.retrieval, session.reader
-    rehearsal = rehearsed(session, lambda *state: audit.Case("review", _decided(*state, delete, keep)[0], *asking))
+    rehearsal = rehearsed(
+        session, lambda now, past: audit.Case("review", _decided(now, past, delete, keep)[0], *asking)
+    )
     with session.write() as (contents, history):
         decided, parents, unkept = _decided(contents, history, delete, keep)
         following = follow_up(session, contents, history, decided, parents, "review", rehearsal, by=by, unkept=unkept)

@@ -2,7 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
+from functools import lru_cache
 from typing import NamedTuple
 
 import regex
@@ -53,7 +55,7 @@ _NAME_BEFORE = regex.compile(
     r"(?:\p{Lu}[\p{L}'’.]*[ -](?:(?:van|von|der|de|da|del|bin) )*)+$|[\p{Han}]+$|[\p{Katakana}ー・]+$"
 )
 _NAME_AFTER = regex.compile(r"(?:,? (?:Jr|Sr)\.?|[ -]\p{Lu}[\p{L}'’]*)+|\p{Han}+|[\p{Katakana}ー・]+")
-_REMEMBERED = 50_000
+_REMEMBERED = 2**15
 
 
 class Mention(NamedTuple):
@@ -107,15 +109,27 @@ class Matcher:
         self._stem_lengths: dict[str, set[tuple[int, ...]]] = defaultdict(set)
         self._names: set[str] = set()
         self._traits = 0
-        self._seen: dict[tuple[str, Role, bool], list[Mention]] = {}
+        self._in_text: Callable[[str, Role, bool], list[Mention]] = self._read_text
+        self._may_begin: Callable[[str, bool], bool] = self._read_word
+        if digest is clear:  # it lives for one plan
+            self._remember()
         self.add(patterns)
 
     @classmethod
     def of(cls, names: Iterable[str], *, partial: bool = True) -> "Matcher":
         return cls(name_patterns(clear, list(names), partial=partial))
 
+    def _remember(self) -> None:
+        self._in_text = lru_cache(_REMEMBERED)(self._read_text)
+        self._may_begin = lru_cache(_REMEMBERED)(self._read_word)
+
+    def remembering(self) -> "Matcher":
+        """A copy for one operation. The ledger's matcher lives as long as the client, and must keep no text."""
+        other = copy(self)
+        other._remember()
+        return other
+
     def add(self, patterns: Iterable[Pattern]) -> None:
-        self._seen.clear()
         for pattern in patterns:
             self._traits |= pattern.traits
             if pattern.traits & STEMS:
@@ -139,17 +153,9 @@ class Matcher:
         return [mention for role, text in record.fields for mention in self.in_text(text, role, cased=cased)]
 
     def in_text(self, written: str, role: Role, *, cased: bool = False) -> list[Mention]:
-        if not self._patterns:
-            return []
-        if self._digest is not clear:  # it lives as long as the client, and must keep no text
-            return self._in_text(written, role, cased)
-        if (key := (written, role, cased)) not in self._seen:
-            if len(self._seen) > _REMEMBERED:
-                self._seen.clear()
-            self._seen[key] = self._in_text(written, role, cased)
-        return list(self._seen[key])
+        return list(self._in_text(written, role, cased)) if self._patterns else []
 
-    def _in_text(self, written: str, role: Role, cased: bool) -> list[Mention]:
+    def _read_text(self, written: str, role: Role, cased: bool) -> list[Mention]:
         found = list(self._read(written, written, role, cased))
         if _JSON_ESCAPE.search(written):
             # It may be an escaped line break, or part of a path. The blanks keep the offsets.
@@ -187,12 +193,12 @@ class Matcher:
         """Most texts are plain words of which none begins a pattern, and need not be read closely."""
         if (words := plain_words(written)) is None or (self._traits & NUMBER and _DIGIT.search(written)):
             return False
-        digest = self._digest
-        if any(lead_of(Token(word, word, word, ""), digest) in self._lengths for word in words):
-            return False
-        return not self._stem_lengths or all(
-            stem_lead(digest, loose(word)) not in self._stem_lengths for word in words[:-1]
-        )
+        return not any(self._may_begin(word, place < len(words)) for place, word in enumerate(words, 1))
+
+    def _read_word(self, word: str, is_followed: bool) -> bool:
+        if lead_of(Token(word, word, word, ""), self._digest) in self._lengths:
+            return True
+        return is_followed and stem_lead(self._digest, loose(word)) in self._stem_lengths
 
     def _around_an_initial(self, tokens: Sequence[Token]) -> Iterator[tuple[Pattern, int, int, Reading]]:
         """Ann B. Lee may be Ann Lee."""
