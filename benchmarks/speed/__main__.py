@@ -2,9 +2,13 @@
 
 import argparse
 import json
+import os
+import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +17,9 @@ from benchmarks.speed.scale import Scale
 
 Figures = dict[str, Any]
 
+_AT_SIZE = """import json, sys
+from benchmarks.speed.__main__ import _at_size
+print(json.dumps(_at_size(int(sys.argv[1]), real_vectors=sys.argv[2] == "1")))"""
 _RATIOS = {
     "lookup, times the baseline's speed": ("baseline lookup, ms", "lookup, ms"),
     "reworded lookup, times the baseline's speed": ("baseline lookup, ms", "reworded lookup, ms"),
@@ -45,8 +52,20 @@ def _at_size(triplets: int, *, real_vectors: bool) -> Figures:
     return found | {name: found[over] / found[under] for name, (over, under) in _RATIOS.items() if under in found}
 
 
-def _peer(python: str, system: str, triplets: int) -> Figures:
-    return json.loads(subprocess.check_output([python, "-m", "benchmarks.speed.peers", system, str(triplets)]))
+def _script(python: str, code: Path, *arguments: object) -> Figures:
+    """Run with the forgetdb that is in `code`. Its last line is JSON."""
+    environment = os.environ | {"PYTHONPATH": str(code)}
+    output = subprocess.check_output([python, *map(str, arguments)], cwd=code, env=environment, text=True)
+    return json.loads(output.splitlines()[-1])
+
+
+@contextmanager
+def _checkout(commit: str) -> Iterator[Path]:
+    """A release's code and its own benchmarks, with the script of ours that uses only public calls."""
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(["tar", "-xC", folder], input=subprocess.check_output(["git", "archive", commit]), check=True)
+        shutil.copy(Path(__file__).with_name("entities.py"), Path(folder, "benchmarks", "speed"))
+        yield Path(folder)
 
 
 def main() -> None:
@@ -55,13 +74,26 @@ def main() -> None:
     arguments.add_argument("--large", type=int, default=1_000_000, help="triplets with synthetic vectors")
     arguments.add_argument("--peers", type=int, default=10_000, help="triplets in the comparison with mem0")
     arguments.add_argument("--mem0-python", help="the Python of an environment with mem0 and forgetdb")
-    options = arguments.parse_args()
-    small, large = _at_size(options.small, real_vectors=True), _at_size(options.large, real_vectors=False)
-    large["forget, times its cost in the smaller store"] = large["forget, ms"] / small["forget, ms"]
-    _compare({f"{options.small:,} triplets": small, f"{options.large:,} triplets": large})
-    if options.mem0_python:
-        pythons = {"forgetdb": sys.executable, "mem0": options.mem0_python}
-        _compare({system: _peer(python, system, options.peers) for system, python in pythons.items()})
+    arguments.add_argument("--release", help="a commit to measure too, which doubles the time")
+    options, python = arguments.parse_args(), sys.executable
+
+    with _checkout(options.release) if options.release else nullcontext() as release:
+        versions = {"now": Path.cwd(), **({options.release: release} if release else {})}
+        sizes = {name: 2_000 if code is release else 20_000 for name, code in versions.items()}
+        _compare(
+            {n: _script(python, code, "-m", "benchmarks.speed.entities", sizes[n]) for n, code in versions.items()}
+        )
+        peers = {name: (python, code, "forgetdb") for name, code in versions.items()}
+        peers |= {"mem0": (options.mem0_python, Path.cwd(), "mem0")} if options.mem0_python else {}
+        _compare(
+            {n: _script(*peer[:2], "-m", "benchmarks.speed.peers", peer[2], options.peers) for n, peer in peers.items()}
+        )
+        for name, code in versions.items():
+            small, large = (
+                _script(python, code, "-c", _AT_SIZE, *size) for size in ((options.small, 1), (options.large, 0))
+            )
+            large["forget, times its cost in the smaller store"] = large["forget, ms"] / small["forget, ms"]
+            _compare({f"{name}: {options.small:,} triplets": small, f"{name}: {options.large:,} triplets": large})
 
 
 if __name__ == "__main__":

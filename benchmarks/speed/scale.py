@@ -7,8 +7,11 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
+from statistics import median
 from typing import Any
+from unittest import mock
 
 import faiss
 import numpy as np
@@ -25,6 +28,8 @@ from forgetdb.identity.requests import Request
 from forgetdb.identity.targets import Target
 from forgetdb.ledger.recorder import record_audit, record_erasure
 from forgetdb.models import DEFAULT_EMBEDDER, embedder_for
+from forgetdb.planning import closures
+from forgetdb.planning.tracing import Traced
 
 QUERIES = 300
 ERASURES = 10_000
@@ -52,6 +57,7 @@ class Scale:
         self._file = folder / "database.json"
         self._file.write_text(json.dumps({"triplets": self._people.rows}))
         targets = set(self._people.targets)
+        self._forgotten, self._spare = self._people.targets[:-3], self._people.targets[-3:]
         rows = [row for row in self._people.rows if row.relation in REWORDINGS and not targets & set(row)]
         self._asked = random.Random(1).sample(rows, QUERIES)
 
@@ -96,16 +102,30 @@ class Scale:
             if real_vectors:
                 self._searches(store, "", baseline)
             self._forgets(store, sql)
+            self._fact_forgets(db)
             self._note("export, MB", command(store, "export", self._folder / "export.json").megabytes)
             self._verify(db, store)
             if real_vectors:
                 self._harder_searches(db, store, baseline)
             del baseline
-            reports = []
-            took, waited = longest_wait(db, self._asked[0][:2], lambda: reports.append(db.scrub(wait=60)))
-            assert reports[0].ok
-            self._note("scrub, s", took)
-            self._note("longest lookup during scrub, s", waited)
+            self._scrubs(db)
+
+    def _scrubs(self, db: ForgetDB) -> None:
+        def scrub(client: ForgetDB) -> None:
+            assert client.scrub(wait=60).ok
+
+        self._note("scrub after all that, s", seconds(lambda: scrub(db)))
+        timings = []
+        for name in self._spare:
+            db.forget(name, check=False)
+            timings.append(longest_wait(db, self._asked[0][:2], lambda: scrub(db)))
+        self._note("scrub, s", sorted(timings)[len(timings) // 2][0])
+        self._note("longest lookup during scrub, s", max(waited for _, waited in timings))
+        with scratch() as store, ForgetDB(store) as alone:
+            for label, small in (("alone", alone), ("beside it", db.in_namespace("tiny"))):
+                small.add_many(self._people.rows[:200])
+                small.forget(self._people.rows[0].subject, check=False, force=True)
+                self._note(f"scrub of a small namespace {label}, s", seconds(lambda small=small: scrub(small)))
 
     def _exact_index(self, db: ForgetDB) -> faiss.Index:
         index = faiss.IndexFlatIP(384)
@@ -181,13 +201,22 @@ class Scale:
 
         before, statuses = scanned(), Counter[str]()
         with ForgetDB(store) as db:
-            took = median_ms(lambda name: statuses.update([db.forget(name, check=False).status]), self._people.targets)
+            took = median_ms(lambda name: statuses.update([db.forget(name, check=False).status]), self._forgotten)
         self._note("forget, ms", took)
         self._note("forgets", ", ".join(f"{count} {status}" for status, count in statuses.most_common()))
         self._note("rows and vectors read by a forget", (scanned() - before) / statuses.total())
         with ForgetDB(store) as db:
             if waiting := db.reviews():
                 db.review(keep=[item.id for item in waiting])
+
+    def _fact_forgets(self, db: ForgetDB) -> None:
+        """In turns with and without the search for chains."""
+        taken: dict[bool, list[float]] = {True: [], False: []}
+        for number, row in enumerate(self._asked[-80:]):
+            with nullcontext() if number % 2 else mock.patch.object(closures, "trace", return_value=(Traced(), {})):
+                taken[bool(number % 2)].append(seconds(lambda row=row: db.forget(*row, check=False, review="keep")))
+        self._note("forget of one fact, ms", 1000 * median(taken[True]))
+        self._note("forget of one fact, times its cost without chains", median(taken[True]) / median(taken[False]))
 
     def _verify(self, db: ForgetDB, store: Path) -> None:
         """The past erasures are written straight into the ledger: making them one by one would take an hour."""

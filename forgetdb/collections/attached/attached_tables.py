@@ -44,6 +44,7 @@ class AttachedTables(Collection):
         self._catalog, self._digest, self._embedder_of, self.memory = catalog, digest, embedder_of, memory
         self._readers: dict[str, TableReader] = {}
         self._probes: dict[TableReader, TableProbes] = {}
+        self._has_written = False
 
     @cached_property
     def attachments(self) -> list[Attachment]:
@@ -164,7 +165,7 @@ class AttachedTables(Collection):
             self._remember(writer)
         for fields, _ in writers[-1:]:
             fields.rows.check_constraints()
-        self._readers, self._probes = {}, {}
+        self._readers, self._probes, self._has_written = {}, {}, True
 
     def _remember(self, writer: TableWriter) -> None:
         for row in writer.deleted:
@@ -176,7 +177,10 @@ class AttachedTables(Collection):
                 self.memory.erased[edit.row.ref] = ErasedRow({slot: old[slot] for slot in edit.vectors}, edit.vectors)
 
     def _probing(self, reader: TableReader) -> TableProbes:
-        return self._probes.setdefault(reader, TableProbes(reader, self.memory.erased))
+        # The whole table is searched once the erasure is committed, and its locks are gone.
+        return self._probes.setdefault(
+            reader, TableProbes(reader, self.memory.erased, everywhere=not self._has_written)
+        )
 
     def probe(self, question: str) -> list[Record]:
         return []  # a question holds the name, which an application's embedder is never sent

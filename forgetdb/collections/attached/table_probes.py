@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from forgetdb.collections.attached.calibration import cosine
 from forgetdb.collections.attached.row_text import RowText, row_of
@@ -12,7 +13,8 @@ from forgetdb.thresholds import SAME_VECTOR
 
 _RETRIEVED = 5
 _SEARCHED_EVERYWHERE = 5
-"""Without a vector index, each such search reads the whole table."""
+"""Of a large table with no vector index only one is, since each such search reads all of it."""
+_LARGE = 5_000
 
 
 @dataclass(slots=True)
@@ -25,7 +27,8 @@ class ErasedRow:
 
 
 class TableProbes:
-    def __init__(self, reader: TableReader, erased: dict[str, ErasedRow]) -> None:
+    def __init__(self, reader: TableReader, erased: dict[str, ErasedRow], *, everywhere: bool) -> None:
+        self._is_everywhere = everywhere
         self._reader, self._erased, self._vectors = reader, erased, reader.fields.vectors
         self._found: dict[str, list[RowText]] = {}
 
@@ -33,8 +36,18 @@ class TableProbes:
         found = self._vectors.of(row.stored.key for row in rows) if self._vectors and rows else {}
         return {row: found[row.stored.key] for row in rows if row.stored.key in found}
 
+    @cached_property
+    def _most_searches(self) -> int:
+        if not self._is_everywhere or not self._vectors:
+            return 0
+        return (
+            _SEARCHED_EVERYWHERE
+            if self._vectors.index_classes() or self._reader.fields.rows.count(_LARGE) < _LARGE
+            else 1
+        )
+
     def _everywhere(self, ref: str) -> list[RowText]:
-        if ref not in self._found and len(self._found) < _SEARCHED_EVERYWHERE and self._vectors:
+        if ref not in self._found and len(self._found) < self._most_searches and self._vectors:
             nearest = (
                 row for old in self._erased[ref].vectors.values() for row in self._vectors.nearest(old, _RETRIEVED)
             )

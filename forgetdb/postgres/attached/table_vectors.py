@@ -58,9 +58,12 @@ class TableVectors:
         has_one = composed("{} IS NOT NULL", self._column)
         return self._rows.sample(most, self._rows_among(sql.SQL("WHERE ") + has_one) if self._beside else has_one)
 
+    def index_classes(self) -> str:
+        return "".join(name for (name,) in self._rows.ask(_OPERATOR, self._relation.oid, self._name))
+
     def nearest(self, vector: Vectors, most: int) -> list[StoredRow]:
         """By the distance that the application's index serves, and so as the application would search."""
-        classes = "".join(name for (name,) in self._rows.ask(_OPERATOR, self._relation.oid, self._name))
+        classes = self.index_classes()
         operator = "<->" if "_l2_" in classes else "<#>" if "_ip_" in classes else "<=>"
         schema = self._rows.catalog.vector_schema
         # A column with no stated size may hold other models' vectors, which cannot be compared.
