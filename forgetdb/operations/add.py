@@ -135,9 +135,14 @@ def add(
         if counts.added >= _LARGE_LOAD:
             transaction.settle_index()
     # A small write does not take on a long build: that is left to `embed`.
-    if any(s.rows >= indexes.LARGE and (added >= _LARGE_LOAD or s.rows < 2 * indexes.LARGE) for s, added, _ in sizes):
+    if any(_wants_indexes(size, added) for size, added, _ in sizes):
         index.build_missing(session.database, session.namespace, progress)
     return counts
+
+
+def _wants_indexes(size: indexes.Size, added: int) -> bool:
+    is_newly_large = size.rows < 2 * indexes.LARGE and not (size.has_trigrams and size.has_graph)
+    return size.rows >= indexes.LARGE and (added >= _LARGE_LOAD or is_newly_large)
 
 
 def _batches(incoming: Iterable[Row | WideRow | Document]) -> Iterator[list[Row | WideRow | Document]]:

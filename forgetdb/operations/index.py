@@ -37,6 +37,9 @@ def build_missing(database: Database, namespace: str, progress: Progress) -> Non
 def _arrange(database: Database, namespace: str, tables: Tables) -> None:
     """A table at a time, so that one that is interrupted goes on where it was."""
     for table in SEGMENTED[tables]:
+        with database.read(namespace) as transaction:
+            if transaction.segments(tables).is_arranged(table):
+                continue
         with database.write(namespace) as transaction:
             if not transaction.segments(tables).arrange(table):
                 return

@@ -10,7 +10,7 @@ from forgetdb.ledger.receipt_book import requests_of
 from forgetdb.operations import index
 from forgetdb.operations.session import Session
 from forgetdb.postgres import Transaction
-from forgetdb.postgres.rewrite import scrub_files
+from forgetdb.postgres.scrubbing import scrub_files
 from forgetdb.records import ScrubReport, no_progress
 
 

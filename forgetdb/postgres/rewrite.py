@@ -3,27 +3,18 @@
 A rewrite keeps any row that an older transaction could still see, and reports success all the same.
 """
 
-import json
-import re
 import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from psycopg import sql
 from sqlalchemy import text
 
 from forgetdb.errors import StoreError
-from forgetdb.postgres import citus
 from forgetdb.postgres.attached.rewriting import Rewriting
 from forgetdb.postgres.database import Database
 from forgetdb.postgres.indexes import LOCK_TIMEOUT
-from forgetdb.postgres.queries import Segment, Tables
-from forgetdb.postgres.segments import SEGMENTED
-from forgetdb.postgres.transaction import Transaction
 
 _PAUSE = 0.1
-_ROWS_PER_REPAIR = 400
-"""Mending a graph around one deleted vector costs about as much as building it for so many."""
 _LOCK_FAILURES = ("55P03", "40P01")
 
 _MARK = "SELECT pg_current_xact_id()::xid::text"
@@ -82,11 +73,13 @@ _BEYOND_REACH = """
 """
 
 
-class _Scrub:
+class Scrub:
     def __init__(self, database: Database, tables: Sequence[str], wait: float) -> None:
         self._tables = list(tables)
         self._database = database
         self._wait = wait
+        self.mark = ""
+        """A transaction id that is newer than every erasure to be covered."""
 
     def ask(self, statement: str, **parameters: object) -> list[Any]:
         with self._database.connection() as connection:
@@ -99,54 +92,19 @@ class _Scrub:
         return found
 
     def rewrite_tables(self) -> list[str]:
-        mark = self.ask(_MARK)[0]
+        if unowned := self.ask(_UNOWNED):
+            return unowned
+        self.mark = mark = self.ask(_MARK)[0]
         if older := self.until_clear(lambda: self.ask(_OLDER, mark=mark)):
             return older
         for table in self._tables:
             if locked := self.until_clear(lambda table=table: self._rewrite(table)):  # type: ignore[misc]
                 return locked
-        return self.ask(_NOT_REWRITTEN, mark=mark)
+        return self.keeping_rows(mark, self._tables)
 
-    def rewrite_segments(self, namespace: str) -> list[str]:
-        """Those that have held a dead tuple. The namespace's writers wait, and its readers do not."""
-        for tables, group in SEGMENTED.items():
-            for table in group:
-                with self._database.read(namespace) as transaction:
-                    found = transaction.segments_of(table)
-                for segment in found:
-                    if blockers := self._rewrite_segment(namespace, tables, table, segment):
-                        return blockers
-        return []
-
-    def _rewrite_segment(self, namespace: str, tables: Tables, table: str, old: Segment) -> list[str]:
-        with self._database.write(namespace) as transaction:
-            transaction.wait_for_models()  # it idles while VACUUM runs
-            segments = transaction.segments(tables)
-            # Another scrub may have replaced it meanwhile.
-            segment = next((each for each in segments.segments_of(table) if each[1:] == old[1:]), None)
-            dead, rows = segments.dead(segment) if segment else (0, 0)
-            if not segment or not dead:
-                return []
-            if table == tables.vectors and dead * _ROWS_PER_REPAIR < rows:
-                if older := self._vacuum(transaction, segment):
-                    return older
-                if segments.overwrite_holes(segment):
-                    segments.mark_clean(segment, rows)
-                    return []
-            copy = segments.copied(table, segment)
-            locked = [f"another session holds a lock on forgetdb.{table}"]
-            if blockers := self.until_clear(lambda: [] if segments.swapped(table, segment, copy) else locked):
-                transaction.abandon()
-            return blockers
-
-    def _vacuum(self, locking: Transaction, segment: Segment) -> list[str]:
-        """It zeroes a deleted vector in HNSW. With no insert beside it, it is sound in every pgvector."""
-        mark = locking.mark()
-        if older := self.until_clear(lambda: self.ask(_OLDER, mark=mark)):
-            return older
-        with self._database.outside_a_transaction("") as transaction, transaction.without_timeout():
-            transaction.catalog.ask(f"VACUUM (FREEZE, INDEX_CLEANUP ON, TRUNCATE OFF) forgetdb.{segment.name}")
-        return self.ask(_NOT_REWRITTEN, mark=mark, tables=[segment.name])
+    def keeping_rows(self, mark: str, tables: Sequence[str]) -> list[str]:
+        """Those that may still have a row which was deleted before the mark."""
+        return self.ask(_NOT_REWRITTEN, mark=mark, tables=list(tables))
 
     def rewrite_attached(self, oids: Sequence[int]) -> tuple[list[str], list[str]]:
         """What blocked it, and what lies beyond it. The old statistics must be dead rows before the mark."""
@@ -192,55 +150,3 @@ class _Scrub:
             return []
         keepers = " or ".join(self.ask(_WAL_KEEPERS, last=last)) or "the server"
         return [f"{old} WAL files from before the scrub are kept by {keepers}"]
-
-
-class _WorkerScrub(_Scrub):
-    """The same steps and checks, on the shards and the WAL of one worker."""
-
-    def __init__(self, database: Database, worker: citus.Worker, shards: Sequence[str], wait: float) -> None:
-        super().__init__(database, shards, wait)
-        self._worker = worker
-
-    def _send(self, command: str) -> str:
-        with self._database.connection() as connection:
-            return citus.run_on(connection, self._worker, command)
-
-    def ask(self, statement: str, **parameters: object) -> list[Any]:
-        values = {"tables": self._tables, **parameters}
-        filled = re.sub(r":(tables|mark|last)\b", lambda name: sql.Literal(values[name[1]]).as_string(), statement)
-        return list(json.loads(self._send(f"SELECT coalesce(json_agg(found), '[]') FROM ({filled}) asked (found)")))
-
-    def run(self, *statements: str) -> None:
-        # One text is one transaction, and only the first statement's outcome is reported. A block has one outcome.
-        self._send(statements[0] if len(statements) == 1 else f"DO $$ BEGIN {'; '.join(statements)}; END $$")
-
-    def scrubbed(self) -> tuple[list[str], list[str]]:
-        try:
-            blockers, beyond = self.finish(self.ask(_UNOWNED) or self.rewrite_tables())
-        except StoreError as error:
-            blockers, beyond = [str(error)], []
-        return [f"worker {self._worker}: {blocker}" for blocker in blockers], beyond
-
-
-def scrub_files(
-    database: Database, tables: Sequence[str], wait: float, namespaces: Sequence[str], attached: Sequence[int] = ()
-) -> tuple[list[str], list[str]]:
-    """What blocked the scrub, and what lies beyond it. Each obstacle gets `wait` seconds to clear."""
-    if database.is_read_only():
-        return ["the database is read-only; scrub the primary"], []
-    with database.connection() as connection:
-        is_distributed = citus.is_distributed(connection)
-        workers = citus.workers(connection) if is_distributed else []
-        shards = citus.shards(connection, tables, namespaces) if is_distributed else []
-        unreached = citus.beyond_reach(connection, attached)
-    scrub = _Scrub(database, [name for at, name in shards if at not in workers] if is_distributed else tables, wait)
-    blockers, beyond = scrub.rewrite_attached(attached) if attached else ([], [])
-    unowned = scrub.ask(_UNOWNED)
-    blockers += unowned or scrub.rewrite_tables()
-    blockers += [blocker for namespace in namespaces if not unowned for blocker in scrub.rewrite_segments(namespace)]
-    outcomes = [(unreached, beyond), scrub.finish(blockers)]
-    for worker in workers:
-        outcomes.append(_WorkerScrub(database, worker, [name for at, name in shards if at == worker], wait).scrubbed())
-    return [each for found, _ in outcomes for each in found], list(
-        dict.fromkeys(each for _, found in outcomes for each in found)
-    )

@@ -33,6 +33,10 @@ _OWNER = "SELECT relowner::regrole::text FROM pg_class WHERE oid = CAST(:table A
 _VERSIONS = "pg_get_serial_sequence(:table, 'version')"
 
 
+def _wanted(table: str, rows: int) -> int:
+    return SPLIT_INTO if table in SPREAD_BY and rows >= SPLIT else 1
+
+
 class Segments(Queries):
     def __init__(self, connection: Connection, large: Indexes) -> None:
         super().__init__(connection, large.namespace)
@@ -47,7 +51,7 @@ class Segments(Queries):
 
     def grow(self, table: str, rows: int) -> bool:
         """Make the empty segments that so many rows call for. False if the table has none, and cannot be given any."""
-        found, wanted = self.current(table), SPLIT_INTO if table in SPREAD_BY and rows >= SPLIT else 1
+        found, wanted = self.current(table), _wanted(table, rows)
         if (
             len(found) < wanted
             and rows >= indexes.LARGE
@@ -119,11 +123,7 @@ class Segments(Queries):
         spread = (
             f"strpos('{DIGITS}', left({SPREAD_BY.get(table)}::text, 1)) % {len(targets)}" if len(targets) > 1 else "0"
         )
-        holding = [
-            s
-            for s in sources
-            if self._run(f"SELECT 1 FROM ONLY forgetdb.{s} WHERE namespace = :namespace LIMIT 1").first()
-        ]
+        holding = list(filter(self._has_rows, sources))
         for source in holding:
             for number, target in enumerate(targets):
                 self._copy_rows(table, source, target, f"{spread} = {number}")
@@ -131,13 +131,28 @@ class Segments(Queries):
         self._run("SET LOCAL forgetdb.keeps_vectors TO DEFAULT")
         return bool(holding)
 
+    def _has_rows(self, relation: str) -> bool:
+        return bool(self._run(f"SELECT 1 FROM ONLY forgetdb.{relation} WHERE namespace = :namespace LIMIT 1").first())
+
+    def _strays(self, table: str) -> list[str]:
+        now = self.current(table)
+        return [table, *(segment.name for segment in self.segments_of(table) if segment not in now)]
+
+    def is_arranged(self, table: str) -> bool:
+        """Or cannot be, by this role or on this server. It needs no lock."""
+        if not self._large.owns(table) or citus.is_distributed(self._connection):
+            return True
+        now = self.current(table)
+        if len(now) < _wanted(table, self._large.size.rows) or any(map(self._has_rows, self._strays(table))):
+            return False
+        return len(self._ask(_INDEXES, now[-1].name)) >= len(self._ask(_INDEXES, table))
+
     def arrange(self, table: str) -> bool:
         """Bring all of the namespace's rows into segments of the right layout, with their indexes."""
         before = self.current(table)
-        if not self._large.owns(table) or not self.grow(table, self._large.size.rows):
+        if not self.grow(table, self._large.size.rows):
             return False
-        now = self.current(table)
-        strays = [table, *(segment.name for segment in self.segments_of(table) if segment not in now)]
+        now, strays = self.current(table), self._strays(table)
         moved = self._move(table, strays, names := [segment.name for segment in now])
         self._complete(table, names)
         if moved and now != before:
@@ -156,8 +171,8 @@ class Segments(Queries):
         written, rows = self._ask(query, segment.name)[0]
         return abs(written - rows), rows
 
-    def mark_clean(self, segment: Segment, rows: int) -> None:
-        self._ask(f"SELECT setval({_VERSIONS}, {rows})", segment.name)
+    def count_versions(self, segment: Segment, count: int) -> None:
+        self._ask(f"SELECT setval({_VERSIONS}, {count})", segment.name)
 
     def copied(self, table: str, segment: Segment) -> str | None:
         """A copy with its indexes, which nobody sees yet. None for a segment that is left over, and empty."""

@@ -9,7 +9,7 @@ import pytest
 import forgetdb
 from forgetdb import InvalidInput
 from forgetdb.frozen.format1 import name_id
-from forgetdb.postgres import indexes, rewrite, segments
+from forgetdb.postgres import indexes, segment_scrub, segments
 from tests.helpers import BYSTANDERS, MIRA, put_back, with_mira
 from tests.postgres.test_scrub import on_disk
 from tests.servers import database_of
@@ -23,7 +23,7 @@ VECTORS = "SELECT embedding::real[] FROM forgetdb.key_vectors JOIN forgetdb.trip
 def _low_thresholds(monkeypatch):
     monkeypatch.setattr(indexes, "LARGE", 100)
     monkeypatch.setattr(segments, "SPLIT", 200)
-    monkeypatch.setattr(rewrite, "_ROWS_PER_REPAIR", 10)
+    monkeypatch.setattr(segment_scrub, "_ROWS_PER_REPAIR", 10)
 
 
 def filled(db):
@@ -125,6 +125,24 @@ def test_readers_miss_nothing_while_segments_are_swapped(own_db):
             assert None not in own_db.lookup_many([row[:2] for row in FILLER[:290]])
             assert own_db.status().triplets >= len(FILLER + MIRA + BYSTANDERS) - 4
     assert all(scrubs.result())
+
+
+def test_busy_writers_do_not_block_a_scrub(own_db, connect, open_db, tmp_path):
+    needles = needles_of(connect(filled(own_db)))
+    own_db.forget("Mira Halvorsen")
+
+    def write(db):
+        written = 0
+        while not scrub.done():
+            written += db.add(f"Silo {id(db)} {written}", "Grain", "rye").added
+        return written
+
+    writers = [open_db(tmp_path / "store") for _ in range(3)]
+    with ThreadPoolExecutor(4) as threads:
+        scrub = threads.submit(own_db.scrub, wait=30)
+        written = sum(threads.map(write, writers))
+    assert (scrub.result().blockers, own_db.status().triplets) == ((), len(FILLER + BYSTANDERS) + written)
+    assert not on_disk(tmp_path, needles)
 
 
 def test_a_backup_keeps_its_segments_and_a_row_put_back_is_found(own_db, connect, tmp_path, open_db):
