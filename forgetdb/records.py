@@ -325,6 +325,8 @@ class HeldRecord(NamedTuple):
     record: Record
     receipts: tuple[str, ...]
     cuts: tuple[tuple[int, int], ...] = ()
+    holds: tuple[str, ...] = ()
+    """Those that kept it at first. They may have gone by its text, which is not copied from an application's row."""
 
     @property
     def is_in_place(self) -> bool:

@@ -1,6 +1,6 @@
 """Legal holds, and which records they keep. The ledger knows what a hold is on only by its keyed hashes."""
 
-from collections.abc import Iterable, Set
+from collections.abc import Collection, Iterable, Set
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cache
@@ -81,14 +81,16 @@ class Holding:
         is_named = any(mention.certainty >= Certainty.RESPELLED for mention in mentions)
         return is_named or exact_mark(self._digest, record.content) in hold.known_by.rows
 
-    def on(self, record: Record, target: Set[str] = frozenset()) -> tuple[str, ...]:
+    def on(self, record: Record, target: Set[str] = frozenset(), kept_by: Collection[str] = ()) -> tuple[str, ...]:
         """The ids of those that keep a record. `target` are the marks of the entity for which it would be erased."""
         known = cache(lambda kind: self._marks(record, kind) | (target if kind == "entity" else set()))
 
         def fits(hold: Hold, kind: str) -> bool:
             return not known(kind).isdisjoint(hold.marks[kind]) or (kind == "entity" and self._is_about(record, hold))
 
-        return tuple(hold.id for hold in self.holds if all(fits(hold, kind) for kind in hold.marks))
+        return tuple(
+            hold.id for hold in self.holds if hold.id in kept_by or all(fits(hold, kind) for kind in hold.marks)
+        )
 
     def on_table(self, table: str, target: Set[str] | None) -> bool:
         """Whether rows of it may be held. With no `target`, they may be anybody's."""

@@ -13,7 +13,7 @@ from forgetdb.ledger.holds import Holding
 from forgetdb.ledger.receipt_book import UNREFERENCED
 from forgetdb.operations import alias
 from forgetdb.operations.session import Contents, Session
-from forgetdb.planning.rulings import Rulings, actions_of
+from forgetdb.planning.rulings import Ruling, Rulings, actions_of
 from forgetdb.receipt import Receipt
 from forgetdb.records import Alias, HeldRecord, Record, Registration, Row
 
@@ -33,14 +33,13 @@ def as_rows(declarations: Iterable[Alias], registrations: Iterable[Registration]
     ]
 
 
-def as_held(
-    digest: Digest, record: Record, receipts: Iterable[str], cuts: tuple[tuple[int, int], ...] = ()
-) -> HeldRecord:
-    return HeldRecord(exact_mark(digest, record.content), record, tuple(receipts), cuts)
+def as_held(digest: Digest, record: Record, receipts: Iterable[str], ruling: Ruling | None = None) -> HeldRecord:
+    held = HeldRecord(exact_mark(digest, record.content), record, tuple(receipts))
+    return held._replace(cuts=ruling.cuts, holds=ruling.holds) if ruling else held
 
 
 def set_aside(contents: Contents, digest: Digest, rulings: Rulings, receipts: Sequence[str]) -> None:
-    if held := [as_held(digest, record, receipts, ruling.cuts) for record, ruling in rulings.items() if ruling.holds]:
+    if held := [as_held(digest, record, receipts, ruling) for record, ruling in rulings.items() if ruling.holds]:
         contents.transaction.held.put(held)
 
 

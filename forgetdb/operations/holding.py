@@ -37,7 +37,7 @@ def keeping(holds: Holding, history: History, records: Sequence[HeldRecord]) -> 
     """The holds on each. One with none is due to be erased. Those of withdrawn forgets are neither, and left out."""
     marks = cache(history.target_marks)
     return {
-        held: holds.on(held.record, marks(held.receipts))
+        held: holds.on(held.record, marks(held.receipts), held.holds)
         for held in records
         if not all(id_ in history.receipts and history.receipts[id_].withdrawn for id_ in held.receipts)
     }

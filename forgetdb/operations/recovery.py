@@ -141,7 +141,7 @@ def _with_holds(contents: Contents, history: History, found: Scan, rulings: Ruli
         if record in rulings:
             rulings |= holds.applied({record: rulings[record]}, history.target_marks(receipts))
         if record in found.held or (record in rulings and rulings[record].holds):
-            held.append(as_held(hasher, record, receipts, next(iter(against.values())).cuts))
+            held.append(as_held(hasher, record, receipts, next(iter(against.values()))))
     for registration, erasures in found.registrations.items() if holds.holds else ():
         receipts = [erasure.receipt.id for erasure in erasures]
         if holds.on_all_of(history.target_marks(receipts)):

@@ -10,12 +10,13 @@ from weakref import WeakSet, WeakValueDictionary
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
-from sqlalchemy import Engine, create_engine
+from sqlalchemy import Engine, create_engine, event
+from sqlalchemy.engine import ExceptionContext
 
 from forgetdb.errors import StoreUnavailable
 from forgetdb.forks import abandon, renew_after_fork
 from forgetdb.postgres.embedded import EmbeddedServer
-from forgetdb.postgres.failures import translated, unreachable
+from forgetdb.postgres.failures import is_lost, translated, unreachable
 
 _CONNECT_SECONDS = 10
 _KEPT_OPEN, _MOST_READERS = 5, 30
@@ -27,6 +28,11 @@ _IDENTITY = """
     WHERE relname = 'migrations' AND relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = 'forgetdb')
 """
 _CLUSTER = "SELECT system_identifier FROM pg_control_system()"
+
+
+def _notice_shutdown(failure: ExceptionContext) -> None:
+    """A dying server may say so before the driver finds the socket closed. The pool must replace that connection."""
+    failure.is_disconnect |= is_lost(failure.original_exception)
 
 
 class Connections:
@@ -50,7 +56,7 @@ class Connections:
         self.lookups = self._pool(_MOST_READERS - _KEPT_OPEN, single_statements=True)
 
     def _pool(self, overflow: int, *, single_statements: bool = False) -> Engine:
-        return create_engine(
+        engine = create_engine(
             "postgresql+psycopg://",
             creator=partial(self._connect, prepare=single_statements and self.server is not None),
             isolation_level="AUTOCOMMIT" if single_statements else "READ COMMITTED",
@@ -59,6 +65,8 @@ class Connections:
             pool_size=_KEPT_OPEN * (1 + single_statements),
             max_overflow=overflow,
         )
+        event.listen(engine, "handle_error", _notice_shutdown)
+        return engine
 
     def _renew(self) -> None:
         """The sockets are the parent's: the child must neither speak on them nor keep them open."""

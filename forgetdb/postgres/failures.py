@@ -45,11 +45,16 @@ def unreachable(error: psycopg.Error) -> StoreUnavailable:
     return StoreUnavailable(f"cannot reach the database: {cause}")
 
 
+def is_lost(error: BaseException | None) -> bool:
+    state = getattr(error, "sqlstate", None) or ""
+    return state.startswith(("08", "57P")) or (not state and isinstance(error, psycopg.OperationalError))
+
+
 def _translate(error: BaseException | None) -> StoreError:
     state = getattr(error, "sqlstate", None) or ""
     if state in _STATE_CAUSES:
         return StoreError(_STATE_CAUSES[state], sqlstate=state)
-    if state.startswith(("08", "57P")) or (not state and isinstance(error, psycopg.OperationalError)):
+    if is_lost(error):
         return StoreUnavailable("the connection to the database was lost; the operation is whole or not begun")
     return StoreError(f"the database failed: {type(error).__name__} {state}".strip(), sqlstate=state)
 

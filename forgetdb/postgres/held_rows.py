@@ -10,12 +10,13 @@ from forgetdb.records import HeldRecord, Row, RowPart, TextRecord
 
 def _written(held: HeldRecord) -> str:
     record = held.record
-    fields: dict[str, object] = {"id": record.id, "cuts": held.cuts}
+    fields: dict[str, object] = {"id": record.id, "cuts": held.cuts, "holds": held.holds}
     fields |= {name: getattr(record, name) for name in ("sources", "owners", "erased_labels")}
     if isinstance(record, Row):
         fields["triplet"] = record.triplet
     else:
         fields |= {"text": "" if record.part else record.text, "table": record.table, "key": record.key}
+        fields["document"] = "" if record.part else record.document
     return json.dumps(fields, ensure_ascii=False)
 
 
@@ -27,8 +28,8 @@ def _read(mark: str, receipts: Sequence[str], written: str) -> HeldRecord:
         record = Row(fields["id"], *fields["triplet"], **labels)
     else:
         part = RowPart(fields["table"], fields["key"], "", "", "", in_profile=False) if fields["table"] else None
-        record = TextRecord(fields["id"], fields["text"], **labels, part=part)
-    return HeldRecord(mark, record, tuple(receipts), tuple(map(tuple, fields["cuts"])))
+        record = TextRecord(fields["id"], fields["text"], **labels, document=fields["document"], part=part)
+    return HeldRecord(mark, record, tuple(receipts), tuple(map(tuple, fields["cuts"])), tuple(fields["holds"]))
 
 
 class HeldRows(Queries):

@@ -40,3 +40,13 @@ def test_a_cascade_never_reaches_a_held_table_whose_rows_name_nobody(shop):
         shop.db.forget("C-1001")
     assert shop.db.hold(relation="public.invoices", reason="tax law").records == 1
     assert (shop.db.forget("C-1001").status, shop.dump("lines")) == ("held", "(1)")
+
+
+def test_a_row_that_is_held_for_whom_it_names_is_not_taken_to_be_due(shop):
+    shop("INSERT INTO notes VALUES (2, NULL, 'Tom Brandt lent Maria Keller his boat.')")
+    hold = shop.db.hold("Tom Brandt", reason="lawsuit")
+    receipt = shop.db.forget("Maria Keller", review="keep")
+    report = shop.db.verify()
+    assert (receipt.status, report.ok, len(report.held), shop.db.holds()[0].records) == ("held", True, 1, 1)
+    assert "his boat" in shop.dump("notes")
+    assert (shop.db.release(hold).status, "Keller" in shop.dump("notes")) == ("verified", False)

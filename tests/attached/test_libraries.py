@@ -8,6 +8,7 @@ import pytest
 
 from benchmarks.embeddings_server import embeddings_server
 from benchmarks.libraries.remote import PYTHON, libraries
+from forgetdb import Reason
 
 MINUTES = (
     "The board met on Monday in the harbour office. Maria Keller reported that the ferry contract had been renewed."
@@ -41,7 +42,10 @@ def test_a_library_no_longer_returns_the_person(app, served, name):
     hashes = set(re.findall(r"\b(?:[0-9a-f]{64}|[0-9a-f]{32})\b", app.dump(found.table)))
     received.clear()
 
-    receipt = app.db.forget("C-1001")
+    # LangGraph has the note and the text in one JSON object, which may be all about the person that it names.
+    asked = {excerpt.reason for excerpt in app.db.plan("C-1001").excerpts if excerpt.decision == "review"}
+    assert asked == ({Reason.SAME_ROW} if name == "langgraph" else set())
+    receipt = app.db.forget("C-1001", review="keep")
 
     assert receipt.status == "verified"
     assert {excerpt.table for excerpt in receipt.excerpts} == {found.table}

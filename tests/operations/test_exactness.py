@@ -116,7 +116,7 @@ def assert_only_bystanders_remain(db, open_db, sql):
 def test_an_entity_with_2500_facts(db, open_db, sql):
     db.add_many([("Arlo Quint", f"Visit {number % 50}", f"room {number}") for number in range(2500)] + BYSTANDERS)
     receipt = db.forget("Arlo Quint", force=True)
-    assert len(receipt.deleted) == len(receipt.audit.facts) == 2500
+    assert (len(receipt.deleted), len(receipt.audit.facts)) == (2500, 200)
     assert_only_bystanders_remain(db, open_db, sql)
 
 

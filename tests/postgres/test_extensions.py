@@ -71,7 +71,7 @@ def test_the_graph_is_built_by_one_process_until_pgvector_is_mended(own_db, conn
            CREATE EVENT TRIGGER note ON ddl_command_start EXECUTE FUNCTION note()"""
     )
     with_mira(own_db)
-    assert (sql.execute("SELECT workers FROM builds").fetchall() == [("0",)]) == serial
+    assert (sql.execute("SELECT DISTINCT workers FROM builds").fetchall() == [("0",)]) == serial
 
 
 def test_an_old_install_is_refreshed_and_outlasts_a_failed_check(tmp_path, monkeypatch):

@@ -21,7 +21,7 @@ def writing_format_1():
     record_erasure = recorder.record_erasure
 
     def sparing_less(entries, hasher, graph, target, plan, *more, **about):
-        plan.considered = [item for item in plan.kept if item.reason in (Reason.OTHER_NAME, Reason.UNRELATED)]
+        plan.considered = {item: [] for item in plan.kept if item.reason in (Reason.OTHER_NAME, Reason.UNRELATED)}
         plan.known.patterns = lambda digest, partial: patterns_for(plan.names, digest, partial=False)
         return record_erasure(entries, hasher, graph, target, plan, *more, **about)
 
