@@ -229,6 +229,10 @@ class Scale:
                 plan = Plan(target.request, delete=list(items), known=Known([name]))
                 receipt = record_erasure(contents.entries, session.hasher, retriever, target, plan, {}, [])
                 record_audit(contents.entries, session.hasher, receipt, "verified", {})
+        # Their plans would have asked about the stored names that are like theirs.
+        db.apply_ledger()
+        if waiting := db.reviews():
+            db.review(keep=[item.id for item in waiting])
         verified = command(store, "verify")
         assert verified.output.startswith("ok")
         self._note("verify, s", verified.seconds)

@@ -229,4 +229,6 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     # What the imports made lives to the end, and walking it is much of a short command's time.
     gc.freeze()
+    # Loads and scans make millions of objects with no cycles. By default the whole ledger is walked again and again.
+    gc.set_threshold(100_000)
     app(prog_name="forgetdb")

@@ -3,7 +3,7 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import combinations, islice, product
 from typing import NamedTuple
@@ -274,7 +274,7 @@ def short_name_patterns(digest: Digest, name: str) -> list[Pattern]:
 _LOOSE_LETTERS = str.maketrans("ةىیکךםןףץ", "هييكכמנפצ", "ـءٕٓٔ")
 _LOOSE_SPELLINGS = regex.compile(r"(?<=[aou])e|(?<=(\w))\1|(?<=\p{Hebrew})[וי]")
 _VOWELS = "aeiouyаеиоуыэюяьіїєαεηιουω"
-STEM_LEAD = 2
+SHORTEST_STEM = 2
 _FEWEST_STEMMED_LETTERS = 7
 
 
@@ -285,7 +285,7 @@ def loose(word: str) -> str:
 
 def stems(word: str) -> list[str]:
     """What endings leave of a loose word. The second is for a vowel that drops out: Marek, Marka."""
-    bare = word.rstrip(_VOWELS) if len(word.rstrip(_VOWELS)) >= STEM_LEAD else word
+    bare = word.rstrip(_VOWELS) if len(word.rstrip(_VOWELS)) >= SHORTEST_STEM else word
     if len(bare) > 5:
         return [bare[:-3] if bare.endswith("nen") else bare[:-2]]
     return [bare, bare[:-2] + bare[-1]] if len(bare) > 4 and bare[-2] in "eoеоё" else [bare]
@@ -297,14 +297,14 @@ def stemmed(name: str) -> list[tuple[str, ...]]:
     if len(tokens) < 2 or not all(token.is_word and not token.unspaced for token in tokens):
         return []
     words = [loose(token.folded) for token in tokens]
-    if sum(map(len, words)) < _FEWEST_STEMMED_LETTERS or min(len(words[0]), len(words[-1])) < STEM_LEAD:
+    if sum(map(len, words)) < _FEWEST_STEMMED_LETTERS or min(len(words[0]), len(words[-1])) < SHORTEST_STEM:
         return []
     orders = [words[:_MOST_NAME_WORDS], [words[0], words[-1]], [words[-1], words[0]]]
     return list(dict.fromkeys(choice for order in orders for choice in islice(product(*map(stems, order)), 4)))
 
 
-def stem_lead(digest: Digest, word: str) -> str:
-    return digest("stem\0" + word[:STEM_LEAD])[:12]
+def stem_lead(digest: Digest, first_stem: str) -> str:
+    return digest("stem\0" + first_stem)[:12]
 
 
 def stem_mark(digest: Digest, parts: Sequence[str]) -> str:
@@ -326,6 +326,11 @@ def name_patterns(digest: Digest, names: Sequence[str], *, partial: bool) -> lis
                 Pattern(stem_lead(digest, parts[0]), len(parts), stem_mark(digest, parts), lengths, key, 0, STEMS)
             )
     return found
+
+
+def erased_mark_of_keys(digest: Digest, keys: Iterable[str]) -> str:
+    """Format 1's `erased_mark`, from each field's `name_key`."""
+    return digest("erased\0" + "\0".join(keys))
 
 
 def record_mark(digest: Digest, subject: str) -> str:

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 from forgetdb.collections.graph import Graph
 from forgetdb.collections.labels import labels_by_mark
-from forgetdb.frozen.format1 import erased_mark, exact_mark, name_mark, source_mark
-from forgetdb.frozen.format2 import group_id, id_mark, owner_mark, record_mark
+from forgetdb.frozen.format1 import exact_mark, name_key, name_mark, source_mark
+from forgetdb.frozen.format2 import erased_mark_of_keys, group_id, id_mark, owner_mark, record_mark
 from forgetdb.identity.linked_records import is_link
 from forgetdb.identity.registered import in_light_of_entities
 from forgetdb.identity.sources import counts_in_its_source, sources_of
@@ -27,7 +27,7 @@ from forgetdb.planning.fact_rule import Closeness, FactRule
 from forgetdb.planning.rulings import Ruling
 from forgetdb.reasons import Reason
 from forgetdb.records import NO_SOURCE, Entity, Kind, Record, Registration, Role, Row
-from forgetdb.text.mentions import Matcher, Mention, is_cased, opens_a_review
+from forgetdb.text.mentions import Matcher, Mention, opens_a_review
 from forgetdb.text.readings import Certainty
 
 Objections = dict[Erasure, Ruling]
@@ -35,6 +35,11 @@ Objections = dict[Erasure, Ruling]
 
 Named = dict[Erasure, list[Mention]]
 _KEPT = Ruling("keep", Reason.UNRELATED)
+_RECURRING = 2**12
+
+
+def _is_labelled(record: Record) -> bool:
+    return record.sources != (NO_SOURCE,) or bool(record.owners or record.erased_labels)
 
 
 class Suppression:
@@ -45,7 +50,8 @@ class Suppression:
         self._hasher = history.hasher
         self._declared: dict[Kind, dict[str, tuple[str, ...]]] = {"entity": {}, "relation": {}}
         # Subjects, relations and labels recur.
-        self._mentions_in = history.matcher.remembering().in_text
+        self._matcher = history.matcher.remembering()
+        self._key = lru_cache(_RECURRING)(name_key)
         self._bounds_on = cache(partial(bounds_on, hasher=self._hasher, graph=graph))
         self._short_names = cache(lambda erasure: Matcher(erasure.marks.short_names, self._hasher))
         self._fact_rule = cache(self._make_fact_rule)
@@ -58,7 +64,7 @@ class Suppression:
         self._read_declarations([record for record in batch if isinstance(record, Row)])
         found = {}
         for record in batch:
-            named = self._named(self._mentions(record))
+            named = self._named(mentions) if (mentions := self._matcher.in_record(record)) else defaultdict(list)
             if objections := self._by_ties(record) | self._by_meaning(record, named) | self._by_marks(record, named):
                 mark = exact_mark(self._hasher, record.content)
                 found[record] = {
@@ -90,11 +96,12 @@ class Suppression:
     def _by_marks(self, record: Record, named: Named) -> Objections:
         """The record is one that was erased, or comes only from sources or owners that were."""
         found: Objections = {}
-        for judge, erased in ((judge_sources, self._withdrawals(record)), (judge_owners, self._disowning(record))):
-            if erased and (ruling := judge(record, erased, self._hasher)) and ruling.removes:
-                found |= {erasure: ruling for erasures in erased.values() for erasure in erasures}
-        mark = erased_mark(self._hasher, record.content)
-        for erasure in self._marked(mark):
+        if _is_labelled(record):
+            for judge, erased in ((judge_sources, self._withdrawals(record)), (judge_owners, self._disowning(record))):
+                if erased and (ruling := judge(record, erased, self._hasher)) and ruling.removes:
+                    found |= {erasure: ruling for erasures in erased.values() for erasure in erasures}
+        mark = erased_mark_of_keys(self._hasher, map(self._key, record.content))
+        for erasure in self._marked(mark) if mark in self._history.by_mark else ():
             # A fact erased with its source may be learnt anew from another, and likewise with its owner.
             vouching = labels_by_mark(record, self._hasher).keys() - self._withdrawals(record) - {NO_SOURCE}
             learnt_anew = vouching and erasure.receipt.kind == "source"
@@ -122,7 +129,7 @@ class Suppression:
                 short = [mention for mention in mentions if counts_in_its_source(record, mention)]
                 if erasure.receipt.kind == "entity" and (ruling := self._judge_entity(record, short, erasure=erasure)):
                     found[erasure] = ruling
-            for erasure, mentions in self._named(self._mentions_in(source, "source")).items():
+            for erasure, mentions in self._named(self._matcher.in_text(source, "source")).items():
                 ruling = with_labels(None, {source: mentions}, hasher)
                 if erasure.receipt.kind == "entity" and ruling and ruling.reason is Reason.OWN_SOURCE:
                     found[erasure] = ruling
@@ -133,7 +140,7 @@ class Suppression:
 
     def linking(self, row: Row) -> list[Erasure]:
         """The erased entities that this row would have tied its subject to."""
-        named = self._named(m for m in self._mentions(row) if is_link(row, m))
+        named = self._named(m for m in self._matcher.in_record(row) if is_link(row, m))
         return [erasure for erasure in named if erasure.receipt.kind == "entity"]
 
     def allowed_of(self, entity: Entity) -> list[Registration]:
@@ -154,8 +161,9 @@ class Suppression:
 
     def _by_meaning(self, record: Record, named: Named) -> Objections:
         found: Objections = {}
-        for erasure in (erasure for erasures in self._disowning(record, "fact").values() for erasure in erasures):
-            named[erasure].append(as_mention_of_owner(record))
+        for erasures in self._disowning(record, "fact").values() if record.owners else ():
+            for erasure in erasures:
+                named[erasure].append(as_mention_of_owner(record))
         for erasure, mentions in named.items():
             if erasure.receipt.kind == "entity":
                 ruling = self._judge_entity(record, mentions, erasure=erasure)
@@ -168,12 +176,8 @@ class Suppression:
                 found[erasure] = ruling if ruling.removes else found.get(erasure, ruling)
         return found
 
-    def _mentions(self, record: Record) -> list[Mention]:
-        cased = is_cased(record)
-        return [mention for role, text in record.fields for mention in self._mentions_in(text, role, cased=cased)]
-
     def mentions_by_erasure(self, record: Record) -> Named:
-        named = self._named(self._mentions(record))
+        named = self._named(self._matcher.in_record(record))
         return {erasure: self._among_the_living(record, mentions, erasure) for erasure, mentions in named.items()}
 
     def _named(self, mentions: Iterable[Mention]) -> Named:
@@ -245,14 +249,14 @@ class Suppression:
                     relation=next(filter(rule.is_wording, wordings), row.relation),
                     object=name if name in objects else next(filter(rule.is_value, objects), row.object),
                 )
-                mentions = self._named(self._mentions(respelled)).get(erasure, [])
+                mentions = self._named(self._matcher.in_record(respelled)).get(erasure, [])
                 if ruling := self.judge_fact(erasure, respelled, mentions):
                     found[erasure] = ruling
         return found
 
     def naming(self, text: str, role: Role = "subject") -> list[Erasure]:
         """The erased entities that a name or a label surely mentions."""
-        sure = (m for m in self._mentions_in(text, role) if m.certainty >= Certainty.RESPELLED)
+        sure = (m for m in self._matcher.in_text(text, role) if m.certainty >= Certainty.RESPELLED)
         return [
             erasure
             for erasure, mentions in self._named(sure).items()
@@ -268,7 +272,7 @@ class Suppression:
 
     def label_objections(self, record: Record) -> Objections:
         """To the labels of a stored record that may itself stay. Every erasure has the same ruling."""
-        if record.sources == (NO_SOURCE,) and not record.owners:
+        if not _is_labelled(record):
             return {}
         withdrawn, disowning = self._withdrawals(record), self._disowning(record)
         naming = {label: erasures for label in record.sources if (erasures := self.hiding(label))}

@@ -45,11 +45,12 @@ def scan(contents: Contents, history: History, progress: Progress, *, lifted: bo
     while batch := list(islice(records, _BATCH)):
         objected = suppression.objections(batch)
         for record in batch:
-            _file(found, record, objected.get(record, {}), suppression, history.hasher)
+            objections = objected.get(record, {}) if objected else {}
+            _file(found, record, objections, suppression, history.hasher)
             if (
                 isinstance(record, TextRecord)
                 and record.part
-                and (record in objected or any(history.copies.among([record.text])))
+                and (objections or any(history.copies.among([record.text])))
             ):
                 suspects[record.part.row] = record
         chains.notice(batch)
@@ -101,7 +102,11 @@ def _leave_what_is_held(contents: Contents, history: History, found: Scan) -> No
 
 
 def _file(found: Scan, record: Record, objections: Objections, suppression: Suppression, digest: Digest) -> None:
-    mark = exact_mark(digest, record.content) if objections else ""
+    if not objections:
+        if against := suppression.label_objections(record):
+            found.returned[record] = against
+        return
+    mark = exact_mark(digest, record.content)
     unasked = {erasure: ruling for erasure, ruling in objections.items() if not erasure.awaits(record.id, mark)}
     doubt = Ruling("review", Reason.AMBIGUOUS_NAME)
     unasked = {e: doubt if is_anothers_own_name(record, ruling) else ruling for e, ruling in unasked.items()}

@@ -42,7 +42,14 @@ class Inference:
         """
         holders = self._holders(relation)
         found = self.paths.following(holders, [step.__eq__ for step in steps])
-        return {(start, path[-1].to): path[-1].to in holders[start] for start, path in found}
+        outcomes = {(start, path[-1].to): path[-1].to in holders[start] for start, path in found}
+        joining = {pair: self._joining(*pair) for pair in outcomes}
+        typical = {step for pair, holds in outcomes.items() if holds for step in joining[pair] if not step[1]}
+        # A missing "child" row is no counterexample where the child's "father" row says the same from the other end.
+        return {pair: holds for pair, holds in outcomes.items() if holds or not set() < joining[pair] <= typical}
+
+    def _joining(self, start: Node, end: Node) -> set[Step]:
+        return {edge.step for edge in self.paths.edges(start) if edge.to == end}
 
     def _evidence(self, relation: str, steps: Steps, fact: tuple[Node, Node]) -> Evidence | None:
         """None unless the rule is confident. The fact itself is no evidence."""

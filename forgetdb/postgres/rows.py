@@ -43,9 +43,8 @@ _NOT_ANOTHER_ID = """(t.subject = asked.written OR t.subject_id <> asked.entity 
 
 
 def _row(found: Sequence[Any]) -> Row:
-    return Row(
-        found[0], found[1], found[2], found[3], tuple(found[4]), erased_labels=tuple(found[5]), owners=tuple(found[6])
-    )
+    id_, subject, relation, object_, sources, erased, owners = found[:7]
+    return Row(id_, subject, relation, object_, tuple(sources), erased_labels=tuple(erased), owners=tuple(owners))
 
 
 def _labels(row: Row) -> dict[str, list[str]]:
@@ -69,7 +68,8 @@ class Rows(Queries):
 
     def _fetch(self, statement: str, **parameters: object) -> list[Row]:
         # Sorted here: ORDER BY id tempts the planner, which has no statistics on content, to walk the whole key.
-        return [_row(found) for _, found in sorted({row[0]: row for row in self._run(statement, **parameters)}.items())]
+        found = {row[0]: row for row in self._run(statement, **parameters).all()}
+        return [_row(found[id_]) for id_ in sorted(found)]
 
     def _joined(self, given: str, condition: str, most: int | None = None, **parameters: object) -> list[Row]:
         """One index search for each element of the array `given`. OFFSET keeps the planner from merging them."""

@@ -1,23 +1,26 @@
 """Names that are inflected or loosely spelled: Olgi Wierzbickiej, لأسامة الحربلي. They are never more than doubtful."""
 
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 import regex
 
-from forgetdb.frozen.format1 import Token, caseless, unaccented
-from forgetdb.frozen.format2 import loose, stemmed
+from forgetdb.frozen.format1 import caseless, unaccented
+from forgetdb.frozen.format2 import SHORTEST_STEM, loose, stemmed
 
 # Arabic and Hebrew join "to", "with" and "and" to the next word.
 _PREFIXES = regex.compile(r"[وف]?[لبك]?ו?ש?[לבמכה]?")
 _LONGEST_ENDING = 7
 
 
-def first_readings(word: str) -> Iterator[str]:
-    """The word, loosely spelled, with and without what may be prefixes."""
+def first_stems(word: str) -> set[str]:
+    """The stems that it may be a form of, with and without what may be prefixes."""
     prefixes = None if word.isascii() else _PREFIXES.match(word)
-    yield from (loose(word[cut:]) for cut in range(len(prefixes[0]) + 1 if prefixes else 1))
+    readings = (loose(word[cut:]) for cut in range(len(prefixes[0]) + 1 if prefixes else 1))
+    return {
+        bare[:end] for bare in readings for end in range(max(len(bare) - _LONGEST_ENDING, SHORTEST_STEM), len(bare) + 1)
+    }
 
 
 def needles_for(name: str) -> list[list[str]]:
@@ -34,10 +37,11 @@ def needles_for(name: str) -> list[list[str]]:
     return needles
 
 
-def stems_in(first: str, others: Sequence[Token], lengths: Sequence[int]) -> list[str] | None:
-    """The words cut to these lengths, unless one is too short or too long to be a form of such a stem."""
-    words = [first, *(loose(token.folded) for token in others)]
-    if any(token.gap.strip(" -_") or not token.is_word for token in others):
-        return None
-    fitting = all(0 <= len(word) - length <= _LONGEST_ENDING for word, length in zip(words, lengths, strict=True))
-    return [word[:length] for word, length in zip(words, lengths, strict=True)] if fitting else None
+def stems_in(words: Iterable[str], lengths: Sequence[int]) -> list[str] | None:
+    """Loose words cut to these lengths, unless one is too short or too long to be a form of such a stem."""
+    stems = []
+    for word, length in zip(words, lengths, strict=True):
+        if not 0 <= len(word) - length <= _LONGEST_ENDING:
+            return None
+        stems.append(word[:length])
+    return stems

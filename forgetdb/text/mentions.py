@@ -42,7 +42,7 @@ from forgetdb.frozen.format2 import (
 from forgetdb.reasons import Reason
 from forgetdb.records import Record, Role
 from forgetdb.text.identifiers import number_runs, readings_of_number
-from forgetdb.text.loose_names import first_readings, stems_in
+from forgetdb.text.loose_names import first_stems, stems_in
 from forgetdb.text.readings import Certainty, Reading, read_loose_name, read_name
 from forgetdb.text.spans import Spans
 from forgetdb.text.spellings import joined, plain_words
@@ -83,6 +83,14 @@ class Mention(NamedTuple):
         return self.field == other.field and self.start < other.end and other.start < self.end
 
 
+class _Opening(NamedTuple):
+    """The patterns that a word may begin."""
+
+    lengths: list[int]
+    stems: list[tuple[str, tuple[int, ...]]]
+    """A first stem, and the lengths of those after it."""
+
+
 def strongest(mentions: Iterable[Mention]) -> Mention | None:
     return max(mentions, key=lambda mention: (mention.certainty, mention.whole), default=None)
 
@@ -110,7 +118,9 @@ class Matcher:
         self._names: set[str] = set()
         self._traits = 0
         self._in_text: Callable[[str, Role, bool], list[Mention]] = self._read_text
-        self._may_begin: Callable[[str, bool], bool] = self._read_word
+        self._opening: Callable[[str], _Opening] = self._read_word
+        self._loose: Callable[[str], str] = loose
+        self._lacks: Callable[[str], bool] = self._surely_lacks
         if digest is clear:  # it lives for one plan
             self._remember()
         self.add(patterns)
@@ -121,7 +131,9 @@ class Matcher:
 
     def _remember(self) -> None:
         self._in_text = lru_cache(_REMEMBERED)(self._read_text)
-        self._may_begin = lru_cache(_REMEMBERED)(self._read_word)
+        self._opening = lru_cache(_REMEMBERED)(self._read_word)
+        self._loose = lru_cache(_REMEMBERED)(loose)
+        self._lacks = lru_cache(_REMEMBERED)(self._surely_lacks)
 
     def remembering(self) -> "Matcher":
         """A copy for one operation. The ledger's matcher lives as long as the client, and must keep no text."""
@@ -149,11 +161,14 @@ class Matcher:
         return any(mention.certainty >= Certainty.RESPELLED for mention in self.in_text(text, "subject"))
 
     def in_record(self, record: Record) -> list[Mention]:
-        cased = is_cased(record)
-        return [mention for role, text in record.fields for mention in self.in_text(text, role, cased=cased)]
+        found: list[Mention] = []
+        for role, text in record.fields if self._patterns else ():
+            if not self._lacks(text):
+                found += self._in_text(text, role, is_cased(record))
+        return found
 
     def in_text(self, written: str, role: Role, *, cased: bool = False) -> list[Mention]:
-        return list(self._in_text(written, role, cased)) if self._patterns else []
+        return list(self._in_text(written, role, cased)) if self._patterns and not self._lacks(written) else []
 
     def _read_text(self, written: str, role: Role, cased: bool) -> list[Mention]:
         found = list(self._read(written, written, role, cased))
@@ -163,8 +178,6 @@ class Matcher:
         return [as_doubtful(m, Reason.AMBIGUOUS_NAME) if m.pattern.traits & DOUBTFUL else m for m in found]
 
     def _read(self, written: str, stored: str, role: Role, cased: bool) -> Iterator[Mention]:
-        if self._surely_lacks(written):
-            return
         text = Text(tokenise(written), role, cased)
         read = [
             (pattern, start, end, reading)
@@ -190,15 +203,37 @@ class Matcher:
             )
 
     def _surely_lacks(self, written: str) -> bool:
-        """Most texts are plain words of which none begins a pattern, and need not be read closely."""
+        """Most texts are plain words that spell no pattern, and need not be read closely."""
         if (words := plain_words(written)) is None or (self._traits & NUMBER and _DIGIT.search(written)):
             return False
-        return not any(self._may_begin(word, place < len(words)) for place, word in enumerate(words, 1))
+        for start, word in enumerate(words):
+            lengths, stems = self._opening(word)
+            for length in lengths:
+                if self._digest(" ".join(words[start : start + length])) in self._patterns:
+                    return False
+            if start + 1 < len(words) and (
+                (lengths and len(words[start + 1]) == 1) or (stems and any(self._stemmed(words, start)))
+            ):
+                return False
+        return True
 
-    def _read_word(self, word: str, is_followed: bool) -> bool:
-        if lead_of(Token(word, word, word, ""), self._digest) in self._lengths:
-            return True
-        return is_followed and stem_lead(self._digest, loose(word)) in self._stem_lengths
+    def _read_word(self, word: str) -> _Opening:
+        lengths = sorted(self._lengths.get(lead_of(Token(word, word, word, ""), self._digest), ()))
+        stems = sorted(
+            (stem, all_lengths[1:])
+            for stem in (first_stems(word) if self._traits & STEMS else ())
+            for all_lengths in self._stem_lengths.get(stem_lead(self._digest, stem), ())
+            if all_lengths[0] == len(stem)
+        )
+        return _Opening(lengths, stems)
+
+    def _stemmed(self, words: Sequence[str], start: int) -> Iterator[tuple[Pattern, int]]:
+        """The patterns of stems that fit from there on, and where each ends."""
+        for first, lengths in self._opening(words[start]).stems:
+            end = start + 1 + len(lengths)
+            if end <= len(words) and (rest := stems_in(map(self._loose, words[start + 1 : end]), lengths)):
+                for pattern in self._patterns.get(stem_mark(self._digest, [first, *rest]), ()):
+                    yield pattern, end
 
     def _around_an_initial(self, tokens: Sequence[Token]) -> Iterator[tuple[Pattern, int, int, Reading]]:
         """Ann B. Lee may be Ann Lee."""
@@ -223,20 +258,17 @@ class Matcher:
                         yield pattern, start, end, reading
 
     def _loose_names(self, text: Text) -> Iterator[tuple[Pattern, int, int, Reading]]:
-        tokens = text.tokens
+        tokens, words = text.tokens, [token.folded for token in text.tokens]
         for start, token in enumerate(tokens[:-1]):
             if token.unspaced or not token.is_word or (text.cased and token.text.islower()):
                 continue
-            for first in first_readings(token.folded):
-                for lengths in self._stem_lengths.get(stem_lead(self._digest, first), ()):
-                    end = start + len(lengths)
-                    parts = stems_in(first, tokens[start + 1 : end], lengths) if end <= len(tokens) else None
-                    for pattern in self._patterns.get(stem_mark(self._digest, parts), ()) if parts else ():
-                        yield pattern, start, end, read_loose_name(text, start, end)
+            for pattern, end in self._stemmed(words, start):
+                if all(other.is_word and not other.gap.strip(" -_") for other in tokens[start + 1 : end]):
+                    yield pattern, start, end, read_loose_name(text, start, end)
 
     def _occurrences(self, tokens: Sequence[Token]) -> Iterator[tuple[Pattern, int, int]]:
         for start, token in enumerate(tokens):
-            for length in sorted(self._lengths.get(lead_of(token, self._digest), ())):
+            for length in self._opening(token.folded).lengths:
                 if start + length <= len(tokens):
                     words = self._digest(folded(tokens[start : start + length]))
                     for pattern in sorted(self._patterns.get(words, ())):

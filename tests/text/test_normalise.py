@@ -1,10 +1,20 @@
 import unicodedata
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
-from forgetdb.frozen.format1 import key_text, name_key, tokenise, value_keys, value_terms, word_terms
+from forgetdb.frozen.format1 import (
+    clear,
+    erased_mark,
+    key_text,
+    name_key,
+    tokenise,
+    value_keys,
+    value_terms,
+    word_terms,
+)
+from forgetdb.frozen.format2 import erased_mark_of_keys
 from forgetdb.text.mentions import Matcher
 from forgetdb.text.readings import Certainty
 from forgetdb.text.spellings import plain_words
@@ -104,3 +114,35 @@ def test_plain_words_are_those_that_the_tokeniser_gives(text):
     if (words := plain_words(text)) is not None:
         assert words == [token.folded for token in tokenise(text)]
         assert not text.replace(" ", "").isalpha() or set(words) == value_terms(text)
+
+
+_WORDS = [
+    "Olga",
+    "Olgi",
+    "olga",
+    "Wierzbicka",
+    "Wierzbickiej",
+    "B",
+    "Ann",
+    "Lee",
+    "Mueller",
+    "Muller",
+    "Jan",
+    "van",
+    "7",
+]
+
+
+@given(st.lists(st.tuples(st.sampled_from(_WORDS), st.sampled_from(" -")), min_size=1, max_size=5))
+@example([("Olgi", " "), ("Wierzbickiej", " ")])
+@example([("Ann", " "), ("B", " "), ("Lee", " ")])
+def test_the_quick_look_at_plain_words_hides_no_mention(parts):
+    text = "".join(word + gap for word, gap in parts)[:-1]
+    for name in ("Olga Wierzbicka", "Ann Lee", "Jan van Müller", "Ann-Olga Lee 7"):
+        matcher = Matcher.of([name], partial=False)
+        assert matcher.in_text(text, "object") == matcher._read_text(text, "object", False)
+
+
+def test_an_erased_mark_is_the_same_from_keys():
+    fields = ("Ann_LEE ", "Größe", "１７０")
+    assert erased_mark_of_keys(clear, map(name_key, fields)) == erased_mark(clear, fields)
