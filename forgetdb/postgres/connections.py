@@ -89,7 +89,8 @@ class Connections:
                 defaults["options"] = "-c plan_cache_mode=force_generic_plan -c enable_seqscan=off"
             conninfo = make_conninfo(**defaults | given | {"client_encoding": "utf8"})
             # Prepared statements outlive a transaction, which a pooler behind a URL may not allow for.
-            connection = psycopg.connect(conninfo, prepare_threshold=(1 if prepare else 3) if self.server else None)
+            # Beyond lookups, a plan that was made for an empty table would be kept while a load fills it.
+            connection = psycopg.connect(conninfo, prepare_threshold=1 if prepare else None)
         except psycopg.Error as error:
             raise unreachable(error) from None
         self._open.add(connection)

@@ -71,9 +71,10 @@ class Queries:
     @contextmanager
     def _without(self, step: Literal["sort", "bitmapscan"]) -> Iterator[None]:
         """With no statistics the planner expects few rows, and would sort or gather them all to give the first."""
-        self._run(f"SET LOCAL enable_{step} = off")
+        # Before Postgres 18, such a step where it cannot be avoided costs so much that the query would be compiled.
+        self._ddl(f"SET LOCAL enable_{step} = off; SET LOCAL jit = off")
         yield
-        self._run(f"SET LOCAL enable_{step} TO DEFAULT")
+        self._ddl(f"SET LOCAL enable_{step} TO DEFAULT")
 
     def _stream(self, statement: str, **parameters: object) -> Iterator[Any]:
         with self._connection.execute(

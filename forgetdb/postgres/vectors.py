@@ -105,8 +105,7 @@ class VectorQueries(Queries):
         half = f"{schema}.halfvec({queries.shape[1]})"
         distance = f"embedding OPERATOR({schema}.<#>) query.exact"
         # An iterative scan goes on past deleted rows, where a plain one can come back empty.
-        found = self._run(
-            f"""SELECT number, best.* FROM unnest(CAST(:queries AS text[]), CAST(:subjects AS text[]))
+        query = f"""SELECT number, best.* FROM unnest(CAST(:queries AS text[]), CAST(:subjects AS text[]))
                     WITH ORDINALITY asked (written, subjects, number),
                 LATERAL (SELECT ARRAY(
                     SELECT id FROM unnest(CAST(subjects AS uuid[])) given, LATERAL (
@@ -122,15 +121,19 @@ class VectorQueries(Queries):
                         SELECT id, {distance} FROM {self._table}
                         WHERE namespace = :namespace AND id = given OFFSET 0) own
                     ORDER BY 2, 1 LIMIT :k
-                ) best ORDER BY 1, 3, 2""",
-            queries=[Vector(query).to_text() for query in queries],
-            subjects=["{" + ",".join(name_id(name).hex for name in names) + "}" for names in subjects],
-            narrow=str(max(_NARROW_SEARCH, k)),
-            wide=str(max(_WIDE_SEARCH if thorough else _NARROW_SEARCH, k)),
-            proposed=k + _SPARE_CANDIDATES,
-            most=_ROWS_PER_SUBJECT,
-            k=k,
-        )
+                ) best ORDER BY 1, 3, 2"""
+        # Or the planner may read a whole segment through its graph, and sort that with the shared table's rows.
+        with self._without("sort"):
+            found = self._run(
+                query,
+                queries=[Vector(query).to_text() for query in queries],
+                subjects=["{" + ",".join(name_id(name).hex for name in names) + "}" for names in subjects],
+                narrow=str(max(_NARROW_SEARCH, k)),
+                wide=str(max(_WIDE_SEARCH if thorough else _NARROW_SEARCH, k)),
+                proposed=k + _SPARE_CANDIDATES,
+                most=_ROWS_PER_SUBJECT,
+                k=k,
+            )
         nearest: list[list[tuple[int, float]]] = [[] for _ in queries]
         for number, id_, negated in found:
             nearest[number - 1].append((id_, -negated))

@@ -173,3 +173,12 @@ def test_a_role_that_does_not_own_the_tables_can_write_to_segments(url, tcp_serv
     owner.add_many(FILLER)
     writer = open_db(f"{url}?options=-crole%3D{role}")
     assert (writer.add("Ann Lee", "Pet", "newt").added, writer.forget("Mira Halvorsen").deleted) == (1, MIRA)
+
+
+def test_a_search_straight_after_a_load_reads_few_vectors(own_db):
+    own_db.add_many([(f"Depot {number}", "Stock", "crate") for number in range(1000)])
+    read = "SELECT sum(seq_tup_read + idx_tup_fetch) FROM pg_stat_xact_user_tables WHERE relname ~ '^key_vectors'"
+    with own_db._session.read() as contents:
+        before = contents.transaction.catalog.ask(read)[0][0]
+        assert contents.graph.search(["stock of depot 7"], 1)[0][0].subject == "Depot 7"
+        assert 0 < contents.transaction.catalog.ask(read)[0][0] - before < 200
