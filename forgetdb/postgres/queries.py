@@ -2,8 +2,8 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple, cast
 
@@ -14,6 +14,7 @@ from sqlalchemy import Connection, CursorResult, text
 from forgetdb.frozen.format1 import term_checksums
 
 STREAM_BATCH = 2_000
+_BULK = 50
 
 OF_NAMESPACE = "namespace || '' = {}"
 IN_NAMESPACE = OF_NAMESPACE.format(":namespace") + ' AND namespace = CAST(:namespace AS text) COLLATE "C"'
@@ -50,6 +51,14 @@ class Segment(NamedTuple):
     """How many there are of its layout. Those of a smaller layout are left over from before the namespace grew."""
 
 
+def by_index(column: str, value: str) -> str:
+    """SQL for an equality that only the column's own index serves without a sort.
+
+    While a load refills a table that was emptied, the planner expects one row, and takes any index of the namespace.
+    """
+    return f"{column} BETWEEN {value} AND {value} ORDER BY {column}"
+
+
 def suffix(namespace: str) -> str:
     return hashlib.blake2b(namespace.encode(), digest_size=12).hexdigest()
 
@@ -75,6 +84,10 @@ class Queries:
         self._ddl(f"SET LOCAL enable_{step} = off; SET LOCAL jit = off")
         yield
         self._ddl(f"SET LOCAL enable_{step} TO DEFAULT")
+
+    def _in_bulk(self, keys: Sized) -> AbstractContextManager[None]:
+        """Around a search with `by_index` for each of `keys`. A few are not worth two more round trips."""
+        return self._without("sort") if len(keys) >= _BULK else nullcontext()
 
     def _stream(self, statement: str, **parameters: object) -> Iterator[Any]:
         with self._connection.execute(

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from forgetdb.frozen.format1 import name_id, name_key, row_digest, word_terms
 from forgetdb.frozen.format2 import identifier_key
-from forgetdb.postgres.queries import STREAM_BATCH, WITH_TERMS, Queries
+from forgetdb.postgres.queries import STREAM_BATCH, WITH_TERMS, Queries, by_index
 from forgetdb.records import Entity, Registration
 
 _OWN = "forgetdb.registrations WHERE namespace = :namespace"
@@ -38,10 +38,9 @@ class Registry(Queries):
 
     def _entities(self, chosen: str, **parameters: object) -> list[Entity]:
         """`chosen` is SQL for the digests of their ids."""
+        each = f"SELECT entity, kind, text, position FROM {_OWN} AND {by_index('entity', 'given.entity')} OFFSET 0"
         found = self._run(
-            f"""SELECT r.* FROM (SELECT DISTINCT entity FROM ({chosen}) c) given,
-                LATERAL (SELECT entity, kind, text, position FROM {_OWN} AND entity = given.entity OFFSET 0) r""",
-            **parameters,
+            f"SELECT r.* FROM (SELECT DISTINCT entity FROM ({chosen}) c) given, LATERAL ({each}) r", **parameters
         )
         texts: dict[UUID, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         positions: dict[UUID, int] = {}
@@ -57,7 +56,8 @@ class Registry(Queries):
         digests = [row_digest([id_]) for id_ in set(ids)]
         if not digests or not self.in_use:
             return {}
-        return {e.id: e for e in self._entities("SELECT unnest(CAST(:ids AS uuid[])) AS entity", ids=digests)}
+        with self._in_bulk(digests):
+            return {e.id: e for e in self._entities("SELECT unnest(CAST(:ids AS uuid[])) AS entity", ids=digests)}
 
     def like(self, texts: Iterable[str]) -> list[Entity]:
         """Those with an id, a name or an identifier that may be one of these texts."""
@@ -65,8 +65,9 @@ class Registry(Queries):
         if not keys or not self.in_use:
             return []
         chosen = f"""SELECT f.* FROM unnest(CAST(:keys AS uuid[])) given_key,
-                     LATERAL (SELECT entity FROM {_OWN} AND key = given_key OFFSET 0) f"""
-        return self._entities(chosen, keys=keys)
+                     LATERAL (SELECT entity FROM {_OWN} AND {by_index("key", "given_key")} OFFSET 0) f"""
+        with self._in_bulk(keys):
+            return self._entities(chosen, keys=keys)
 
     def with_terms(self, queries: Iterable[Iterable[str]], most: int | None = None) -> list[Entity]:
         if not self.in_use:

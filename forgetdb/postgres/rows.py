@@ -14,7 +14,7 @@ from sqlalchemy import Connection
 from forgetdb.frozen.format1 import label_terms, name_id, row_digest, subject_terms, value_terms, word_terms
 from forgetdb.frozen.format2 import owner_term
 from forgetdb.postgres.indexes import Indexes
-from forgetdb.postgres.queries import AFTER, IN_NAMESPACE, STREAM_BATCH, TRIPLETS, WITH_TERMS, Queries
+from forgetdb.postgres.queries import AFTER, IN_NAMESPACE, STREAM_BATCH, TRIPLETS, WITH_TERMS, Queries, by_index
 from forgetdb.records import Counts, Row, Triplet, hidden_sources
 from forgetdb.text.identifiers import are_different_ids
 from forgetdb.text.spellings import plain_words
@@ -203,9 +203,9 @@ class Rows(Queries):
     def stored(self, rows: Iterable[Row]) -> dict[Triplet, Row]:
         """Those of these triplets that are stored, as they are stored."""
         digests = list({row_digest(row.triplet) for row in rows})
-        return {
-            row.triplet: row for row in self._joined("CAST(:digests AS uuid[])", "t.digest = given", digests=digests)
-        }
+        with self._in_bulk(digests):
+            found = self._joined("CAST(:digests AS uuid[])", by_index("t.digest", "given"), digests=digests)
+        return {row.triplet: row for row in found}
 
     def insert(self, batch: Sequence[Row], counts: Counts) -> None:
         """Store new triplets, and add new sources to known ones. The caller holds the write lock."""
