@@ -196,7 +196,7 @@ class Scale:
         def scanned() -> int:
             time.sleep(1)  # a backend reports its counts as it ends
             query = """SELECT sum(seq_tup_read + idx_tup_fetch) FROM pg_stat_user_tables
-                       WHERE relname IN ('triplets', 'key_vectors')"""
+                       WHERE relname ~ '^(triplets|key_vectors)'"""
             return int(sql.execute(query).fetchall()[0][0])
 
         before, statuses = scanned(), Counter[str]()

@@ -24,6 +24,14 @@ class _Pending(NamedTuple):
     requests: list[str]
 
 
+_NOTHING = _Pending(0, 0, 0, {}, [])
+
+
+def _is_settled(transaction: Transaction, *, attached: bool) -> bool:
+    """Asked first, since a long ledger takes longer to read than a small namespace to scrub."""
+    return transaction.entries.ends_with_scrub() and not (attached and transaction.catalog.attachments())
+
+
 def _pending(session: Session, transaction: Transaction, *, attached: bool) -> _Pending:
     history, catalog = session.history(transaction), transaction.catalog
     layouts = {attachment.table: attachment.layout for attachment in catalog.attachments()} if attached else {}
@@ -44,7 +52,8 @@ def scrub(session: Session, wait: float, *, attached: bool) -> ScrubReport:
     pending: dict[str, _Pending] = {}
     for namespace in database.namespaces():
         with database.snapshot(namespace) as transaction:
-            pending[namespace] = _pending(session, transaction, attached=attached)
+            is_spared = namespace != session.namespace and _is_settled(transaction, attached=attached)
+            pending[namespace] = _NOTHING if is_spared else _pending(session, transaction, attached=attached)
     with session.read() as contents:
         tables = [table for collection in contents.collections.members for table in collection.tables]
     oids = [oid for each in pending.values() for table in each.tables.values() for oid in table]
@@ -65,7 +74,7 @@ def scrub(session: Session, wait: float, *, attached: bool) -> ScrubReport:
                     tables=sorted(each.tables),
                     requests=each.requests,
                 )
-    own = pending.get(session.namespace, _Pending(0, 0, 0, {}, []))
+    own = pending.get(session.namespace, _NOTHING)
     if own.passed_over:
         how = "attach them again" if attached else "scrub with attached=True (--attached)"
         warnings.insert(0, f"the application's tables keep the bytes of {plural(own.passed_over, 'erasure')}; {how}")

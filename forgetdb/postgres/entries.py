@@ -21,6 +21,13 @@ class Entries(Queries):
             yield from (Sealed(*row) for row in page)
             position = page[-1][0]
 
+    def ends_with_scrub(self) -> bool:
+        """Whether the last entry is a scrub of all that came before it."""
+        before = self.head().position - 1
+        query = """SELECT 1 FROM forgetdb.receipts
+                   WHERE namespace = :namespace AND position > :before AND body LIKE :like"""
+        return bool(self._run(query, before=before, like=f'{_OF_KIND.format("scrub")}"through":{before},%').first())
+
     def page(self, before: int, most: int, texts: Sequence[str] | None) -> list[tuple[Head, Sealed]]:
         """The newest receipts before a position, each with the entry before it. With `texts`, those that hold one."""
         condition = """position < :before AND body NOT LIKE ALL(CAST(:others AS text[]))

@@ -7,6 +7,7 @@ import pytest
 from forgetdb import ForgetDB, ForgetIncomplete
 from forgetdb.frozen.format1 import name_id
 from forgetdb.models import DEFAULT_EMBEDDER, embedder_for, unit_vectors
+from forgetdb.operations.session import Session
 from forgetdb.postgres import rewrite
 from tests.helpers import BYSTANDERS, MIRA, with_mira
 from tests.servers import TcpServer, database_of, wait_until
@@ -140,3 +141,16 @@ def test_forgetting_many_scrubs_once(own_db):
     first, second = with_mira(own_db).forget_many(["Mira Halvorsen", "Jon Aune"], scrub=True)
     assert (first.scrub.erasures, second.scrub.ok) == (2, True)
     assert [receipt.kind for receipt in own_db.receipts()] == ["entity", "entity", "scrub"]
+
+
+def test_another_namespaces_ledger_is_read_only_while_it_has_erasures_to_cover(own_db, monkeypatch):
+    other, read, history = with_mira(own_db.in_namespace("other")), [], Session.history
+    with_mira(own_db)
+    monkeypatch.setattr(Session, "history", lambda self, t: read.append(t.namespace) or history(self, t))
+    for name in ("Mira Halvorsen", "Jon Aune"):
+        receipt = other.forget(name)
+        assert own_db.scrub().ok
+        assert [each.scrubbed for each in other.receipts() if each.id == receipt.id] == [True]
+        read.clear()
+        assert own_db.scrub().ok
+        assert read == [own_db.namespace]
