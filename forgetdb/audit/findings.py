@@ -87,7 +87,8 @@ class Examiner:
         same_key = subject is Sighting.WHOLE and plain(row.relation) in map(plain, self._wordings)
         if same_key and (has_value or self._any_value):
             return Finding.SURVIVOR
-        if any(contrast(wording, row.relation) for wording in self._wordings):
+        has_either_end = has_value or plain(row.subject) in self._values
+        if not has_either_end or any(contrast(wording, row.relation) for wording in self._wordings):
             return Finding.COINCIDENCE
         telling = has_value and not is_trivial(row.object)
         if telling and subject is Sighting.WHOLE:

@@ -72,9 +72,11 @@ def find(
     needles = [[number_forms(text)[0][-NUMBER_DIGITS:]] for text in texts if is_number(text)]
     needles += [needle for text in texts for needle in needles_for(text)]
     addresses = [text.split("@") for text in texts if EMAIL_ADDRESS.fullmatch(text)]
+    by_terms = dict.fromkeys(collections.candidates(queries))
     loosely = [
         record
         for record in collections.containing(needles + addresses)
-        if any(mention.pattern.traits & (NUMBER | EMAIL | STEMS) for mention in matcher.in_record(record))
+        if record not in by_terms
+        and any(mention.pattern.traits & (NUMBER | EMAIL | STEMS) for mention in matcher.in_record(record))
     ]
-    return [*collections.candidates(queries), *loosely]
+    return [*by_terms, *loosely]

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from forgetdb.collections.graph import Graph, NameView
 from forgetdb.collections.protocol import Collections
@@ -57,6 +57,7 @@ class Ties:
             and (tokenise(row.subject)[0].unspaced or "@" in row.subject or looks_personal(row.subject))
             and not identity.matcher.has_name(row.subject)
         }
+        self._varies_the_name = cache(lambda text: any(varies_personal_name(name, text) for name in identity.names))
         self._namesakes = _namesakes(graph, target, identity)
         self._doubts = {reason: Matcher(whole_patterns(clear, names)) for reason, names in identity.doubtful.items()}
         known = identity.known
@@ -144,7 +145,8 @@ class Ties:
         found = [m for m in found if m.field not in shared or m.reason is Reason.AMBIGUOUS_NAME]
         others = {m.pattern for m in found if m.field == "subject" and m.certainty == Certainty.OTHER}
         for field, text in row.fields:
-            found = self._reconsidered(found, field, text, others)
+            if any(mention.field == field for mention in found):
+                found = self._reconsidered(found, field, text, others)
         return found
 
     def _reconsidered(self, found: list[Mention], field: Role, text: str, others: set[Pattern]) -> list[Mention]:
@@ -155,9 +157,7 @@ class Ties:
         """
         certainties = {mention.certainty for mention in found if mention.field == field}
         in_longer = Certainty.CERTAIN in certainties and any(name in text for name in self._longer_names)
-        varied = Certainty.OTHER in certainties and any(
-            varies_personal_name(name, text) for name in self.identity.names
-        )
+        varied = Certainty.OTHER in certainties and self._varies_the_name(text)
 
         def again(mention: Mention) -> Mention:
             if (in_longer and text != mention.written) or (not mention.whole and mention.pattern in others):

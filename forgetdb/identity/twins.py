@@ -126,7 +126,8 @@ def _may_be_shared_at_home(row: Row) -> bool:
 
 
 def _stated_aliases(graph: Graph, names: Sequence[str], facts: Sequence[Row]) -> list[str]:
-    given = [row.object for row in facts if states_a_name(row.relation) and not is_record(row.subject)]
+    naming = set(filter(states_a_name, {row.relation for row in facts}))
+    given = [row.object for row in facts if row.relation in naming and not is_record(row.subject)]
     listed = [part.strip(" \"'") for text in given for part in text.replace(";", ",").split(",")]
     # With one comma it may be a single name, as in "Lee, Ann".
     given = [text for text in given if text.count(",") < 2]
@@ -146,13 +147,13 @@ def _sharing(holders: dict[str, set[str]], uncommon: set[str], rare: set[str], v
 def find_twins(graph: Graph, names: Sequence[str], facts: Sequence[Row], alike: Iterable[Row] = ()) -> list[Twin]:
     """Suspected twins of the entity with these names and facts. `alike` rows have subjects with similar names."""
     own = set(map(name_key, names))
-    values = {_meaning(row.object): row.object for row in facts}
+    meaning_of = cache(_meaning)
+    values = {meaning_of(row.object): row.object for row in facts}
     respelled = [
         [key] for value in values.values() if is_date(value) for key in value_keys(value) if key.startswith("date:")
     ]
     holders: dict[str, set[str]] = defaultdict(set)
     read: Counter[str] = Counter()
-    meaning_of = cache(_meaning)
     for row in {
         *graph.rows.with_objects(values.values(), COMMON_HOLDERS),
         *graph.rows.with_terms(respelled, COMMON_HOLDERS),
@@ -162,7 +163,6 @@ def find_twins(graph: Graph, names: Sequence[str], facts: Sequence[Row], alike: 
             holders[meaning].add(row.subject)
 
     identifying = {_meaning(found.text) for found in identifiers_in(facts) if kind_by_shape(found.text) != "address"}
-    of_a_household = {_meaning(row.object) for row in facts if _may_be_shared_at_home(row)}
     rare = {
         meaning
         for meaning, subjects in holders.items()
@@ -180,7 +180,10 @@ def find_twins(graph: Graph, names: Sequence[str], facts: Sequence[Row], alike: 
     )
     stated = _stated_aliases(graph, names, facts)
     candidates = {name_key(name): name for name in (*proposed, *stated) if name_key(name) not in own}
+    if not candidates:
+        return []
 
+    of_a_household = {meaning_of(row.object) for row in facts if _may_be_shared_at_home(row)}
     profiles: dict[str, list[Row]] = defaultdict(list)
     for row in graph.rows.with_subjects(candidates.values(), _FACTS_READ):
         profiles[name_key(row.subject)].append(row)

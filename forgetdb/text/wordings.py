@@ -1,6 +1,7 @@
 """What the wording of a relation shows, where its embedding does not."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from typing import Literal
 
@@ -65,9 +66,9 @@ def shapes_contrast(one: Shape, other: Shape) -> bool:
 
 def described_kind(wordings: Iterable[str]) -> Described:
     """What an entity with these relations is. It decides whether one word of its name can stand for it."""
-    relations = [set(answer_words(wording)) for wording in wordings]
+    relations = [(set(answer_words(wording)), count) for wording, count in Counter(wordings).items()]
     people, firms, things = (
-        sum(bool(words & kind) for words in relations) for kind in (_OF_PEOPLE, _OF_FIRMS, _OF_THINGS)
+        sum(count for words, count in relations if words & kind) for kind in (_OF_PEOPLE, _OF_FIRMS, _OF_THINGS)
     )
     # People have locations and publications too, so it takes several of those to outweigh one sign of a person.
     if people and 3 * people >= things:

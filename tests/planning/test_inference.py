@@ -42,6 +42,14 @@ def test_the_default_closure_reports_the_chain_and_deletes_no_more(kin, sql, tmp
     assert "can still be inferred" not in kin.certificate("R").html
 
 
+@pytest.mark.parametrize(("from_the_other_end", "is_confident"), [("son", True), ("lodger", False)])
+def test_a_missing_row_is_no_counterexample_if_the_other_end_says_the_same(kin, from_the_other_end, is_confident):
+    kin.add_many([(father, "son", child) for child, _, father in FAMILIES[1:]])
+    kin.add_many([("Jo Vik", "father", "Leif Bakke"), ("Jo Vik", "mother", "Liv Eide")])
+    kin.add_many([("Liv Eide", "husband", "Odd Strand"), ("Odd Strand", from_the_other_end, "Jo Vik")])
+    assert bool(kin.plan(*FACT[:2]).derivations) is is_confident
+
+
 def test_deep_takes_the_subjects_own_row_and_keeps_it_out(kin, tmp_path):
     save_plan(kin.plan(*FACT[:2], closure="deep"), tmp_path / "plan.json")
     receipt = kin.forget(load_plan(tmp_path / "plan.json"))
