@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import lru_cache
+from itertools import chain
 from typing import Any, Literal, NamedTuple, cast
 
 import psycopg
@@ -61,6 +62,13 @@ def by_index(column: str, value: str) -> str:
 
 def suffix(namespace: str) -> str:
     return hashlib.blake2b(namespace.encode(), digest_size=12).hexdigest()
+
+
+def _spread(rows: Iterable[Sequence[object]], place: int, names: list[str]) -> Mapping[str, Iterable[Sequence[object]]]:
+    parts = defaultdict(list)
+    for row in rows:
+        parts[names[(DIGITS.find(str(row[place])[:1]) + 1) % len(names)]].append(row)
+    return parts
 
 
 # Statements hold no stored text, which travels as parameters.
@@ -121,14 +129,13 @@ class Queries:
 
     def _copy(self, table: str, columns: Mapping[str, str], rows: Iterable[Sequence[object]]) -> None:
         """`columns` has the name and type of each but the namespace."""
-        if not (rows := list(rows)):
+        if (first := next(rest := iter(rows), None)) is None:
             return
         segments = self.segments_of(table)
         names = [segment.name for segment in segments if segment.of == segments[-1].of] or [table]
-        parts: dict[str, list[Sequence[object]]] = defaultdict(list)
-        place = list(columns).index(SPREAD_BY[table]) if len(names) > 1 else 0
-        for row in rows:
-            parts[names[len(names) > 1 and (DIGITS.find(str(row[place])[:1]) + 1) % len(names)]].append(row)
+        # Into one table the rows go as they are made, so that the server works meanwhile.
+        rows = chain([first], rest)
+        parts = _spread(rows, list(columns).index(SPREAD_BY[table]), names) if names[1:] else {names[0]: rows}
         for name, own in parts.items():
             statement = f"COPY forgetdb.{name} (namespace, {', '.join(columns)}) FROM STDIN (FORMAT BINARY)"
             with self._cursor() as cursor, cursor.copy(statement) as copy:
