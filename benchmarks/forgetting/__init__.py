@@ -1,1 +1,1 @@
-"""What each closure removes and what it costs, over four topologies. Run with `make bench`."""
+"""What each closure removes and what it costs, over five topologies. Run with `make bench`."""

@@ -18,7 +18,9 @@ def test_namespace_leads_every_key(sql):
              ON rel = c.oid AND first = attnum
            WHERE relnamespace = 'forgetdb'::regnamespace AND relname NOT IN ('settings', 'migrations')"""
     ).fetchall()
-    assert {table for table, _ in keys} == {*CONTENT_TABLES, *PASSAGE_TABLES, "namespaces", "receipts", "attachments"}
+    segments = {name for (name,) in sql.execute("SELECT relname FROM pg_class JOIN pg_inherits ON inhrelid = oid")}
+    shared = {table for table, _ in keys} - segments
+    assert shared == {*CONTENT_TABLES, *PASSAGE_TABLES, "namespaces", "receipts", "attachments"}
     assert {column for _, column in keys} == {"namespace"}
 
 
