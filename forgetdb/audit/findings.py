@@ -87,8 +87,8 @@ class Examiner:
         same_key = subject is Sighting.WHOLE and plain(row.relation) in map(plain, self._wordings)
         if same_key and (has_value or self._any_value):
             return Finding.SURVIVOR
-        has_either_end = has_value or plain(row.subject) in self._values
-        if not has_either_end or any(contrast(wording, row.relation) for wording in self._wordings):
+        starts_at_value = plain(row.subject) in self._values
+        if not (has_value or starts_at_value) or any(contrast(wording, row.relation) for wording in self._wordings):
             return Finding.COINCIDENCE
         telling = has_value and not is_trivial(row.object)
         if telling and subject is Sighting.WHOLE:
@@ -97,5 +97,5 @@ class Examiner:
             return Finding.COINCIDENCE
         if telling and subject:
             return Finding.SURVIVOR if subject is Sighting.CLEAR else Finding.POSSIBLE
-        inverse = not subject and plain(row.subject) in self._values and self.reading.sign(row.object) is Sighting.WHOLE
+        inverse = not subject and starts_at_value and self.reading.sign(row.object) is Sighting.WHOLE
         return Finding.POSSIBLE if inverse else Finding.COINCIDENCE

@@ -145,8 +145,7 @@ class Ties:
         found = [m for m in found if m.field not in shared or m.reason is Reason.AMBIGUOUS_NAME]
         others = {m.pattern for m in found if m.field == "subject" and m.certainty == Certainty.OTHER}
         for field, text in row.fields:
-            if any(mention.field == field for mention in found):
-                found = self._reconsidered(found, field, text, others)
+            found = self._reconsidered(found, field, text, others)
         return found
 
     def _reconsidered(self, found: list[Mention], field: Role, text: str, others: set[Pattern]) -> list[Mention]:
@@ -156,6 +155,8 @@ class Ties:
         surname after another given name, if that given name only varies the target's.
         """
         certainties = {mention.certainty for mention in found if mention.field == field}
+        if not certainties:
+            return found
         in_longer = Certainty.CERTAIN in certainties and any(name in text for name in self._longer_names)
         varied = Certainty.OTHER in certainties and self._varies_the_name(text)
 
