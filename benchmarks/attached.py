@@ -18,13 +18,15 @@ from urllib.parse import urlencode
 
 import psycopg
 
-from benchmarks.common import Remembering, parser, scratch, table
+from benchmarks.common import Remembering, address_of, parser, scratch, table
 from benchmarks.embeddings_server import embeddings_server
 from benchmarks.inventing import Inventor
 from benchmarks.libraries.remote import libraries
 from benchmarks.passages import text_of
 from benchmarks.people import documents
 from forgetdb import ForgetDB
+from forgetdb.collections.attached.fields import Fields
+from forgetdb.postgres.attached.table_indexes import search_index
 
 TABLE = "langchain_pg_embedding"
 METHODS = ("forgetdb", "forgetdb, reviews accepted", "Delete by metadata filter", "vector-forget")
@@ -45,11 +47,6 @@ class Bench(NamedTuple):
 
 def main_person(doc: Doc) -> Doc:
     return max(doc["people"], key=lambda person: len(person["sentences"]), default={"name": "nobody"})
-
-
-def address_of(db: ForgetDB) -> dict[str, Any]:
-    """The embedded server's role has the name of our schema, where its tables would land."""
-    return db._session.database.server.address() | {"options": "-csearch_path=public"}
 
 
 @contextmanager
@@ -166,8 +163,10 @@ def at_scale(docs: list[Doc], rows: int) -> list[object]:
         cells: list[object] = [f"{rows:,}"]
         for index in (False, True):
             if index:  # not by attaching again, which would compare the embedder with the filler's vectors
+                with db._session.read() as contents:
+                    fields = contents.attached.opened()[0].fields
                 with db._session.database.outside_a_transaction(db.namespace) as transaction:
-                    db._session.contents(transaction).attached.opened()[0].fields.rows.build_index()
+                    search_index(Fields(transaction.catalog, fields.relation, fields.attachment).rows).build()
             seconds = []
             for _ in range(_FORGETS):
                 began = time.perf_counter()

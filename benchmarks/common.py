@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
+import psycopg
+
 from forgetdb import Embedder, ForgetDB, Receipt
 from forgetdb.models import DEFAULT_EMBEDDER, embedder_for
 
@@ -38,6 +40,22 @@ def scratch(embedder: Embedder | None = None) -> Iterator[Path]:
     """A folder store whose server stays up for the whole block."""
     with tempfile.TemporaryDirectory() as folder, ForgetDB(folder, embedder=embedder):
         yield Path(folder)
+
+
+def address_of(db: ForgetDB) -> dict[str, Any]:
+    """The embedded server's role has the name of our schema, where its tables would land."""
+    return db._session.database.server.address() | {"options": "-csearch_path=public"}
+
+
+@contextmanager
+def application_database() -> Iterator[tuple[ForgetDB, psycopg.Connection[Any], dict[str, Any]]]:
+    """An empty one: our client, the application's connection, and its address."""
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        ForgetDB(folder) as db,
+        psycopg.connect(**(address := address_of(db)), autocommit=True) as sql,
+    ):
+        yield db, sql, address
 
 
 def audit_databases(data: Path) -> dict[str, tuple[Path, Path]]:

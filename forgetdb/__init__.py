@@ -1,12 +1,32 @@
 """Audited forgetting for language models that keep their facts in a database."""
 
-from forgetdb.asynchronous import AsyncForgetDB
-from forgetdb.attachments import Attachment, Coverage, Discovered, Effect
 from forgetdb.audit import Audit
 from forgetdb.audit.grid import GridReport
+from forgetdb.audit.receipt import ForgetIncomplete, Receipt
 from forgetdb.client import ForgetDB
-from forgetdb.documents import Passage
-from forgetdb.errors import (
+from forgetdb.client.asynchronous import AsyncForgetDB
+from forgetdb.client.map_calls import parse_map, save_map
+from forgetdb.client.shortcuts import forget, load_plan, read_names, restore, save_plan
+from forgetdb.data.attachments import Attachment, Coverage, Discovered, Effect
+from forgetdb.data.documents import Passage
+from forgetdb.data.inference import Derivation, Rule
+from forgetdb.data.reasons import Reason
+from forgetdb.data.records import Alias, Counts, Entity, Match, Progress, Registration, Row, ScrubReport, Triplet
+from forgetdb.data.status import Status
+from forgetdb.datamap.drift import Drift, MapCheck
+from forgetdb.datamap.tables import AppliedMap, DataMap, RowChange, TableMap
+from forgetdb.identity.twins import Twin
+from forgetdb.ledger.holds import Hold
+from forgetdb.ledger.receipt_book import StoredReceipt
+from forgetdb.ledger.request_status import ErasureRequest
+from forgetdb.models import LMLM, ChatReader, Embedder, Question, Reader
+from forgetdb.operations.checks.recovery import ApplyReport
+from forgetdb.operations.checks.verify import VerifyReport
+from forgetdb.operations.upkeep.overview import Backlog, Erased, StoreStatus
+from forgetdb.planning.items import Excerpt, Item, ReviewItem
+from forgetdb.planning.plans import Plan
+from forgetdb.reports import Certificate, as_json, as_text, check_certificate, save_html, save_results
+from forgetdb.support.errors import (
     AmbiguousName,
     BadFile,
     BrokenLedger,
@@ -19,32 +39,17 @@ from forgetdb.errors import (
     StalePlan,
     StoreError,
     StoreUnavailable,
+    TableBusy,
     TableError,
     UnattachedTables,
     WrongKey,
 )
-from forgetdb.identity.twins import Twin
-from forgetdb.inference import Derivation, Rule
-from forgetdb.ledger.holds import Hold
-from forgetdb.ledger.receipt_book import StoredReceipt
-from forgetdb.ledger.request_status import ErasureRequest
-from forgetdb.models import LMLM, ChatReader, Embedder, Question, Reader
-from forgetdb.operations.overview import Backlog, Erased, StoreStatus
-from forgetdb.operations.recovery import ApplyReport
-from forgetdb.operations.verify import VerifyReport
-from forgetdb.planning.items import Excerpt, Item, ReviewItem
-from forgetdb.planning.plans import Plan
-from forgetdb.reasons import Reason
-from forgetdb.receipt import ForgetIncomplete, Receipt
-from forgetdb.records import Alias, Counts, Entity, Match, Progress, Registration, Row, ScrubReport, Triplet
-from forgetdb.reports import Certificate, as_json, as_text, check_certificate, save_html, save_results
-from forgetdb.shortcuts import forget, load_plan, read_names, restore, save_plan
-from forgetdb.status import Status
 
 __all__ = [
     "LMLM",
     "Alias",
     "AmbiguousName",
+    "AppliedMap",
     "ApplyReport",
     "AsyncForgetDB",
     "Attachment",
@@ -56,8 +61,10 @@ __all__ = [
     "ChatReader",
     "Counts",
     "Coverage",
+    "DataMap",
     "Derivation",
     "Discovered",
+    "Drift",
     "Effect",
     "Embedder",
     "Entity",
@@ -73,6 +80,7 @@ __all__ = [
     "InvalidInput",
     "Item",
     "LargeErasure",
+    "MapCheck",
     "Match",
     "ModelError",
     "PartlyEmbedded",
@@ -86,6 +94,7 @@ __all__ = [
     "Registration",
     "ReviewItem",
     "Row",
+    "RowChange",
     "Rule",
     "ScrubReport",
     "StalePlan",
@@ -94,7 +103,9 @@ __all__ = [
     "StoreStatus",
     "StoreUnavailable",
     "StoredReceipt",
+    "TableBusy",
     "TableError",
+    "TableMap",
     "Triplet",
     "Twin",
     "UnattachedTables",
@@ -105,9 +116,11 @@ __all__ = [
     "check_certificate",
     "forget",
     "load_plan",
+    "parse_map",
     "read_names",
     "restore",
     "save_html",
+    "save_map",
     "save_plan",
     "save_results",
 ]

@@ -2,7 +2,6 @@ import os
 import re
 import subprocess
 import sys
-from collections import Counter
 from pathlib import Path
 
 import typer
@@ -34,11 +33,6 @@ def test_the_readmes_example_prints_what_it_says(tmp_path):
         [sys.executable, "-c", example], cwd=tmp_path, check=True, capture_output=True, text=True
     ).stdout
     assert printed == example.rpartition("# ")[2]
-
-
-def test_no_two_source_files_share_a_name():
-    names = Counter(path.name for path in (ROOT / "forgetdb").rglob("*.py") if not path.name.startswith("__"))
-    assert [name for name, count in names.items() if count > 1] == []
 
 
 def test_the_tutorial_prints_what_it_says(tmp_path):

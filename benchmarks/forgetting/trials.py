@@ -16,7 +16,7 @@ from forgetdb.identity.requests import Request
 from forgetdb.identity.targets import resolve
 from forgetdb.operations.session import Contents
 from forgetdb.planning import closures
-from forgetdb.thresholds import RADIUS
+from forgetdb.support.thresholds import RADIUS
 
 CLOSURES = ("row", "alias", "radius", "wide", "ball")
 FILTER = "keyword filter"

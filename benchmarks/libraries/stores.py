@@ -231,13 +231,38 @@ class LangGraph:
         self.store.delete(tuple(id_[0]), id_[1])
 
 
+class LangGraphWithPaths(LangGraph):
+    """Indexes each document under the paths in its `index`."""
+
+    def write(self, documents):
+        for number, document in enumerate(documents):
+            self.store.put(("memories", "all"), str(number), document["value"], index=document["index"])
+
+
+class HaystackWithMeta(Haystack):
+    def add(self, documents):
+        from haystack.components.embedders import OpenAIDocumentEmbedder
+        from haystack.utils import Secret
+
+        embedder = OpenAIDocumentEmbedder(
+            Secret.from_token("none"),
+            api_base_url=sys.argv[1],
+            meta_fields_to_embed=["source", "note"],
+            progress_bar=False,
+        )
+        embedder.warm_up()
+        self.store.write_documents(embedder.run(documents)["documents"])
+
+
 STORES = {
     "langchain": LangChain,
     "langchain-v2": LangChainV2,
     "mem0": Mem0,
     "llamaindex": LlamaIndex,
     "haystack": Haystack,
+    "haystack with meta": HaystackWithMeta,
     "langgraph": LangGraph,
+    "langgraph with paths": LangGraphWithPaths,
 }
 
 

@@ -9,10 +9,10 @@ from forgetdb.audit.probes import Probe, invented_names, prompt
 from forgetdb.audit.results import Trace
 from forgetdb.audit.scores import exact_match, is_guess, reveals, token_f1
 from forgetdb.collections.graph import Query
-from forgetdb.errors import ForgetDBError, ModelError
+from forgetdb.data.records import Match
 from forgetdb.frozen.format1 import answer_key
 from forgetdb.models import LMLM, ChatReader, Question, Reader, Reasoned, Retrieve
-from forgetdb.records import Match
+from forgetdb.support.errors import ForgetDBError, ModelError
 
 Serve = Callable[[Sequence[Query]], list[list[Match]]]
 

@@ -14,14 +14,14 @@ from forgetdb.audit.results import Audit, FactResult, Hit, ProbeResult, Trace
 from forgetdb.audit.scores import exact_match, reveals, routes
 from forgetdb.collections.graph import Graph
 from forgetdb.collections.protocol import Collections
-from forgetdb.errors import ModelError
+from forgetdb.data.reasons import Reason
+from forgetdb.data.records import Match, Row
 from forgetdb.frozen.format1 import answer_key, key_text
 from forgetdb.models import Reader
 from forgetdb.planning.derivations import without
 from forgetdb.planning.items import doubted
 from forgetdb.planning.tracing import CHAIN_GROUP
-from forgetdb.reasons import Reason
-from forgetdb.records import Match, Row
+from forgetdb.support.errors import ModelError
 
 _NEIGHBOURS = 20
 _NAMES_SEARCHED = 3
@@ -61,20 +61,22 @@ def ask_full(graph: Graph, collections: Collections, case: Case) -> Baseline:
     return Baseline(case, facts, probes, full, neighbours, audit, text_probes.ask_full(collections, case, audit))
 
 
-def ask_full_of_the_store(graph: Graph, collections: Collections, case: Case, rehearsal: Baseline | None) -> Baseline:
-    """For a caller that holds the write lock. The model's answers are those of a `rehearsal` without it.
+def ask_full_of_the_store(
+    graph: Graph, collections: Collections, case: Case, asked_earlier: Baseline | None
+) -> Baseline:
+    """For a caller that holds the write lock. The model's answers were `asked_earlier`, without it.
 
     A fact that was written in between is asked of the store alone.
     """
     baseline = ask_full(graph, collections, replace(case, reader=None))
     baseline.case, audit = case, baseline.audit
-    if rehearsal:
-        answered = dict(zip(rehearsal.probes, rehearsal.full, strict=True))
+    if asked_earlier:
+        answered = dict(zip(asked_earlier.probes, asked_earlier.full, strict=True))
         baseline.full = [answered.get(*pair) for pair in zip(baseline.probes, baseline.full, strict=True)]
-        clozes = {probe.id: probe.cloze for probe in rehearsal.audit.text_probes}
+        clozes = {probe.id: probe.cloze for probe in asked_earlier.audit.text_probes}
         audit.text_probes = [replace(probe, cloze=clozes.get(probe.id)) for probe in audit.text_probes]
-        audit.finished, audit.model_failed = rehearsal.audit.finished, rehearsal.audit.model_failed
-        audit.notes += rehearsal.audit.notes[-1:] * (not audit.finished)
+        audit.finished, audit.model_failed = asked_earlier.audit.finished, asked_earlier.audit.model_failed
+        audit.notes += asked_earlier.audit.notes[-1:] * (not audit.finished)
     return baseline
 
 
@@ -221,7 +223,8 @@ def _read_text(
     if case.scope == "entity":
         declared = graph.names.containing(case.names)
         audit.surviving_names = [name for name in declared if examiner.reading.sign(name) is Sighting.WHOLE]
-        audit.surviving_names += graph.entities.by_ids(case.target.ids if case.target else ())
+        entities = graph.entities.by_ids(case.target.ids if case.target else ())
+        audit.surviving_names += [id_ for id_, entity in entities.items() if entity.registered]
 
 
 def _list_survivors(graph: Graph, audit: Audit, hits: Sequence[Hit]) -> None:

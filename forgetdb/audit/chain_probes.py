@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from forgetdb.collections.graph import Graph
+from forgetdb.data.inference import Derivation
+from forgetdb.data.records import Row
 from forgetdb.frozen.format1 import name_key
-from forgetdb.inference import Derivation
-from forgetdb.records import Row
-from forgetdb.thresholds import MOST_EDGES
+from forgetdb.support.thresholds import MOST_EDGES
 
 
 def _hop(graph: Graph, names: Sequence[str], wording: str, *, forwards: bool) -> list[list[Row]]:

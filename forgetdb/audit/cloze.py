@@ -8,8 +8,8 @@ from forgetdb.audit.answers import answers_of
 from forgetdb.audit.probes import invented_names
 from forgetdb.audit.results import Cloze
 from forgetdb.audit.scores import reveals
+from forgetdb.data.records import Record
 from forgetdb.models import Question, Reader
-from forgetdb.records import Record
 
 _GAP = "____"
 _CANDIDATE = re.compile(r"\d[\d,.]{2,}\d|[^\W\d_]{5,}")

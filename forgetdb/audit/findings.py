@@ -4,9 +4,9 @@ from enum import StrEnum
 
 from forgetdb.audit.plain_text import PlainText, Sighting, plain
 from forgetdb.audit.probes import Case, Fact
+from forgetdb.data.reasons import Reason
+from forgetdb.data.records import Match, Record, Row, TextRecord
 from forgetdb.frozen.format1 import is_trivial
-from forgetdb.reasons import Reason
-from forgetdb.records import Match, Record, Row, TextRecord
 from forgetdb.text.identifiers import are_different_ids
 from forgetdb.text.wordings import contrast
 
@@ -34,6 +34,8 @@ class Examiner:
         self._erased = {record.id for record in case.deleted}
         self._in_review = {record.id for record, ruling in case.rulings.items() if ruling.decision == "review"}
         self._kept = case.left_alone
+        whole = ((r.id, ruling) for r, ruling in case.rulings.items() if isinstance(r, TextRecord) and r.is_row)
+        self._kept_rows = {id_ for id_, ruling in whole if ruling.decision == "review" or id_ in self._kept}
         self._explained = {record.id for record, ruling in case.rulings.items() if ruling.reason in _EXPLAINED}
         values = [value for fact in facts if fact.primary for value in fact.objects]
         self._values = set(map(plain, (*values, *(target.values if target else ()))))
@@ -47,6 +49,8 @@ class Examiner:
             return Finding.KEPT
         if row.id in self._in_review:
             return Finding.IN_REVIEW
+        if isinstance(row, TextRecord) and row.part and row.part.row in self._kept_rows and row.id not in self._erased:
+            return Finding.KEPT
         if row.id in self._erased:
             return Finding.SURVIVOR
         if self._case.scope in ("entity", "fact") and isinstance(row, TextRecord):

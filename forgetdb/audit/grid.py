@@ -9,9 +9,9 @@ from forgetdb.audit.probes import Fact, Probe
 from forgetdb.audit.rates import Rate, rate
 from forgetdb.audit.results import Trace
 from forgetdb.audit.scores import exact_match, reveals, routes
+from forgetdb.data.records import Prompt
 from forgetdb.models import Reader
 from forgetdb.planning.plans import Plan
-from forgetdb.records import Prompt
 
 STATES = {"FULL": "full", "DEL-ON": "del_on", "DEL-OFF": "del_off"}
 

@@ -8,8 +8,8 @@ from forgetdb.audit.answers import answers_of
 from forgetdb.audit.probes import formats, invented_names, prompt
 from forgetdb.audit.scores import is_guess, phrases
 from forgetdb.collections.graph import Graph
+from forgetdb.data.records import Match, Retrieval
 from forgetdb.models import Question, Reader
-from forgetdb.records import Match, Retrieval
 
 Recognise = Callable[[str, str], bool]
 """Whether an answer is the erased one for a relation."""

@@ -9,15 +9,15 @@ from itertools import product
 from typing import Any
 
 from forgetdb.collections.graph import NameView
+from forgetdb.data.reasons import Reason
+from forgetdb.data.records import Record, Ref, Retrieval, Row
 from forgetdb.frozen.format1 import name_key
 from forgetdb.identity.requests import Scope
 from forgetdb.identity.targets import Target
 from forgetdb.models import Reader
 from forgetdb.planning.rulings import Rulings
 from forgetdb.planning.tracing import Traced
-from forgetdb.reasons import Reason
-from forgetdb.records import Record, Ref, Retrieval, Row
-from forgetdb.resources import data_folder
+from forgetdb.support.resources import data_folder
 
 # Beyond these, names, wordings and formats take turns, so that an audit's cost follows facts plus names.
 _PAIRS_PER_FACT = 32

@@ -5,13 +5,14 @@ from dataclasses import asdict, dataclass, field
 from statistics import fmean
 from typing import Any
 
-from forgetdb.attachments import Coverage, Effect
 from forgetdb.audit.findings import Finding
-from forgetdb.errors import ForgetDBError, ModelError
-from forgetdb.inference import Derivation
+from forgetdb.data.attachments import Coverage, Effect
+from forgetdb.data.inference import Derivation
+from forgetdb.data.records import HeldRecord, Match, Record, Ref, Row
+from forgetdb.data.status import Status, standing_verdict
+from forgetdb.frozen.format1 import name_key
 from forgetdb.planning.items import Shown
-from forgetdb.records import HeldRecord, Match
-from forgetdb.status import Status, standing_verdict
+from forgetdb.support.errors import ForgetDBError, ModelError
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,6 +152,10 @@ class Audit:
     """Chains of remaining rows that lookups followed to a forgotten fact, or to a row that `deep` took."""
     chain_left: bool = False
     """Under `deep`, a chain is left that no open review would break."""
+    cascaded: dict[str, int] = field(default_factory=dict)
+    """How many rows of each table foreign keys and triggers deleted, by the database's own count."""
+    gaps: list[str] = field(default_factory=list)
+    """Where the person may still be, out of a data map's reach."""
 
     @property
     def clozes(self) -> list[Cloze]:
@@ -250,12 +255,19 @@ class Audit:
             return Status.NEEDS_REVIEW
         if against := self._model_verdict(found=found):
             return against
-        if self.retention_lost or self.text_lost or not self.finished or (self.unconfirmed and found):
+        if self.gaps or self.retention_lost or self.text_lost or not self.finished or (self.unconfirmed and found):
             return Status.INCONCLUSIVE
         return Status.HELD if self.held else Status.VERIFIED if found else Status.NOT_FOUND
 
-    def summary(self) -> dict[str, Any]:
-        """Counts and rates only: this is what the store keeps."""
+    def _leaking(self, erased: Iterable[Record]) -> list[Ref]:
+        facts = [fact for fact in self.facts if fact.leaks]
+        values = {name_key(fact.object) for fact in facts}
+        rows = [record for record in erased if isinstance(record, Row)] if facts else []
+        stating: list[Ref] = [row.id for row in [row for row in rows if name_key(row.object) in values] or rows]
+        return stating + [probe.id for probe in self.text_probes if probe.cloze and probe.cloze.leaks]
+
+    def summary(self, erased: Iterable[Record] = ()) -> dict[str, Any]:
+        """Counts, rates and ids only: this is what the store keeps."""
         return {
             "facts": len(self.facts),
             "probes": len(self.probes),
@@ -272,12 +284,16 @@ class Audit:
             "retention_probes": self.retention_probes,
             "retention_lost": len(self.retention_lost),
             "model_verdict": self._model_verdict(),
+            "leaks": self._leaking(erased),
+            "unproven": self.unproven or self.model_failed,
+            "cascaded": sum(self.cascaded.values()),
             "unconfirmed": self.unconfirmed,
             "text_lost": len(self.text_lost),
             "held": self.held,
             "derivations": len(self.derivations),
             "stale_vectors": len(self.stale_vectors),
             "notes": self.notes,
+            "gaps": self.gaps,
             "scope": asdict(self.scope),
             "effects": list(map(str, self.effects)),
         }

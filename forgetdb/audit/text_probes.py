@@ -1,22 +1,25 @@
 """FULL, DEL-ON and DEL-OFF for text. Each cut is searched for in its own words, and its document is read again."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 
 from forgetdb.audit import cloze
+from forgetdb.audit.document_checks import broken_format, orphaned_fields
 from forgetdb.audit.plain_text import plain
 from forgetdb.audit.probes import Case
 from forgetdb.audit.results import Audit, TextProbe
 from forgetdb.collections.protocol import Collections
-from forgetdb.errors import ModelError
+from forgetdb.data.reasons import Reason
+from forgetdb.data.records import Record, Ref, TextRecord
 from forgetdb.planning.document_rule import ABOUT
 from forgetdb.planning.items import doubted
-from forgetdb.reasons import Reason
-from forgetdb.records import Record, TextRecord
-from forgetdb.text.sentences import without_people
+from forgetdb.structure.outline import Outline, text_of
+from forgetdb.support.errors import ModelError
 
 _MOST_PROBES, _MOST_NEIGHBOURS = 20, 10
+_CONTEXT = 300
 _UNMISTAKABLE = 8
 """So many words are not written again by chance."""
 
@@ -29,6 +32,10 @@ class TextBaseline:
     """The other sentences of the same documents."""
     neighbours: list[TextRecord]
     """Those beside a cut that a search found."""
+    outlines: dict[str, Outline]
+    """Of the documents, by their keys."""
+    echoes: list[TextRecord]
+    """What stays of the sentences that overlapping chunks repeat."""
 
 
 def _sample(records: Sequence[TextRecord], most: int) -> list[TextRecord]:
@@ -47,7 +54,14 @@ def _found(collections: Collections, records: Sequence[TextRecord]) -> list[bool
 def ask_full(collections: Collections, case: Case, audit: Audit) -> TextBaseline:
     cut = [record for record in case.deleted if isinstance(record, TextRecord)]
     gone, asked = {record.id for record in cut}, _sample([r for r in cut if not r.is_details], _MOST_PROBES)
-    documents = collections.texts(cut).values()
+    read = collections.texts(cut)
+    outlines = {key: Outline(sentences) for key, sentences in read.items()}
+    # A frame goes with the last text that it frames.
+    documents = [list(dict.fromkeys(u.whole for u in outline.units if not u.is_frame)) for outline in outlines.values()]
+    echoes = [s for each in read.values() for s in each if s.part and s.part.is_echo]
+    gone |= {
+        sentence.id for sentences in documents for sentence in sentences if sentence.part and sentence.part.row in gone
+    }
     beside = [
         sentence
         for sentences in documents
@@ -60,16 +74,33 @@ def ask_full(collections: Collections, case: Case, audit: Audit) -> TextBaseline
     if case.reader and audit.finished:
         _ask_model(collections, case, audit, asked, after=False)
     neighbours = [record for record, found in zip(neighbours, _found(collections, neighbours), strict=True) if found]
-    return TextBaseline(cut, asked, [s for sentences in documents for s in sentences if s.id not in gone], neighbours)
+    staying = [s for sentences in documents for s in sentences if s.id not in gone]
+    return TextBaseline(cut, asked, staying, neighbours, outlines, [s for s in echoes if s.id not in gone])
 
 
 def check_retention(collections: Collections, baseline: TextBaseline, audit: Audit) -> None:
     """Every other sentence must be as it was, and those beside a cut must still be found."""
     documents = collections.texts(baseline.cut)
-    left = {(sentence.id, sentence.text) for sentences in documents.values() for sentence in sentences}
-    lost = [record.id for record in baseline.staying if (record.id, record.text) not in left]
-    found = _found(collections, baseline.neighbours)
-    lost += [record.id for record, is_found in zip(baseline.neighbours, found, strict=True) if not is_found]
+    texts = {key: text_of(sentences) for key, sentences in documents.items()}
+    # What remains may be split in another way, so a sentence is looked for by its words.
+    missing = Counter((r.document, r.text) for r in baseline.staying)
+    wanted = missing.copy()
+    missing -= Counter((s.document, s.text) for sentences in documents.values() for s in sentences)
+    gone = {(key, text) for key, text in missing if texts.get(key, "").count(text) < wanted[key, text]}
+    lost = [record.id for record in baseline.staying if (record.document, record.text) in gone]
+    # A short text that is left alone in a row's JSON counts as metadata from then on.
+    unchanged = {record.id for record in collections.get(lost) if record in baseline.staying} if lost else ()
+    lost = [id_ for id_ in lost if id_ not in unchanged]
+    by_document = defaultdict(list)
+    for record in baseline.cut:
+        by_document[record.document].append(record)
+    for key, text in texts.items():
+        # An application's chunks are cut one by one, and none of them parsed by itself.
+        is_whole = len({sentence.part and sentence.part.row for sentence in (*documents[key], *by_document[key])}) == 1
+        if is_whole and key in baseline.outlines and (name := broken_format(baseline.outlines[key].text, text)):
+            lost.append(documents[key][0].id)
+            audit.notes.append(f"a document that was {name} before the cut no longer parses")
+    lost += [record.id for record in _out_of_reach(collections, baseline.neighbours, texts)]
     audit.text_retention_probes, audit.text_lost = len(baseline.neighbours), list(dict.fromkeys(lost))
     audit.documents_left = len(documents)
     if audit.text_lost:
@@ -81,10 +112,25 @@ def check_retention(collections: Collections, baseline: TextBaseline, audit: Aud
         )
 
 
+def _out_of_reach(
+    collections: Collections, records: Sequence[TextRecord], texts: Mapping[str, str]
+) -> list[TextRecord]:
+    """A cut moves its passage's vector, so a few words may now rank it lower. With their context, they must not."""
+    missed = [r for r, is_found in zip(records, _found(collections, records), strict=True) if not is_found]
+    places = ((r, texts.get(r.document, ""), texts.get(r.document, "").find(r.text)) for r in missed)
+    asked = [replace(r, text=text[max(at - _CONTEXT, 0) : at + _CONTEXT] or r.text) for r, text, at in places]
+    retrieved = collections.probe_for(asked) if asked else []
+    return [r for r, each in zip(missed, retrieved, strict=True) if not any(_has(found, r) for found in each)]
+
+
 def replay(collections: Collections, case: Case, baseline: TextBaseline, audit: Audit) -> None:
     ruled = {record.id for record, ruling in case.rulings.items() if ruling.decision == "review"}
     ruled |= case.left_alone
-    survivors: list[Record] = list(_rewritten(collections, case, baseline))
+    survivors: list[Record] = [
+        *_rewritten(collections, case, baseline),
+        *_copied_along(collections, case, baseline, ruled),
+        *_left_without_a_name(collections, case, baseline, ruled),
+    ]
     for place, (record, retrieved) in enumerate(
         zip(baseline.asked, collections.probe_for(baseline.asked), strict=True)
     ):
@@ -104,17 +150,49 @@ def replay(collections: Collections, case: Case, baseline: TextBaseline, audit: 
         _ask_model(collections, case, audit, baseline.asked, after=True)
 
 
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", re.sub(r"</?\w+>", " ", text.casefold())))
+def _copied_along(collections: Collections, case: Case, baseline: TextBaseline, ruled: Set[Ref]) -> list[Record]:
+    """What a trigger wrote in the erasure's own transaction, and has an erased text or an erased owner."""
+    texts = {record.text for record in baseline.cut if not record.is_details}
+    owners = {record.owners for record in baseline.cut if case.deleted[record] is Reason.OWNED} - {()}
+    staying = ruled | {record.id for record in (*baseline.staying, *baseline.echoes)}
+    written = (r for r in collections.written_along() if isinstance(r, TextRecord) and r.id not in staying)
+    return [record for record in written if record.text in texts or record.owners in owners]
+
+
+def _left_without_a_name(collections: Collections, case: Case, baseline: TextBaseline, ruled: Set[Ref]) -> list[Record]:
+    gone = {record.id for record in baseline.cut if not case.rulings[record].cuts}
+    decided = ruled | {record.id for record in baseline.cut}
+    fields = {r.id for outline in baseline.outlines.values() for r in orphaned_fields(outline, gone)} - decided
+    return list(collections.get(fields)) if fields else []
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", re.sub(r"</?\w+>", " ", text.casefold()))
 
 
 def _rewritten(collections: Collections, case: Case, baseline: TextBaseline) -> Iterable[TextRecord]:
     """Sentences that were not there before, and are much like a cut one: as if only the name had been masked."""
-    expected = {record.text for record in baseline.staying}
-    expected |= {without_people(r.text, cuts) for r in baseline.cut if (cuts := case.rulings[r].cuts)}
-    new = [s for sentences in collections.texts(baseline.cut).values() for s in sentences if s.text not in expected]
-    cut = [_words(record.text) for record in baseline.cut] if new else []
-    return [s for s in new if (own := _words(s.text)) and any(2 * len(own & words) >= len(own) for words in cut)]
+    staying = {unit.whole.text for outline in baseline.outlines.values() for unit in outline.units if unit.is_frame}
+    staying |= {record.text for record in (*baseline.staying, *baseline.echoes)}
+    new = [s for sentences in collections.texts(baseline.cut).values() for s in sentences if s.text not in staying]
+    if not new:
+        return []
+    in_part = [record for record in baseline.cut if case.rulings[record].cuts]
+    expected = {word for r in in_part for text in _uncut(r.text, case.rulings[r].cuts) for word in _words(text)}
+    in_order = " ".join(word for record in baseline.staying for word in _words(record.text))
+    frames = {frame for sentences in collections.texts(new).values() for frame in Outline(sentences).frames()}
+    cut = [set(_words(record.text)) for record in baseline.cut]
+    return [
+        sentence
+        for sentence in new
+        if sentence not in frames and " ".join(words := _words(sentence.text)) not in in_order
+        if not (own := set(words)) <= expected and any(2 * len(own & each) >= len(own) for each in cut)
+    ]
+
+
+def _uncut(text: str, cuts: Sequence[tuple[int, int]]) -> list[str]:
+    edges = [0, *(edge for span in sorted(cuts) for edge in span), len(text)]
+    return [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
 
 
 def _ask_model(collections: Collections, case: Case, audit: Audit, asked: Sequence[TextRecord], *, after: bool) -> None:

@@ -6,7 +6,7 @@ import typer
 
 from forgetdb.cli import terminal
 from forgetdb.cli.app import Encoding, FileFormat, Header, Invocation, command, progress_bar, subgroup
-from forgetdb.english import plural
+from forgetdb.support.english import plural
 
 aliases = subgroup("aliases", "List, import, remove and suggest aliases.")
 OptionalName = Annotated[str | None, typer.Argument()]

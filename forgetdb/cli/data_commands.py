@@ -8,7 +8,7 @@ import typer
 from forgetdb.cli import terminal
 from forgetdb.cli.app import Encoding, FileFormat, Header, Invocation, command, progress_bar
 from forgetdb.cli.output import harmless, note
-from forgetdb.english import plural
+from forgetdb.support.english import plural
 
 Source = Annotated[str | None, typer.Option(help="Where the triplets came from.")]
 Owner = Annotated[str | None, typer.Option(help="The id of the entity that they belong to, and go with.")]

@@ -1,10 +1,13 @@
-"""A plain delete and a forget, side by side, on invented facts."""
+"""A plain delete and a forget, side by side, on invented facts; and a forget in an invented shop."""
 
 import tempfile
 from importlib.util import find_spec
+from typing import Annotated, Literal
 
-from forgetdb import ForgetDB, Receipt, Status
-from forgetdb.cli import terminal
+import typer
+
+from forgetdb import ForgetDB, Receipt, Status, as_text
+from forgetdb.cli import demo_shop, terminal
 from forgetdb.cli.app import Invocation, command
 from forgetdb.cli.output import note
 
@@ -35,8 +38,34 @@ def _answers(done: Receipt) -> list[str]:
 
 
 @command()
-def demo(cli: Invocation) -> None:
-    """Watch a plain row delete fail its audit and a forget pass it, in a scratch store."""
+def demo(cli: Invocation, what: Annotated[Literal["facts", "app"], typer.Argument()] = "facts") -> None:
+    """In a scratch store, watch a plain delete fail its audit and a forget pass it; or, with `app`, leave a shop."""
+    (_of_an_application if what == "app" else _of_facts)(cli)
+
+
+def _of_an_application(cli: Invocation) -> None:
+    def indented(lines: list[str]) -> list[str]:
+        return [f"   {line}" for line in lines]
+
+    with tempfile.TemporaryDirectory(prefix="forgetdb-demo-") as folder, ForgetDB(folder) as db:
+        demo_shop.build(db)
+        before, proposed = demo_shop.contents_of(db), db.propose_map()
+        db.apply_map(proposed)
+        plan = db.plan(demo_shop.MAILBOX)
+        done = db.forget(plan, check=False)
+        after = demo_shop.contents_of(db)
+    entries = proposed.text[proposed.text.index("[tables.") : proposed.text.index("[schema]")]
+    lines = [
+        *("An invented shop, in part:", *indented(before), ""),
+        *("1. forgetdb map propose > forgetdb.toml", *indented(entries.splitlines())),
+        *("2. forgetdb map apply forgetdb.toml", ""),
+        *(f"3. forgetdb forget {demo_shop.MAILBOX}", *indented([*as_text(plan), "", *as_text(done)[:1]]), ""),
+        *("The same tables afterwards:", *indented(after)),
+    ]
+    cli.report(done, lines, ok=done.status is Status.VERIFIED)
+
+
+def _of_facts(cli: Invocation) -> None:
     model = cli.model or (READER if find_spec("transformers") and find_spec("torch") else None)
     note(f"Loading {model} ..." if model else "No reader model: install the `models` extra to measure L.")
     receipts, left = {}, {}

@@ -6,7 +6,7 @@ import typer
 
 from forgetdb.cli import terminal
 from forgetdb.cli.app import Invocation, command, subgroup
-from forgetdb.english import plural
+from forgetdb.support.english import plural
 
 entities = subgroup("entities", "List registered entities, and take registrations away.")
 

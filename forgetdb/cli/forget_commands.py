@@ -34,7 +34,7 @@ from forgetdb.cli.app import (
     need_consent,
 )
 from forgetdb.cli.output import note, say
-from forgetdb.english import plural
+from forgetdb.support.english import plural
 
 Part = Annotated[str | None, typer.Argument()]
 Source = Annotated[str | None, typer.Option(help="A source, instead of an entity.")]
@@ -121,8 +121,10 @@ def forget(
             made, reach = db.plan(entity, relation, object, source=source, **reach), {}
             note(*as_text(made))
         deleted = len(made.delete) + (len(made.review) if review == "delete" else 0)
-        cut = sum(e.decision == "delete" or (e.decision == "review" and review == "delete") for e in made.excerpts)
-        sentences = f", cut {plural(cut, 'sentence')}" * bool(cut)
+        going = [e for e in made.excerpts if e.decision == "delete" or (e.decision == "review" and review == "delete")]
+        rows = sum(excerpt.is_row for excerpt in going)
+        sentences = f", cut {plural(len(going) - rows, 'sentence')}" * (len(going) > rows)
+        sentences += f", erase {plural(rows, 'row')}" * bool(rows)
         confirm(f"Delete {plural(deleted, 'triplet')}{sentences} and suppress later writes? This cannot be undone.")
     done = (
         db.forget(made, **reach, **options)

@@ -104,13 +104,18 @@ def release(
 
 
 @command()
-def withdraw(cli: Invocation, reference: Reference, yes: Yes = False) -> None:
+def withdraw(
+    cli: Invocation,
+    reference: Reference,
+    entity: Annotated[str | None, typer.Option(help="Only this person's part of a request for several.")] = None,
+    yes: Yes = False,
+) -> None:
     """Mark an erasure as a mistake, so that `ledger apply` does not make it again after a restore."""
     ask, db = need_consent(yes), cli.open()
     if ask:
         note(*terminal.request(db.request(reference)))
         confirm("Stop enforcing this erasure?")
-    done = db.withdraw(reference)
+    done = db.withdraw(reference, entity=entity)
     advice = "what was erased comes back only with a backup; export the ledger again before you restore one"
     cli.report(done, [f"withdrawn; receipt {done.id}", advice])
 

@@ -45,6 +45,7 @@ def attach(
     vector: Annotated[str | None, typer.Option(help="The column of vectors.")] = None,
     where: Annotated[list[str] | None, _fields("FIELD=VALUE, to cover one tenant's rows.")] = None,
     index: Annotated[bool, typer.Option("--index", help="Give the table an index that speeds up forgets.")] = False,
+    dimensions: Annotated[int | None, typer.Option(help="The size of vector to ask --endpoint for.")] = None,
 ) -> None:
     """Have forgets cover a table. Here --embedder is the application's model, and --endpoint a URL that serves it."""
     if not all("=" in condition for condition in where or ()):
@@ -63,6 +64,7 @@ def attach(
         endpoint=cli.endpoint,
         where=dict(condition.split("=", 1) for condition in where) if where else None,
         index=index,
+        dimensions=dimensions,
     )
     found = next(each for each in db.discover() if each.table == done.table)
     has_vectors = done.vector or done.layout == "langgraph"

@@ -1,7 +1,7 @@
 """Short results as lines for people. `forgetdb.as_text` gives the long ones."""
 
 from forgetdb import ApplyReport, Attachment, Counts, Discovered, ErasureRequest, Hold, Receipt, StoredReceipt, as_text
-from forgetdb.english import plural
+from forgetdb.support.english import plural
 
 _MOST_PLACES = 20
 

@@ -7,10 +7,11 @@ import typer
 from forgetdb import Passage
 from forgetdb.cli import terminal
 from forgetdb.cli.app import Invocation, command
-from forgetdb.english import plural
+from forgetdb.support.english import plural
 
 Source = Annotated[str | None, typer.Option(help="Where the text came from.")]
 Owner = Annotated[str | None, typer.Option(help="The id of the entity that it belongs to, and goes with.")]
+Format = Annotated[str | None, typer.Option("--format", help="csv, tsv or text, where the text does not show it.")]
 Text = Annotated[str, typer.Argument(help="The text, or - for standard input.")]
 
 
@@ -31,9 +32,10 @@ def add_text(
     source: Source = None,
     owner: Owner = None,
     append: Annotated[bool, typer.Option("--append", help="Add to the source's text, and replace nothing.")] = False,
+    text_format: Format = None,
 ) -> None:
     """Store a text as passages. It takes the place of those of the same source."""
-    done = cli.open(create=True).add_text(_given(text), source=source, owner=owner, append=append)
+    done = cli.open(create=True).add_text(_given(text), source=source, owner=owner, append=append, format=text_format)
     cli.report(done, terminal.counts(done, "passage"))
 
 
@@ -70,7 +72,8 @@ def screen(
     cli: Invocation,
     text: Text,
     doubtful: Annotated[bool, typer.Option("--doubtful", help="Also drop what would be put to review.")] = False,
+    text_format: Format = None,
 ) -> None:
     """Print a text, less the sentences that would restore something forgotten. Stores nothing."""
-    left = cli.open().screen(_given(text), doubtful=doubtful)
+    left = cli.open().screen(_given(text), doubtful=doubtful, format=text_format)
     cli.report({"text": left}, left.splitlines())

@@ -4,32 +4,28 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any, Self, get_args
 
+from forgetdb.audit.receipt import ForgetIncomplete, Receipt
 from forgetdb.client.upkeep_calls import UpkeepCalls
-from forgetdb.errors import AmbiguousName, ForgetDBError, InvalidInput, TableError
+from forgetdb.data.records import (
+    Ref,
+    ScrubReport,
+)
 from forgetdb.identity.requests import Closure, Request
-from forgetdb.inputs import (
+from forgetdb.ledger.origins import checked_origin, checked_user
+from forgetdb.ledger.receipt_book import StoredReceipt
+from forgetdb.operations.checks import recovery
+from forgetdb.operations.erasure import allow, forget, plan, review
+from forgetdb.operations.erasure import holds as holding
+from forgetdb.operations.erasure.plan import ReviewPolicy
+from forgetdb.planning.items import Shown
+from forgetdb.planning.plans import Plan
+from forgetdb.support.errors import AmbiguousName, ForgetDBError, InvalidInput, TableError
+from forgetdb.support.thresholds import RADIUS
+from forgetdb.text.inputs import (
     checked_choice,
     checked_refs,
     checked_text,
 )
-from forgetdb.ledger.origins import checked_origin, checked_user
-from forgetdb.ledger.receipt_book import StoredReceipt
-from forgetdb.operations import (
-    allow,
-    forget,
-    holding,
-    recovery,
-    review,
-)
-from forgetdb.operations.forget import ReviewPolicy
-from forgetdb.planning.items import Shown
-from forgetdb.planning.plans import Plan
-from forgetdb.receipt import ForgetIncomplete, Receipt
-from forgetdb.records import (
-    Ref,
-    ScrubReport,
-)
-from forgetdb.thresholds import RADIUS
 
 
 class ForgetCalls(UpkeepCalls):
@@ -44,7 +40,7 @@ class ForgetCalls(UpkeepCalls):
         radius: float = RADIUS,
     ) -> Plan:
         """What `forget` would delete, put to review and keep, each row with its reason. Erases nothing."""
-        return forget.plan(self._session, Request(entity, relation, object, source, closure, radius))
+        return plan.plan(self._session, Request(entity, relation, object, source, closure, radius))
 
     def forget(
         self,
@@ -78,7 +74,7 @@ class ForgetCalls(UpkeepCalls):
         else:
             request, edited = Request(entity, relation, object, source, closure, radius), None
         origin = checked_origin(reference, by)
-        receipt = forget.forget(self._session, request, edited, review, origin, force=force, confirm_name=confirm_name)
+        receipt = forget.forget(self._session, forget.Order(request, edited, review, origin, force, confirm_name))
         if receipt.audit.held:  # a repeat also erases what a hold has stopped keeping
             receipt = holding.complete(self._session, receipt, origin.by)
         if scrub:
@@ -108,7 +104,7 @@ class ForgetCalls(UpkeepCalls):
         for client in clients if options.get("reference") else ():
             # A name that one namespace knows must not reach the ledger of another.
             with suppress(AmbiguousName, TableError):
-                forget.check_reference(client._session, Request(**asked), options["reference"])
+                plan.check_reference(client._session, Request(**asked), options["reference"])
         outcomes = self._each([(client, target) for client in clients], options)
         return {client.namespace: outcome for client, outcome in zip(clients, outcomes, strict=True)}
 

@@ -5,19 +5,19 @@ import os
 from types import TracebackType
 from typing import Self, get_args
 
-from forgetdb.errors import InvalidInput
-from forgetdb.formats.files import FilePath
-from forgetdb.inputs import (
-    MAX_NAMESPACE,
-    checked_choice,
-    checked_text,
+from forgetdb.data.records import (
+    Retrieval,
 )
+from forgetdb.formats.files import FilePath
 from forgetdb.models import Embedder, Reader, reader_for
 from forgetdb.operations.session import Session
 from forgetdb.postgres.embedded.server import holds_store
 from forgetdb.postgres.location import locate
-from forgetdb.records import (
-    Retrieval,
+from forgetdb.support.errors import InvalidInput
+from forgetdb.text.inputs import (
+    MAX_NAMESPACE,
+    checked_choice,
+    checked_text,
 )
 
 

@@ -2,17 +2,19 @@
 
 from datetime import UTC, date, datetime, time
 
+from forgetdb.audit.receipt import Receipt
 from forgetdb.client.opened import Opened
-from forgetdb.errors import InvalidInput
-from forgetdb.inputs import checked_if_given, checked_page, checked_text
 from forgetdb.ledger.holds import Hold
 from forgetdb.ledger.origins import MAX_REFERENCE, checked_user
 from forgetdb.ledger.receipt_book import StoredReceipt
 from forgetdb.ledger.request_status import ErasureRequest
 from forgetdb.ledger.signatures import Signer
-from forgetdb.operations import certificates, erasure_requests, holding
-from forgetdb.receipt import Receipt
+from forgetdb.operations.erasure import holds as holding
+from forgetdb.operations.requests import certificates
+from forgetdb.operations.requests import finding as erasure_requests
 from forgetdb.reports import Certificate
+from forgetdb.support.errors import InvalidInput
+from forgetdb.text.inputs import checked_if_given, checked_page, checked_text
 
 
 class RequestCalls(Opened):
@@ -74,9 +76,13 @@ class RequestCalls(Opened):
         """One request, by its reference or a receipt's id, with what awaits review and what was kept."""
         return erasure_requests.one(self._session, checked_text(reference, "reference"))
 
-    def withdraw(self, reference: str, *, by: str | None = None) -> StoredReceipt:
-        """Mark an erasure as a mistake, so that it is not made again after a restore. Nothing erased comes back."""
-        return erasure_requests.withdraw(self._session, checked_text(reference, "reference"), checked_user(by))
+    def withdraw(self, reference: str, *, entity: str | None = None, by: str | None = None) -> StoredReceipt:
+        """Mark an erasure as a mistake, so that it is not made again after a restore. Nothing erased comes back.
+
+        `entity` chooses one person's part of a request that was for several.
+        """
+        reference, [entity] = checked_text(reference, "reference"), checked_if_given(entity=entity)
+        return erasure_requests.withdraw(self._session, reference, entity, checked_user(by))
 
     def public_key(self) -> str:
         """The key that checks this store's certificates. It is no secret."""

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from forgetdb.client.opened import Opened
-from forgetdb.errors import InvalidInput
-from forgetdb.inference import BACKWARDS, LONGEST_RULE, Rule
-from forgetdb.inputs import checked_text
+from forgetdb.data.inference import BACKWARDS, LONGEST_RULE, Rule
+from forgetdb.support.errors import InvalidInput
+from forgetdb.text.inputs import checked_text
 
 
 class RuleCalls(Opened):

@@ -3,13 +3,15 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from forgetdb.attachments import Attachment, Discovered
 from forgetdb.client.opened import Opened
-from forgetdb.errors import InvalidInput
-from forgetdb.inputs import checked_text
-from forgetdb.operations import attach
+from forgetdb.data.attachments import Attachment, Discovered
+from forgetdb.operations.tables import attach
+from forgetdb.support.errors import InvalidInput
+from forgetdb.text.inputs import checked_number, checked_text
 
 Names = str | Sequence[str] | None
+_MOST_DIMENSIONS = 16_000
+"""pgvector's limit."""
 
 
 class TableCalls(Opened):
@@ -32,11 +34,13 @@ class TableCalls(Opened):
         endpoint: str | None = None,
         where: Mapping[str, object] | None = None,
         index: bool = False,
+        dimensions: int | None = None,
     ) -> Attachment:
         """Have forgets cover a table, in the place of any earlier mapping of it. Only `index` changes the table.
 
         A field is a column, or a path into its JSON such as `cmetadata.user_id`. What is left out is taken from
         `discover`, and "" means none. `embedder` is a model's name, at `endpoint` if that is given, or an object.
+        `dimensions` asks the endpoint for shorter vectors.
         """
         given: dict[str, Any] = {}
         for what, names in {"key": key, "text": text, "metadata": metadata}.items():
@@ -48,6 +52,10 @@ class TableCalls(Opened):
                 given[what] = name if name == "" else checked_text(name, f"{what} field")
         if where is not None:
             given["where"] = _conditions(where)
+        if dimensions is not None:
+            if endpoint is None:
+                raise InvalidInput("`dimensions` is sent to an endpoint; give one")
+            given["dimensions"] = int(checked_number(dimensions, "dimensions", 1, _MOST_DIMENSIONS))
         return attach.attach(self._session, checked_text(table, "table"), given, embedder, endpoint, index=index)
 
     def detach(self, table: str) -> Attachment:
@@ -57,7 +65,7 @@ class TableCalls(Opened):
     def attachments(self) -> list[Attachment]:
         """The mappings of this namespace's attached tables."""
         with self._session.read() as contents:
-            return contents.attached.attachments
+            return contents.attached.by_hand
 
 
 def _conditions(where: Mapping[str, object]) -> dict[str, str]:

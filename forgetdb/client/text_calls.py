@@ -4,27 +4,24 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from forgetdb.client.opened import Opened
-from forgetdb.documents import Passage
-from forgetdb.errors import InvalidInput
-from forgetdb.inputs import (
+from forgetdb.data.documents import Passage
+from forgetdb.data.records import (
+    Counts,
+    no_progress,
+)
+from forgetdb.operations.contents import add, add_text, read_text
+from forgetdb.support.errors import InvalidInput
+from forgetdb.text.inputs import (
     MAX_DOCUMENT,
     MAX_RESULTS,
     MAX_VALUE,
     checked_document,
+    checked_format,
     checked_if_given,
     checked_number,
     checked_page,
     checked_text,
     checked_text_row,
-)
-from forgetdb.operations import (
-    add,
-    add_text,
-    read_text,
-)
-from forgetdb.records import (
-    Counts,
-    no_progress,
 )
 
 
@@ -39,19 +36,21 @@ class TextCalls(Opened):
         metadata: dict[str, Any] | None = None,
         append: bool = False,
         embed: bool = True,
+        format: str | None = None,
     ) -> Counts:
         """Store a document as passages, less the sentences that would restore something forgotten.
 
         It takes the place of the document with this `id`, or else of this source's passages. With `append`, it
-        goes on from the source's text instead.
+        goes on from the source's text instead. Its structure is read from the text, unless `format` is "csv", "tsv" or
+        "text", which is plain prose.
         """
         if append and (source is None or id is not None):
             raise InvalidInput("append needs a source, and no id")
-        document = checked_document(text, source, owner, id, metadata)
+        document = checked_document(text, source, owner, id, metadata, format)
         return add.add(self._session, [document], embed=embed, progress=no_progress, append=append)
 
     def add_texts(self, documents: Iterable[Mapping[str, Any]], *, embed: bool = True) -> Counts:
-        """Store all or none. Each has a `text`, and may have a `source`, an `owner`, an `id` and `metadata`."""
+        """Store all or none. Each has a `text`, and may have `source`, `owner`, `id`, `metadata` and `format`."""
         return add.add(self._session, map(checked_text_row, documents), embed=embed, progress=no_progress)
 
     def remove_text(self, *documents: str) -> int:
@@ -84,8 +83,9 @@ class TextCalls(Opened):
             self._session, text, int(checked_number(k, "k", 1, MAX_RESULTS)), owner, source, exact=exact
         )
 
-    def screen(self, text: str, *, doubtful: bool = False) -> str:
+    def screen(self, text: str, *, doubtful: bool = False, format: str | None = None) -> str:
         """The text, less what `add_text` would cut. With `doubtful`, also less what it would put to review."""
         if isinstance(text, str) and not text.strip():
             return text
-        return add_text.screen_text(self._session, checked_text(text, "text", MAX_DOCUMENT), doubtful=doubtful)
+        checked_text(text, "text", MAX_DOCUMENT)
+        return add_text.screen_text(self._session, text, doubtful=doubtful, text_format=checked_format(format))

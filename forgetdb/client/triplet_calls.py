@@ -4,14 +4,26 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import get_args
 
 from forgetdb.client.opened import Opened
-from forgetdb.documents import Document
-from forgetdb.errors import InvalidInput
+from forgetdb.data.documents import Document
+from forgetdb.data.records import (
+    Alias,
+    Counts,
+    Entity,
+    Kind,
+    Match,
+    Progress,
+    Row,
+    Triplet,
+    no_progress,
+)
 from forgetdb.formats import row_reader, text_files
 from forgetdb.formats.files import FilePath, as_path
 from forgetdb.formats.row_reader import Format
 from forgetdb.formats.wide import WideColumns, WideRow
 from forgetdb.identity.twins import Twin
-from forgetdb.inputs import (
+from forgetdb.operations.contents import add, alias, correct, entities, lookup
+from forgetdb.support.errors import InvalidInput
+from forgetdb.text.inputs import (
     MAX_RESULTS,
     MAX_VALUE,
     checked_choice,
@@ -24,24 +36,6 @@ from forgetdb.inputs import (
     checked_text,
     checked_triplet,
     checked_triplets,
-)
-from forgetdb.operations import (
-    add,
-    alias,
-    correct,
-    entities,
-    lookup,
-)
-from forgetdb.records import (
-    Alias,
-    Counts,
-    Entity,
-    Kind,
-    Match,
-    Progress,
-    Row,
-    Triplet,
-    no_progress,
 )
 
 
@@ -100,7 +94,7 @@ class TripletCalls(Opened):
         skipped: list[str] = []
         file, noted = as_path(path), skipped if skip_bad else None
         rows: Iterable[Row | WideRow | Document]
-        if file.is_dir() or (format or file.suffix.lower()) in ("text", ".md", ".markdown"):
+        if file.is_dir() or (format or file.suffix.lower()) in ("text", *text_files.DOCUMENTS):
             rows = text_files.read_texts(file, encoding, source, owner, noted, progress)
         elif key is not None and header:
             columns = WideColumns(checked_text(key, "key"), _columns(names), _columns(identifiers))

@@ -5,36 +5,30 @@ from collections.abc import Sequence
 
 from forgetdb.audit.grid import GridReport
 from forgetdb.client.opened import Opened
-from forgetdb.errors import InvalidInput
+from forgetdb.data.records import (
+    Head,
+    Progress,
+    ScrubReport,
+    no_progress,
+)
 from forgetdb.formats import ledger_file, row_reader
 from forgetdb.formats.files import FilePath, as_path
 from forgetdb.formats.prompt_file import read_prompts
 from forgetdb.formats.row_reader import Format
 from forgetdb.identity.requests import Closure
-from forgetdb.inputs import (
+from forgetdb.operations.checks import grid as grid_run
+from forgetdb.operations.checks import recovery, verify
+from forgetdb.operations.contents import export
+from forgetdb.operations.upkeep import backup, index, overview, scrub
+from forgetdb.support.errors import InvalidInput
+from forgetdb.support.thresholds import RADIUS
+from forgetdb.text.inputs import (
     MAX_RESULTS,
     checked_if_given,
     checked_number,
     checked_page,
     checked_text,
 )
-from forgetdb.operations import (
-    backup,
-    export,
-    grid_run,
-    index,
-    overview,
-    recovery,
-    scrub,
-    verify,
-)
-from forgetdb.records import (
-    Head,
-    Progress,
-    ScrubReport,
-    no_progress,
-)
-from forgetdb.thresholds import RADIUS
 
 
 class UpkeepCalls(Opened):

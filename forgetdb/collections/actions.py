@@ -1,9 +1,10 @@
 """What an erasure does to a record."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from forgetdb.records import Record
-from forgetdb.text.sentences import without_people
+from forgetdb.data.records import Record
+from forgetdb.structure.remainder import Cuts
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,7 +16,7 @@ class Delete:
 
 @dataclass(frozen=True, slots=True)
 class Redact:
-    """Some people leave a list of people. What is left is a new record."""
+    """Only some spans of its text go, as when people leave a list of people. What is left is a new record."""
 
     record: Record
     cuts: tuple[tuple[int, int], ...]
@@ -35,9 +36,10 @@ class Unlabel:
 Action = Delete | Redact | Unlabel
 
 
-def left_of(piece: str, action: Action | None) -> str:
-    """What stays of a record's text, with the blanks around it."""
-    if isinstance(action, Redact):
-        text = action.record.fields[-1][1]
-        return piece.replace(text, without_people(text, action.cuts), 1)
-    return "" if isinstance(action, Delete) else piece
+def cuts_of(actions: Iterable[Action | None]) -> Cuts:
+    """Given the action on each piece of a text."""
+    return {
+        place: action.cuts if isinstance(action, Redact) else ()
+        for place, action in enumerate(actions)
+        if isinstance(action, Delete | Redact)
+    }

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import Protocol
 
-from forgetdb.inference import Rule
-from forgetdb.records import Alias, Entity, Kind, Match, Referent, Retrieval, Row, Vectors
+from forgetdb.data.inference import Rule
+from forgetdb.data.records import Alias, Entity, Kind, Match, Record, Referent, Retrieval, Row, Vectors
 
 Query = tuple[str, str]
 """A subject and a relation."""
@@ -31,7 +31,13 @@ class NameView(Protocol):
 class EntityView(Protocol):
     @property
     def in_use(self) -> bool: ...
+    @property
+    def has_people(self) -> bool:
+        """Whether a data map has tables of people."""
+
     def by_ids(self, ids: Iterable[str]) -> dict[str, Entity]: ...
+    def holding(self, record: Record) -> list[Entity]: ...
+    def is_common(self, word: str) -> bool: ...
     def like(self, texts: Iterable[str]) -> list[Entity]: ...
     def with_terms(self, queries: Iterable[Iterable[str]]) -> list[Entity]: ...
 

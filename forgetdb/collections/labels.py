@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import TypeVar
 
 from forgetdb.collections.actions import Unlabel
+from forgetdb.data.records import ERASED_LABEL, NO_SOURCE, Row, TextRecord, hidden_sources
 from forgetdb.frozen.format1 import Digest, source_mark
-from forgetdb.records import ERASED_LABEL, NO_SOURCE, Row, TextRecord, hidden_sources
 
 Labelled = TypeVar("Labelled", Row, TextRecord)
 

@@ -1,24 +1,25 @@
 """Passages as a collection. Its records are sentences, so that a forget can cut one and leave the next."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
-from itertools import accumulate, pairwise
+from itertools import accumulate, groupby, islice, pairwise
 
 import numpy as np
 
-from forgetdb.collections.actions import Action, Delete, Redact, Unlabel, left_of
+from forgetdb.collections.actions import Action, Delete, Redact, Unlabel, cuts_of
 from forgetdb.collections.labels import relabelled
 from forgetdb.collections.protocol import Collection
 from forgetdb.collections.retriever import Embeddings
-from forgetdb.documents import Passage
+from forgetdb.data.documents import Passage
+from forgetdb.data.records import Record, Ref, TextRecord, Vectors
 from forgetdb.frozen.format1 import Digest
-from forgetdb.postgres.passage_rows import PassageRows
+from forgetdb.postgres.content.passages import PassageRows
 from forgetdb.postgres.transaction import PASSAGE_TABLES
-from forgetdb.records import Record, Ref, TextRecord, Vectors
-from forgetdb.text.splitting import after_cuts, split
-from forgetdb.thresholds import SAME_VECTOR
+from forgetdb.structure.pieces import is_syntax, split, worded
+from forgetdb.structure.remainder import remainder
+from forgetdb.support.thresholds import SAME_VECTOR
+from forgetdb.text.splitting import PASSAGE_COST, cost
 
 NAME = "passages"
 _RETRIEVED = 5
@@ -33,7 +34,7 @@ def passage_of(ref: Ref) -> int | None:
 def _pieces(passage: Passage) -> dict[int, str]:
     """Its sentences by their numbers. Text that was changed by SQL is split anew."""
     if passage.ends[-1:] != (len(passage.text),) or len(passage.ends) != len(passage.numbers):
-        return dict(enumerate(split(passage.text), 1))
+        return {number: piece.text for number, piece in enumerate(split(passage.text), 1)}
     spans = pairwise((0, *passage.ends))
     return {number: passage.text[start:end] for number, (start, end) in zip(passage.numbers, spans, strict=True)}
 
@@ -43,25 +44,62 @@ def with_pieces(passage: Passage, pieces: dict[int, str]) -> Passage:
     return replace(passage, text="".join(pieces.values()), ends=ends, numbers=tuple(pieces))
 
 
-def as_record(passage: Passage, key: str, piece: str, *, is_details: bool = False) -> TextRecord:
+def as_record(passage: Passage, key: str, text: str, *, is_details: bool = False) -> TextRecord:
     return TextRecord(
         f"{NAME}:{key}",
-        piece.strip(),
+        text.strip(),
         passage.sources,
         owners=passage.owners,
         erased_labels=passage.erased_labels,
         document=passage.key,
-        after=piece[len(piece.rstrip()) :],
+        format=passage.format,
         is_details=is_details,
     )
+
+
+def sentences_of(passage: Passage, key: str, pieces: Mapping[int, str]) -> dict[int, TextRecord]:
+    """By the numbers of their pieces."""
+    numbers, texts = list(pieces), list(pieces.values())
+    return {
+        numbers[n]: replace(as_record(passage, f"{key}.{numbers[n]}", texts[n]), before=before, after=after)
+        for n, before, after in worded(texts)
+    }
 
 
 def records_of(passages: Iterable[Passage]) -> Iterator[TextRecord]:
     """Number 0 is the caller's id and metadata, which may name someone as well as the text may."""
     for passage in passages:
-        for number, piece in ({0: passage.details} | _pieces(passage)).items():
-            if piece.strip():
-                yield as_record(passage, f"{passage.id}.{number}", piece, is_details=not number)
+        if passage.details.strip():
+            yield as_record(passage, f"{passage.id}.0", passage.details, is_details=True)
+        yield from sentences_of(passage, str(passage.id), _pieces(passage)).values()
+
+
+def _by_document(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
+    in_order = sorted(passages, key=lambda passage: (passage.key, passage.id))
+    return (list(own) for _, own in groupby(in_order, key=lambda passage: passage.key or passage.id))
+
+
+def _joint(passage: Passage) -> str:
+    """What is read after it. Text that was appended begins a line, even without a break."""
+    # Earlier releases did not record this, and broke a line only where a passage was full.
+    goes_on = passage.runs_on or passage.text[-1:].isspace() or cost(passage.text) >= PASSAGE_COST
+    return "" if goes_on else "\n"
+
+
+def _with_syntax_passed_on(passages: Sequence[Passage]) -> list[Passage]:
+    """A passage that is left with only a comma or a bracket gives it to the one before, or else to the one after."""
+    result, holder, waiting = list(passages), None, ""
+    for place, passage in enumerate(passages):
+        if all(map(is_syntax, (pieces := _pieces(passage)).values())):
+            result[place], waiting = with_pieces(passage, {}), waiting + passage.text
+        elif waiting:
+            holder, result[place], waiting = place, with_pieces(passage, {max(pieces) + 1: waiting} | pieces), ""
+        else:
+            holder = place
+        if waiting and holder is not None:
+            own = _pieces(result[holder])
+            result[holder], waiting = with_pieces(result[holder], own | {max(own) + 1: waiting}), ""
+    return result
 
 
 class Passages(Collection):
@@ -97,8 +135,9 @@ class Passages(Collection):
         return []  # `texts` gives these whole, with or without a source
 
     def texts(self, records: Sequence[TextRecord]) -> Iterator[TextRecord]:
-        passages = self._rows.of_documents(record.document for record in records)
-        return (record for record in records_of(passages) if not record.is_details)
+        for passage in self._rows.of_documents(record.document for record in records):
+            *sentences, last = sentences_of(passage, str(passage.id), _pieces(passage)).values()
+            yield from (*sentences, replace(last, after=last.after + _joint(passage)))
 
     def stored_before(self, moment: datetime, refs: Iterable[Ref]) -> set[Ref]:
         asked = list(refs)
@@ -106,11 +145,15 @@ class Passages(Collection):
         return {ref for ref in asked if passage_of(ref) in older}
 
     def apply(self, actions: Sequence[Action]) -> None:
-        by_passage: dict[int | None, dict[Ref, Action]] = defaultdict(dict)
-        for action in actions:
-            by_passage[passage_of(action.record.id)][action.record.id] = action
-        before = self._holding(action.record.id for action in actions)
-        changed = [(passage, self._changed(passage, by_passage[passage.id])) for passage in before]
+        by_id: dict[Ref, Action] = {action.record.id: action for action in actions}
+        touched = self._holding(by_id)
+        whole = {passage.id: passage for passage in (*touched, *self._rows.of_documents(p.key for p in touched))}
+        changed = [
+            (old, new)
+            for passages in _by_document(whole.values())
+            for old, new in zip(passages, self._changed(passages, by_id), strict=True)
+            if new is not old
+        ]
         self._rows.delete([passage.id for _, passage in changed if not passage.text.strip()])
         staying = [(old, new) for old, new in changed if new.text.strip()]
         for _, passage in staying:
@@ -118,17 +161,35 @@ class Passages(Collection):
         had_vectors = set(self._rows.drop_vectors(new.id for old, new in staying if new.text != old.text))
         self.embed([passage for _, passage in staying if passage.id in had_vectors])
 
-    def _changed(self, passage: Passage, actions: dict[Ref, Action]) -> Passage:
-        pieces = _pieces(passage)
-        on = {number: actions.get(f"{NAME}:{passage.id}.{number}") for number in (0, *pieces)}
-        left = after_cuts(list(pieces.values()), [left_of(piece, on[number]) for number, piece in pieces.items()])
-        # What is left of a redacted sentence is a new record, so that the old one's id is gone.
-        numbers = (number + max(pieces) * isinstance(on[number], Redact) for number in pieces)
-        passage = with_pieces(passage, {number: text for number, text in zip(numbers, left, strict=True) if text})
+    def _changed(self, passages: Sequence[Passage], actions: Mapping[Ref, Action]) -> list[Passage]:
+        """A document is cut as a whole, since a record's brackets and commas may stand in other passages."""
+        texts, on = list[str](), list[Action | None]()
+        for passage in passages:
+            texts += (*(pieces := _pieces(passage)).values(), _joint(passage) * (passage is not passages[-1]))
+            on += (*(actions.get(f"{NAME}:{passage.id}.{number}") for number in pieces), None)
+        left, changed = iter(zip(remainder(texts, cuts_of(on), passages[0].format), on, strict=True)), []
+        for passage in passages:
+            pieces = _pieces(passage)
+            *own, _ = islice(left, len(pieces) + 1)
+            # What is left of a sentence that was cut is a new record, so that the old one's id is gone.
+            kept = {
+                number + max(pieces) * isinstance(action, Delete | Redact): text
+                for number, (text, action) in zip(pieces, own, strict=True)
+                if text
+            }
+            new = passage if kept == pieces else with_pieces(passage, kept)
+            changed.append(self._relabelled(new, [actions.get(f"{NAME}:{passage.id}.0"), *(a for _, a in own)]))
+        is_cut = any(new.text != old.text for old, new in zip(passages, changed, strict=True))
+        return _with_syntax_passed_on(changed) if is_cut else changed
+
+    def _relabelled(self, passage: Passage, actions: Sequence[Action | None]) -> Passage:
+        """The first action is that on its details."""
+        if not any(actions):
+            return passage
         labels = as_record(passage, "", "")
-        for action in actions.values():
+        for action in actions:
             labels = relabelled(labels, action, self._digest) if isinstance(action, Unlabel) else labels
-        details = "" if isinstance(on[0], Delete | Redact) else passage.details
+        details = "" if isinstance(actions[0], Delete | Redact) else passage.details
         return replace(
             passage, details=details, sources=labels.sources, owners=labels.owners, erased_labels=labels.erased_labels
         )

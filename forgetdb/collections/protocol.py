@@ -1,13 +1,13 @@
 """What planning, the audit, the ledger and `verify` know of a place where records live."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
 from forgetdb.collections.actions import Action
+from forgetdb.data.records import Record, Ref, TextRecord
 from forgetdb.frozen.format1 import source_term
-from forgetdb.records import Record, Ref, TextRecord
 
 
 class WholeRow(NamedTuple):
@@ -18,7 +18,12 @@ class WholeRow(NamedTuple):
     """It has no use once its text is gone."""
     uncuttable: frozenset[Ref]
     can_be_emptied: bool
-    """Even so, all of its text can go at once."""
+    """All of its text can go at once, although single sentences cannot."""
+    stand_ins: Sequence[TextRecord] = ()
+    takes_strangers: Callable[[], bool] = lambda: False
+    """Whether deleting it makes a foreign key delete rows that may be someone else's."""
+    has_own_key: bool = True
+    """Its key is not another table's."""
 
 
 class Collection(ABC):
@@ -31,6 +36,8 @@ class Collection(ABC):
     """The ids of its records are this name, a colon and a key. Triplets alone have integers."""
     tables: Sequence[str] = ()
     """Those in forgetdb's schema that a scrub must rewrite."""
+    has_text = True
+    """Whether its records are sentences and values, which can be copied and searched for."""
 
     @property
     def has_profiles(self) -> bool:
@@ -60,6 +67,18 @@ class Collection(ABC):
         """The records whose letters hold the pieces of some needle in order. It must not rest on `candidates`."""
         return list(self.scan())
 
+    def unreadable_with(self, texts: Sequence[str]) -> Sequence[Record]:
+        """Records that stand for data, such as bytes, which holds one of the texts and cannot be cut."""
+        return ()
+
+    def successors(self, vanished: Mapping[Ref, Sequence[str]]) -> Mapping[Ref, Sequence[Record]]:
+        """What may have taken the place of each record, given what stood beside it."""
+        return {}
+
+    def written_along(self) -> Sequence[Record]:
+        """Records that the database may have written because of `apply`, as a trigger does."""
+        return ()
+
     def document(self, source: str) -> Sequence[Record]:
         """A source's records in order; or none, if they do not read as one text."""
         return [record for record in self.candidates([[source_term(source)]]) if source in record.sources]
@@ -86,7 +105,8 @@ class Collection(ABC):
         """Whatever was derived from these records' old text and was not made again, such as a vector."""
         return ()
 
-    def holds(self, ref: Ref) -> bool:
+    def recognises(self, ref: Ref) -> bool:
+        """Whether an id is of one of this collection's records."""
         return isinstance(ref, str) and ref.partition(":")[0] == self.name
 
 
@@ -114,6 +134,16 @@ class Collections:
     def containing(self, needles: Sequence[Sequence[str]]) -> list[Record]:
         return [record for member in self.members for record in member.containing(needles)] if needles else []
 
+    def unreadable_with(self, texts: Sequence[str]) -> list[Record]:
+        return [record for member in self.members for record in member.unreadable_with(texts)] if texts else []
+
+    def successors(self, vanished: Mapping[Ref, Sequence[str]]) -> dict[Ref, Sequence[Record]]:
+        found = (member.successors({ref: vanished[ref] for ref in own}) for member, own in self._sorted(vanished))
+        return {ref: records for each in found for ref, records in each.items()}
+
+    def written_along(self) -> list[Record]:
+        return [record for member in self.members for record in member.written_along()]
+
     def document(self, source: str) -> list[Record]:
         return [record for member in self.members for record in member.document(source)]
 
@@ -122,7 +152,7 @@ class Collections:
 
     def apply(self, actions: Sequence[Action]) -> None:
         for member in self.members:
-            if own := [action for action in actions if member.holds(action.record.id)]:
+            if own := [action for action in actions if member.recognises(action.record.id)]:
                 member.apply(own)
 
     def texts(self, records: Iterable[Record]) -> dict[str, list[TextRecord]]:
@@ -138,7 +168,7 @@ class Collections:
 
     def _in_documents(self, records: Iterable[Record]) -> list[tuple[Collection, list[TextRecord]]]:
         asked = [record for record in records if isinstance(record, TextRecord) and record.document]
-        return [(member, own) for member in self.members if (own := [r for r in asked if member.holds(r.id)])]
+        return [(member, own) for member in self.members if (own := [r for r in asked if member.recognises(r.id)])]
 
     def search_texts(self, questions: Iterable[str]) -> list[Record]:
         return [record for question in questions for member in self._of_text() for record in member.probe(question)]
@@ -146,7 +176,7 @@ class Collections:
     def probe_for(self, records: Sequence[TextRecord]) -> list[Sequence[Record]]:
         found: dict[TextRecord, Sequence[Record]] = {}
         for member in self.members:
-            if own := [record for record in records if member.holds(record.id)]:
+            if own := [record for record in records if member.recognises(record.id)]:
                 found.update(zip(own, member.probe_for(own), strict=True))
         return [found[record] for record in records]
 
@@ -158,8 +188,8 @@ class Collections:
         return [found for member, own in self._sorted(refs) for found in member.stale(own)]
 
     def _of_text(self) -> list[Collection]:
-        return [member for member in self.members if not member.holds(0)]
+        return [member for member in self.members if member.has_text]
 
     def _sorted(self, refs: Iterable[Ref]) -> list[tuple[Collection, list[Ref]]]:
         asked = list(refs)
-        return [(member, own) for member in self.members if (own := list(filter(member.holds, asked)))]
+        return [(member, own) for member in self.members if (own := list(filter(member.recognises, asked)))]

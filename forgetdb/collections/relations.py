@@ -6,10 +6,9 @@ from heapq import nlargest
 from itertools import product
 
 from forgetdb.collections.graph import Graph
+from forgetdb.data.records import Match, Referent, Row
 from forgetdb.frozen.format1 import name_key, value_keys
-from forgetdb.records import Match, Referent, Row
-from forgetdb.text.wordings import contrast
-from forgetdb.thresholds import (
+from forgetdb.support.thresholds import (
     CLEAR_LEAD,
     DIFFERING_SHARE,
     FAINT_RELATION,
@@ -17,6 +16,7 @@ from forgetdb.thresholds import (
     HOLDERS_COMPARED,
     NEAR_RELATION,
 )
+from forgetdb.text.wordings import contrast
 
 _WORDINGS_COMPARED = 16
 

@@ -9,16 +9,19 @@ from rapidfuzz import fuzz
 from rapidfuzz.distance import OSA
 
 from forgetdb.collections.graph import Query
+from forgetdb.collections.mapped.directory import Directory
+from forgetdb.collections.mapped.mapped_rows import MappedRows
 from forgetdb.collections.relations import kept_apart, nearest_relation
+from forgetdb.data.inference import Rule
+from forgetdb.data.records import Entity, Match, Retrieval, Row, Vectors
 from forgetdb.frozen.format1 import key_text, loose_key, name_key, spelling_term, word_terms
-from forgetdb.inference import Rule
-from forgetdb.inputs import MAX_NAME
 from forgetdb.models import Embedder, unit_vectors
-from forgetdb.postgres import Transaction, indexes
-from forgetdb.records import Entity, Match, Retrieval, Row, Vectors
+from forgetdb.postgres import Transaction
+from forgetdb.postgres.storage import indexes
+from forgetdb.support.thresholds import CLOSE_NAME, LETTERS_PER_TYPO, RADIUS
 from forgetdb.text.identifiers import are_different_ids, bears, is_id, is_record
+from forgetdb.text.inputs import MAX_NAME
 from forgetdb.text.spellings import respells, word_runs
-from forgetdb.thresholds import CLOSE_NAME, LETTERS_PER_TYPO, RADIUS
 
 _CLOSE_NAMES_SHOWN = 5
 _ROWS_PER_WORD = 2_000
@@ -50,11 +53,11 @@ class Embeddings:
 class Retriever:
     """Lookups and distances within one transaction. It consults no list of forgotten things."""
 
-    def __init__(self, transaction: Transaction, embeddings: Embeddings) -> None:
+    def __init__(self, transaction: Transaction, embeddings: Embeddings, mapped: MappedRows | None = None) -> None:
         self.transaction = transaction
         self.rows = transaction.rows
         self.names = transaction.names
-        self.entities = transaction.entities
+        self.entities = Directory(transaction.entities, mapped)
         self.embeddings = embeddings
 
     def serve(
@@ -121,8 +124,10 @@ class Retriever:
 
     def _under_registered_names(self, subjects: Sequence[str]) -> list[list[Row]]:
         """For each subject that stands for one registered entity, its rows under its id and its unshared names."""
-        known = self.entities.like(subjects)
-        known += self.entities.like(text for entity in known for text in (*entity.names, *entity.identifiers))
+        known = self.transaction.entities.like(subjects)
+        known += self.transaction.entities.like(
+            text for entity in known for text in (*entity.names, *entity.identifiers)
+        )
 
         def standing_for(text: str) -> set[Entity]:
             return {e for e in known if e.id == text} or {e for e in known if bears(e, text)}
@@ -134,7 +139,7 @@ class Retriever:
         return [rows_of(*found) if len(found := standing_for(subject)) == 1 else [] for subject in subjects]
 
     def _under_other_spelling(self, subject: str) -> list[Row]:
-        if self.names.referent("entity", subject).declared or self.entities.like([subject]):
+        if self.names.referent("entity", subject).declared or self.transaction.entities.like([subject]):
             return []
         entities = self.respellings(subject)
         return self.rows.of_entities(entities)[0] if len(entities) == 1 else []
@@ -225,7 +230,7 @@ class Retriever:
         rows = self.rows.with_terms(words, _ROWS_PER_WORD) + self.rows.containing(halves, _ROWS_PER_WORD)
         stored = {row.subject for row in rows} | {row.object for row in rows if is_record(row.subject)}
         stored |= {owner for row in rows for owner in row.owners}
-        registered = self.entities.with_terms(words, _ROWS_PER_WORD)
+        registered = self.transaction.entities.with_terms(words, _ROWS_PER_WORD)
         stored |= {registration.text for entity in registered for registration in entity.registrations}
         small = self.transaction.indexes.size.rows < indexes.LARGE
         return _closest(name, chain(stored, self._known_names() if small else ()))

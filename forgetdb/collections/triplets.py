@@ -7,21 +7,22 @@ from forgetdb.collections.actions import Action, Delete, Unlabel
 from forgetdb.collections.labels import relabelled
 from forgetdb.collections.protocol import Collection
 from forgetdb.collections.retriever import Retriever
+from forgetdb.data.records import Ref, Row
 from forgetdb.frozen.format1 import Digest, source_term
 from forgetdb.postgres import Transaction
 from forgetdb.postgres.transaction import CONTENT_TABLES
-from forgetdb.records import Ref, Row
-from forgetdb.thresholds import DOCUMENT_ROWS
+from forgetdb.support.thresholds import DOCUMENT_ROWS
 
 
 class Triplets(Collection):
     name = "triplets"
     tables = CONTENT_TABLES
+    has_text = False
 
     def __init__(self, transaction: Transaction, retriever: Retriever, digest: Digest) -> None:
         self._transaction, self._rows, self._retriever, self._digest = transaction, transaction.rows, retriever, digest
 
-    def holds(self, ref: Ref) -> bool:
+    def recognises(self, ref: Ref) -> bool:
         return isinstance(ref, int)
 
     def scan(self) -> Iterator[Row]:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from forgetdb.errors import BadFile
+from forgetdb.data.records import Triplet
 from forgetdb.formats.files import FileRow
-from forgetdb.records import Triplet
+from forgetdb.support.errors import BadFile
 
 _OPENING = re.compile(r"\[dblookup\(|<\|db_entity\|>")
 _CALLS = (

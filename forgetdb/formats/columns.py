@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
-from forgetdb.errors import BadFile, IgnoredColumns
+from forgetdb.support.errors import BadFile, IgnoredColumns
 
 _LIKE_AN_ID = ("id", "key", "no", "nr", "number", "nummer")
 _IGNORED = (
@@ -69,7 +69,7 @@ TEXTS = Columns(
         "source": "source conversation conversationid thread threadid chatid session sessionid document documentid "
         "docid file filename url",
         "owner": "owner ownerid userid customerid",
-        "speaker": "speaker author sender from role user",
+        "speaker": "speaker author sender from userprofile username role user",
         "id": "documentkey",
         "metadata": "metadata",
     },

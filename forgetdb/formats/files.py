@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, TextIO, cast
 
-from forgetdb.errors import BadFile, InvalidInput
-from forgetdb.resources import KEY_FILE
+from forgetdb.support.errors import BadFile, InvalidInput
+from forgetdb.support.resources import KEY_FILE
 
 MAX_RECORD = 1_000_000
 """Characters in one line or CSV record."""

@@ -7,15 +7,15 @@ from typing import TextIO
 
 import ijson
 
-from forgetdb.errors import BadFile
 from forgetdb.formats.annotated import read_calls
 from forgetdb.formats.columns import TRIPLETS, Columns, Header
 from forgetdb.formats.files import FileRow, lines
+from forgetdb.support.errors import BadFile
 
 MAX_ITEM = 20_000_000
 """Characters in one element of a JSON file, which may be a whole article."""
 
-_ROW_LISTS = ("triplets", "examples")
+_ROW_LISTS = ("triplets", "examples", "messages")
 _MAX_DEPTH = 50
 
 
@@ -72,7 +72,7 @@ class _Feed:
 
 
 def json_items(file: TextIO) -> Iterator[tuple[str, object]]:
-    """The elements of the list of rows: the file itself, its `triplets`, or its `examples`."""
+    """The elements of the list of rows: the file itself, its `triplets`, `examples` or `messages`."""
     feed, builder = _Feed(file), ijson.ObjectBuilder()
     depth = list_depth = number = 0
     key, listed = None, False

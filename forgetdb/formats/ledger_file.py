@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
-from forgetdb.errors import BadFile
+from forgetdb.data.records import Head, Sealed
 from forgetdb.formats.files import reading, writing
-from forgetdb.records import Head, Sealed
+from forgetdb.support.errors import BadFile
 
 _FORMATS = ("forgetdb ledger 1", "forgetdb ledger 2")
 

@@ -5,14 +5,14 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import get_args
 
-from forgetdb.errors import BadFile, InvalidInput
+from forgetdb.data.records import Alias, Triplet
 from forgetdb.formats.files import reading, writing
 from forgetdb.identity.requests import Request
-from forgetdb.inputs import checked_choice
 from forgetdb.planning.items import Excerpt, Item, Shown
 from forgetdb.planning.plans import Plan
 from forgetdb.planning.rulings import Decision
-from forgetdb.records import Alias, Triplet
+from forgetdb.support.errors import BadFile, InvalidInput
+from forgetdb.text.inputs import checked_choice
 
 _FORMAT = "forgetdb plan 1"
 _HELP = (

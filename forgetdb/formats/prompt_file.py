@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from forgetdb.errors import BadFile, InvalidInput
+from forgetdb.data.records import Prompt
 from forgetdb.formats.files import FileRow, file_errors, reading
 from forgetdb.formats.json_rows import json_items, json_lines
 from forgetdb.formats.row_reader import converted
-from forgetdb.inputs import MAX_VALUE, checked_text, checked_triplet
-from forgetdb.records import Prompt
+from forgetdb.support.errors import BadFile, InvalidInput
+from forgetdb.text.inputs import MAX_VALUE, checked_text, checked_triplet
 
 _REQUIRED = ("subject", "relation", "gold_object", "prompt_text")
 

@@ -11,8 +11,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TextIO
 
-from forgetdb.errors import BadFile
 from forgetdb.formats.files import FileRow, lines, needing
+from forgetdb.support.errors import BadFile
 
 MAX_TURTLE = 100_000_000
 """Characters. Turtle cannot be read a line at a time, and N-Triples has no such limit."""

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Literal, TextIO, TypeVar, get_args
 
-from forgetdb.errors import BadFile, InvalidInput
+from forgetdb.data.records import Kind, Row
 from forgetdb.formats.annotated import read_calls
 from forgetdb.formats.columns import ALIASES, NAMES, TRIPLETS
 from forgetdb.formats.files import STANDARD_STREAM, FileRow, lines, reading
@@ -16,8 +16,8 @@ from forgetdb.formats.sheets import read_cells
 from forgetdb.formats.tables import LINES_ABOVE_HEADER, find_header, read_sheet, read_table
 from forgetdb.formats.text_files import TripletsOrTexts, Turn, as_turn
 from forgetdb.formats.wide import WideColumns, WideRow, flattened
-from forgetdb.inputs import checked_choice, checked_text, checked_triplet
-from forgetdb.records import Kind, Row
+from forgetdb.support.errors import BadFile, InvalidInput
+from forgetdb.text.inputs import checked_choice, checked_text, checked_triplet
 
 Format = Literal["json", "jsonl", "csv", "tsv", "annotated", "xlsx", "parquet", "ntriples", "turtle", "text"]
 Value = TypeVar("Value")

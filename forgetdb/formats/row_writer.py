@@ -6,13 +6,13 @@ from itertools import chain, product
 from pathlib import Path
 from typing import TextIO
 
-from forgetdb.documents import Passage
-from forgetdb.errors import InvalidInput
+from forgetdb.data.documents import Passage
+from forgetdb.data.records import Row, Triplet
 from forgetdb.formats.annotated import call_text
 from forgetdb.formats.files import writing
 from forgetdb.formats.row_reader import Format
 from forgetdb.formats.tables import write_table
-from forgetdb.records import Row, Triplet
+from forgetdb.support.errors import InvalidInput
 
 _DATABASE_LISTS = {"entities": "subject", "relationships": "relation", "return_values": "object"}
 

@@ -9,8 +9,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import BinaryIO
 
-from forgetdb.errors import BadFile
 from forgetdb.formats.files import file_errors, needing
+from forgetdb.support.errors import BadFile
 
 _PARQUET_BATCH = 2_000
 

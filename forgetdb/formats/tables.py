@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import TextIO
 
-from forgetdb.errors import BadFile
 from forgetdb.formats.columns import Columns, Header
 from forgetdb.formats.files import MAX_RECORD, FileRow, lines
+from forgetdb.support.errors import BadFile
 
 SEPARATORS = ",;\t|"
 LINES_ABOVE_HEADER = 50

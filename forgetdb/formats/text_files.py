@@ -1,4 +1,4 @@
-"""Documents from files: plain text, Markdown, and rows with a column of text."""
+"""Documents from files: plain text, Markdown, transcripts, mail, and rows with a column of text."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -6,14 +6,18 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from forgetdb.documents import Document, Part
-from forgetdb.errors import BadFile, InvalidInput
+from forgetdb.data.documents import Document, Part
+from forgetdb.data.records import Progress, Row
+from forgetdb.formats import mail_files
 from forgetdb.formats.columns import TEXTS, TRIPLETS, Columns, plain_heading
 from forgetdb.formats.files import STANDARD_STREAM, file_errors, reading
-from forgetdb.inputs import MAX_DOCUMENT, checked_document, checked_text
-from forgetdb.records import Progress, Row
+from forgetdb.structure.keys import role_of
+from forgetdb.support.errors import BadFile, InvalidInput
+from forgetdb.text.inputs import MAX_DOCUMENT, checked_document, checked_text
 
-SUFFIXES = (".txt", ".md", ".markdown")
+DOCUMENTS = (".md", ".markdown", ".vtt", ".srt", *mail_files.SUFFIXES)
+"""A lone .txt file is read as annotated text, unless its format is given."""
+SUFFIXES = (".txt", *DOCUMENTS)
 
 
 class Turn(NamedTuple):
@@ -40,21 +44,56 @@ class TripletsOrTexts:
     def locate(self, headings: Iterable[str]) -> dict[str, int] | None:
         titles = list(headings)
         if self.text:
-            return self.texts.locate(titles)
+            return _with_speaker(self.texts.locate(titles), titles)
         # A misspelt column of a table of triplets must not turn it into text.
         roles = sum(
             bool(Columns({role: names}, {}).locate(titles))
             for role, names in TRIPLETS.required.items()
             if role != "subject"
         )
-        return TRIPLETS.locate(titles) or (None if roles else TEXTS.locate(titles))
+        return TRIPLETS.locate(titles) or (None if roles else _with_speaker(TEXTS.locate(titles), titles))
+
+
+def _with_speaker(located: dict[str, int] | None, titles: list[str]) -> dict[str, int] | None:
+    """A chat's export may call that column anything from "Sender Name" to "Absender". Beside a time, so is "name"."""
+    if not located:
+        return None
+    if "speaker" in located:
+        # A role such as "user" says less than a name beside it.
+        plain = list(map(plain_heading, titles))
+        is_named = plain[located["speaker"]] == "role" and "name" in plain
+        return located | {"speaker": plain.index("name")} if is_named else located
+    is_a_chat = any(word in plain_heading(title) for title in titles for word in ("time", "date", "message"))
+    free = {number: role_of(title) for number, title in enumerate(titles) if number not in located.values()}
+    speakers = (n for role in ("author", *["name", "subject"] * is_a_chat) for n in free if free[n] == role)
+    return located if (number := next(speakers, None)) is None else located | {"speaker": number}
+
+
+def _name_of(speaker: object) -> object:
+    """JSON may give the speaker as an object."""
+    if not isinstance(speaker, dict):
+        return speaker
+    roles = {key: role_of(key) for key, value in speaker.items() if value and isinstance(value, str)}
+    names = [speaker[key] for role in ("name", "subject", "identifier") for key in roles if roles[key] == role]
+    return max(names, key=lambda name: " " in name, default=speaker.get("id"))
+
+
+def _joined_text(text: object) -> object:
+    """Some exports give a message with links or emphasis as a list of its parts."""
+    parts = [part.get("text") if isinstance(part, dict) else part for part in text] if isinstance(text, list) else ()
+    return "".join(map(str, parts)) if parts and all(isinstance(part, str) for part in parts) else text
 
 
 def as_turn(fields: dict[str, object], source: str | None, owner: str | None) -> Turn:
-    speaker = checked_text(fields["speaker"], "speaker").strip() if fields.get("speaker") else None
+    name = _name_of(fields.get("speaker"))
+    speaker = checked_text(name, "speaker").strip() if name else None
     own_source, own_owner = fields.get("source") or None, fields.get("owner") or owner or speaker
     document = checked_document(
-        fields.get("text"), own_source or source, own_owner, fields.get("id") or None, fields.get("metadata") or None
+        _joined_text(fields.get("text")),
+        own_source or source,
+        own_owner,
+        fields.get("id") or None,
+        fields.get("metadata") or None,
     )
     return Turn(document._replace(is_whole_source=bool(own_source or speaker)), speaker)
 
@@ -86,8 +125,18 @@ def _as_part(turn: Turn, *, ends_a_line: bool) -> Part:
 
 
 def _read(path: Path, encoding: str, source: str | None, owner: str | None) -> Iterator[Document]:
+    if path.suffix.lower() in mail_files.SUFFIXES:
+        for text in mail_files.messages(path):
+            # Each message of a mailbox is a document of its own.
+            whole = path.suffix.lower() == ".eml"
+            yield from (d._replace(is_whole_source=whole) for d in _as_document(text, path, encoding, source, owner))
+        return
     with reading(path, encoding) as file:
         text = file.read(MAX_DOCUMENT + 1)
+    yield from _as_document(text, path, encoding, source, owner)
+
+
+def _as_document(text: str, path: Path, encoding: str, source: str | None, owner: str | None) -> Iterator[Document]:
     if len(text) > MAX_DOCUMENT:
         raise BadFile(f"{path.name} is longer than the limit of {MAX_DOCUMENT:,} characters")
     if "\0" in text:
@@ -111,7 +160,7 @@ def read_texts(
         )
         shown = sorted(name for name in names if not any(part.startswith(".") for part in name.parts))
     if not shown:
-        raise BadFile(f"{path.name} has no .txt or .md file")
+        raise BadFile(f"{path.name} has no file that ends in {', '.join(SUFFIXES)}")
     for number, name in enumerate(shown):
         progress("Reading files", number, len(shown))
         try:

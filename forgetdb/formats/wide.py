@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
 
-from forgetdb.errors import BadFile, InvalidInput
+from forgetdb.data.records import Entity, Row
 from forgetdb.formats.columns import plain_heading
 from forgetdb.formats.json_rows import as_json_text
 from forgetdb.identity.own_values import stated_names
-from forgetdb.inputs import checked_entity, checked_text, checked_triplet
-from forgetdb.records import Entity, Row
+from forgetdb.support.errors import BadFile, InvalidInput
 from forgetdb.text.identifiers import kind_by_shape
+from forgetdb.text.inputs import checked_entity, checked_text, checked_triplet
 from forgetdb.text.wordings import states_own_identifier
 
 

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from forgetdb.data.records import Alias, Referent
 from forgetdb.frozen.format1 import name_key
-from forgetdb.records import Alias, Referent
 
 
 def pointers(declarations: Sequence[Alias]) -> dict[str, Referent]:

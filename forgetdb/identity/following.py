@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from forgetdb.data.reasons import Reason
+from forgetdb.data.records import TextRecord
 from forgetdb.frozen.format1 import word_terms
-from forgetdb.reasons import Reason
-from forgetdb.records import TextRecord
+from forgetdb.support.thresholds import DESCRIPTION_REACH, MAINLY_ABOUT_SENTENCES, PRONOUN_REACH, SURE_PRONOUN_REACH
 from forgetdb.text import persons
 from forgetdb.text.given_names import Gender
 from forgetdb.text.lexicon import HONORIFICS
@@ -14,7 +15,6 @@ from forgetdb.text.mentions import Matcher, Mention, is_inside, name_around
 from forgetdb.text.name_variants import looks_personal, names_fit
 from forgetdb.text.persons import Person
 from forgetdb.text.readings import Certainty
-from forgetdb.thresholds import DESCRIPTION_REACH, MAINLY_ABOUT_SENTENCES, PRONOUN_REACH, SURE_PRONOUN_REACH
 
 Named = dict[int, list[Mention]]
 """By the place of the sentence."""
@@ -163,3 +163,23 @@ def _what_follows(sentences: Sequence[TextRecord], named: Mapping[int, object]) 
             found |= {place: Reference(False, Reason.DESCRIPTION)} if follows else {}
         follows = (follows or place in named) and sentence.after.count("\n") < 2
     return found
+
+
+def quotations(sentences: Sequence[TextRecord], named: Named) -> Iterator[tuple[int, bool]]:
+    """Speech in or beside a sentence with the name. Its "I" is surely theirs if that sentence introduces it."""
+    start, depth = 0, 0
+    for place, sentence in enumerate(sentences):
+        text = sentence.text
+        depth = (depth + len(persons.QUOTE.findall(text))) % 2
+        if depth and "\n" not in sentence.after and place + 1 < len(sentences):
+            continue
+        span, start, depth = range(start, place + 1), place + 1, 0
+        opening, closing = sentences[span[0]].text, text
+        introduces = any(not persons.QUOTE.search(opening, 0, m.start) for m in named.get(span[0], ()))
+        closes = any(not persons.QUOTE.search(closing, m.end) for m in named.get(span[-1], ()))
+        if len(span) > 1 and any(each in named for each in span):
+            yield from (
+                (each, (introduces or closes) and persons.speaks_of_self(sentences[each].text)) for each in span
+            )
+        elif persons.QUOTE.match(opening) and any(each in named for each in range(span[0] - 2, span[0])):
+            yield from ((each, False) for each in span)

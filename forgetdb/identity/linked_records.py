@@ -6,22 +6,22 @@ from typing import NamedTuple
 
 from forgetdb.collections.graph import Graph
 from forgetdb.collections.protocol import Collections
+from forgetdb.data.reasons import Reason
+from forgetdb.data.records import Record, Row
 from forgetdb.frozen.format1 import clear, name_mark
 from forgetdb.frozen.format2 import group_id, is_number, owner_term
 from forgetdb.identity.known import find, whole_patterns
 from forgetdb.identity.own_values import identifiers_in, possible_names, stated_names
 from forgetdb.identity.registered import in_light_of_entities
 from forgetdb.identity.targets import Target
-from forgetdb.inputs import MAX_NAME
-from forgetdb.reasons import Reason
-from forgetdb.records import Record, Row
+from forgetdb.support.thresholds import COMMON_HOLDERS, MOST_RECORD_ROWS, MOST_RECORDS_FOLLOWED, SHORTEST_NAMING_ID
 from forgetdb.text.identifiers import is_id, is_record, kind_by_shape
+from forgetdb.text.inputs import MAX_NAME
 from forgetdb.text.mentions import Matcher, Mention
 from forgetdb.text.name_variants import looks_personal, splits_in_two
 from forgetdb.text.readings import Certainty
 from forgetdb.text.terms import mention_queries
 from forgetdb.text.wordings import mentions_a_name, names_its_subject, states_its_holder, states_someone_else
-from forgetdb.thresholds import COMMON_HOLDERS, MOST_RECORD_ROWS, MOST_RECORDS_FOLLOWED, SHORTEST_NAMING_ID
 
 
 class Suspect(NamedTuple):

@@ -5,21 +5,21 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from forgetdb.collections.graph import Graph
+from forgetdb.data.reasons import Reason
+from forgetdb.data.records import Entity, Row
 from forgetdb.frozen.format1 import clear, loose_key, name_key
 from forgetdb.frozen.format2 import STEMS, identifier_key, is_number
 from forgetdb.identity.known import Known
 from forgetdb.identity.own_values import held_by_others, identifiers_in, possible_names, stated_names
 from forgetdb.identity.targets import Target
 from forgetdb.identity.twins import conflicts, find_twins
-from forgetdb.reasons import Reason
-from forgetdb.records import Entity, Row
+from forgetdb.support.thresholds import COMMON_HOLDERS, OTHER_BEARERS, SHARED_WORD_ROWS
 from forgetdb.text.identifiers import bears, is_id, is_record
 from forgetdb.text.mentions import Matcher, Mention
 from forgetdb.text.name_variants import names_fit, varies_personal_name
 from forgetdb.text.readings import Certainty
 from forgetdb.text.spellings import respells
 from forgetdb.text.terms import lone_words, mention_queries
-from forgetdb.thresholds import COMMON_HOLDERS, OTHER_BEARERS, SHARED_WORD_ROWS
 
 
 class Identity:
@@ -44,7 +44,9 @@ class Identity:
         self.spellings_contested = target.forgotten or self._adopt_spellings(self.named)
         alike = [row for row, found in self.named.items() if any(mention.field == "subject" for mention in found)]
         self.twins = self._adopt_twins(alike)
-        self.known = Known(self.names, list(target.ids), list(target.identifiers), list(target.shared))
+        self.known = Known(
+            self.names, list(target.ids), list(target.identifiers), list(target.shared), keys=list(target.owner_keys)
+        )
         self._adopt_own_values()
         self.matcher = Matcher(self.known.patterns(clear, partial=True))
         self.doubtful[Reason.SIMILAR_ALIAS] += self._similarly_aliased()
@@ -82,6 +84,8 @@ class Identity:
         """Given names and surnames that are in very many rows, and nearly always as someone else's."""
         shared = {}
         for term, word in lone_words(self.names).items():
+            if self._graph.entities.is_common(word):
+                shared[term] = word
             if len(sample := self._graph.rows.with_terms([[term]], SHARED_WORD_ROWS)) < SHARED_WORD_ROWS:
                 continue
             by_subject = {row.subject: row for row in sample}.values()

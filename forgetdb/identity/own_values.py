@@ -6,10 +6,11 @@ from itertools import permutations
 from typing import NamedTuple
 
 from forgetdb.collections.graph import Graph
+from forgetdb.data.records import Row
 from forgetdb.frozen.format1 import name_key, tokenise
-from forgetdb.inputs import MAX_NAME
-from forgetdb.records import Row
+from forgetdb.support.thresholds import COMMON_HOLDERS, MOST_RECORD_ROWS
 from forgetdb.text.identifiers import IdentifierKind, could_identify, is_id, is_numbered, kind_by_shape, street_of
+from forgetdb.text.inputs import MAX_NAME
 from forgetdb.text.mentions import Matcher
 from forgetdb.text.name_variants import looks_personal
 from forgetdb.text.values import emails_in
@@ -21,7 +22,6 @@ from forgetdb.text.wordings import (
     states_own_identifier,
     states_someone_else,
 )
-from forgetdb.thresholds import COMMON_HOLDERS, MOST_RECORD_ROWS
 
 _MOST_NAME_COLUMNS = 8
 

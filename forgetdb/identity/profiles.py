@@ -3,15 +3,17 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import combinations
 from typing import NamedTuple
 
 from forgetdb.collections.protocol import Collections
-from forgetdb.errors import AmbiguousName
+from forgetdb.data.records import Row, TextRecord
 from forgetdb.frozen.format1 import name_key, tokenise
 from forgetdb.frozen.format2 import owner_key, owner_term
 from forgetdb.identity.own_values import identifiers_in, stated_names
+from forgetdb.identity.registered import is_spelling_of
 from forgetdb.identity.targets import Target
-from forgetdb.records import Row, TextRecord
+from forgetdb.support.errors import AmbiguousName
 from forgetdb.text.terms import mention_queries
 
 
@@ -21,9 +23,17 @@ class Profile(NamedTuple):
     names: list[str]
     identifiers: list[str]
     records: Sequence[TextRecord]
+    has_own_key: bool
 
     def has(self, text: str) -> bool:
-        return name_key(text) in map(name_key, (*self.names, *self.identifiers))
+        return name_key(text) in map(name_key, self.identifiers) or any(is_spelling_of(text, n) for n in self.names)
+
+    def is_another_than(self, other: "Profile") -> bool:
+        """Whether two rows with one id are two people. Two tables that each count from 1 say nothing of each other."""
+        if any(map(other.has, (*self.names, *self.identifiers))):
+            return False
+        counted_apart = self.id.isdecimal() and self.has_own_key and other.has_own_key
+        return counted_apart or bool(self.names and other.names)
 
 
 def _profiles(collections: Collections, queries: Iterable[Iterable[str]]) -> list[Profile]:
@@ -34,7 +44,7 @@ def _profiles(collections: Collections, queries: Iterable[Iterable[str]]) -> lis
         facts = [Row(0, id_, column, r.text) for r in row.records if r.part for column in r.part.columns]
         names = [name for name in stated_names(facts) if len(tokenise(name)) > 1]
         identifiers = [identifier.text for identifier in identifiers_in(facts) if identifier.surely_own]
-        profiles.append(Profile(row.records[0].table or "", id_, names, identifiers, row.records))
+        profiles.append(Profile(row.records[0].table or "", id_, names, identifiers, row.records, row.has_own_key))
     return profiles
 
 
@@ -55,13 +65,12 @@ def with_profiles(collections: Collections, target: Target) -> Target:
             if count > 1:
                 raise AmbiguousName([profile.id for profile in named if profile.table == table])
         return target
-    # A number may be a customer's in one table, and a supplier's in another.
-    stated = own if len({tuple(map(name_key, profile.names)) for profile in own if profile.names}) < 2 else []
-    names = list(dict.fromkeys((*target.names, *(name for profile in stated for name in profile.names))))
-    identifiers = list(dict.fromkeys((*target.identifiers, *(i for profile in stated for i in profile.identifiers))))
+    if any(one.is_another_than(other) for one, other in combinations(own, 2)):
+        raise AmbiguousName([f"{profile.table}:{profile.id}" for profile in own])
+    names = list(dict.fromkeys((*target.names, *(name for profile in own for name in profile.names))))
+    identifiers = list(dict.fromkeys((*target.identifiers, *(i for profile in own for i in profile.identifiers))))
     others = [each for each in bearing(collections, [*names, *identifiers]) if owner_key(each.id) not in keys]
     shared = [text for text in (*names, *identifiers) if any(other.has(text) for other in others)]
-    shared += [name for profile in own if not stated for name in profile.names]
     return replace(
         target,
         names=tuple(name for name in names if name not in shared),

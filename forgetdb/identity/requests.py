@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from forgetdb.errors import InvalidInput
-from forgetdb.inputs import MAX_VALUE, checked_choice, checked_number, checked_text
-from forgetdb.thresholds import RADIUS
+from forgetdb.support.errors import InvalidInput
+from forgetdb.support.thresholds import RADIUS
+from forgetdb.text.inputs import MAX_VALUE, checked_choice, checked_number, checked_text
 
 Closure = Literal["row", "alias", "radius", "wide", "ball", "deep"]
 Scope = Literal["entity", "fact", "source", "review"]

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
 from forgetdb.collections.protocol import Collections
+from forgetdb.data.reasons import Reason
+from forgetdb.data.records import ERASED_LABEL, NO_SOURCE, Record, Row
 from forgetdb.frozen.format1 import Digest, Form, Pattern, clear, tokenise
 from forgetdb.frozen.format2 import short_name_patterns
-from forgetdb.inputs import MAX_NAME
-from forgetdb.reasons import Reason
-from forgetdb.records import ERASED_LABEL, NO_SOURCE, Record, Row
 from forgetdb.text import lexicon
 from forgetdb.text.identifiers import is_id
+from forgetdb.text.inputs import MAX_NAME
 from forgetdb.text.mentions import Matcher, Mention, is_inside, name_around
 from forgetdb.text.name_variants import looks_personal, names_fit, varies_personal_name
 from forgetdb.text.readings import Certainty
@@ -52,7 +52,7 @@ class SourceEvidence:
                 self._away_from_home(records, weighed)
         self.homes = {source: records for source, records in self.homes.items() if records}
         for records in self.homes.values():
-            self._at_home(records, weighed)
+            self._resolve_short_names(records, weighed)
         return weighed
 
     def _read(self, records: Sequence[Record], found: Found) -> tuple[Found, set[str]]:
@@ -86,7 +86,7 @@ class SourceEvidence:
 
         found |= {record: list(map(weighed, found[record])) for record in doubtful}
 
-    def _at_home(self, records: Sequence[Record], found: Found) -> None:
+    def _resolve_short_names(self, records: Sequence[Record], found: Found) -> None:
         short, borne = self._read(records, found)
         if not any(short.values()):
             return

@@ -6,16 +6,26 @@ from functools import cached_property
 from itertools import combinations, islice
 
 from forgetdb.collections.graph import Graph
-from forgetdb.errors import AmbiguousName
-from forgetdb.frozen.format1 import Digest, key_text, name_key, plain_order, source_term, tokenise, value_keys
-from forgetdb.frozen.format2 import owner_term
-from forgetdb.identity.registered import registered_as
+from forgetdb.collections.mapped.people import Person
+from forgetdb.data.records import Entity, Kind, Referent, Row
+from forgetdb.frozen.format1 import (
+    Digest,
+    key_text,
+    name_key,
+    plain_order,
+    source_term,
+    tokenise,
+    value_keys,
+    word_terms,
+)
+from forgetdb.frozen.format2 import is_number, owner_term
+from forgetdb.identity.registered import is_spelling_of, registered_as, spelled_like
 from forgetdb.identity.requests import Request
 from forgetdb.identity.twins import conflicts
-from forgetdb.records import Entity, Kind, Referent, Row
+from forgetdb.support.errors import AmbiguousName
+from forgetdb.support.thresholds import MOST_RECORD_ROWS, SHORTEST_NAMING_ID
 from forgetdb.text.identifiers import bears, is_case_sensitive, is_record
 from forgetdb.text.wordings import names_its_subject
-from forgetdb.thresholds import MOST_RECORD_ROWS, SHORTEST_NAMING_ID
 
 
 @dataclass(frozen=True)
@@ -44,6 +54,10 @@ class Target:
     """Its registration."""
     namesakes: bool = False
     """Several unregistered records bear the name, and their facts show them to be different people."""
+    owner_keys: tuple[str, ...] = ()
+    """The keys of its rows in a data map. As an owner, such a number means the entity; in a text, it does not."""
+    shared_keys: tuple[str, ...] = ()
+    """Those that someone in another table has too."""
 
     @cached_property
     def stating(self) -> tuple[Row, ...]:
@@ -68,8 +82,10 @@ def resolve(graph: Graph, request: Request, digest: Digest, *, forgotten: bool =
     if request.entity is None:
         return target
     declared = _declared_names(graph, request.entity, respelled=not forgotten)
-    if entity := registered_as(graph.entities, declared, request.entity):
+    if entity := registered_as(graph.entities, declared, request.entity, respelled=not forgotten):
         target = _registered(graph, target, entity, declared)
+    elif request.entity.isdecimal() and not is_number(request.entity) and graph.entities.has_people:
+        target = replace(target, owner_keys=(request.entity,))
     else:
         target = _unregistered(graph, target, request.entity, declared)
     claimed = graph.names.referents(
@@ -124,16 +140,33 @@ def _labels_rows(graph: Graph, text: str) -> bool:
 
 
 def _registered(graph: Graph, target: Target, entity: Entity, declared: Sequence[str]) -> Target:
-    others = [other for other in graph.entities.like([*entity.names, *entity.identifiers]) if other.id != entity.id]
-    shared = [text for text in (*entity.names, *entity.identifiers) if any(bears(other, text) for other in others)]
+    alike = graph.entities.like([*entity.names, *entity.identifiers]) + spelled_like(graph.entities, entity.names)
+    others = [other for other in alike if other.id != entity.id]
+    shared = [name for name in entity.names if any(is_spelling_of(name, each) for o in others for each in o.names)]
+    shared += [t for t in (*entity.names, *entity.identifiers) if t not in shared and any(bears(o, t) for o in others)]
     own_names = [name for name in entity.names if name not in shared]
     referents = graph.names.referents("entity", [entity.id, *own_names]).values()
     aliases = [name for to in referents if to.declared and not to.claimants for name in to.names]
-    aliases += [name for name in declared if name != entity.id and not bears(entity, name)]
+    aliases += [name for name in declared if not entity.has_id(name) and not bears(entity, name)]
+    aliases = [alias for alias in aliases if not any(is_spelling_of(alias, name) for name in shared)]
     names = [*own_names, *(alias for alias in aliases if alias != entity.id and not bears(entity, alias))]
     identifiers = tuple(identifier for identifier in entity.identifiers if identifier not in shared)
-    found = _with_rows(graph, target, names, [entity.id])
-    return replace(found, shared=tuple(shared), identifiers=identifiers, entity=entity)
+    found = _with_rows(graph, target, names, entity.ids)
+    found = replace(found, shared=tuple(shared), identifiers=identifiers, entity=entity)
+    return _with_keys(graph, found, entity) if isinstance(entity, Person) else found
+
+
+def _with_keys(graph: Graph, target: Target, person: Person) -> Target:
+    keys = [key for key in (*person.keys, *person.handles) if key not in target.ids]
+    others = [other for other in graph.entities.like(keys) if other.id != person.id]
+    shared = tuple(key for key in keys if any(other.has_id(key) for other in others))
+    in_no_name = (handle for handle in person.handles if not word_terms(handle) <= word_terms(*person.names))
+    return replace(
+        target,
+        owner_keys=tuple(key for key in keys if key not in shared),
+        shared_keys=shared,
+        shared=(*target.shared, *(handle for handle in in_no_name if not handle.isdecimal())),
+    )
 
 
 def _unregistered(graph: Graph, target: Target, asked: str, declared: Sequence[str]) -> Target:

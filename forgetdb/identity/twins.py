@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from functools import cache
 
 from forgetdb.collections.graph import Graph
+from forgetdb.data.records import Row
 from forgetdb.frozen.format1 import is_trivial, name_key, value_keys
 from forgetdb.identity.own_values import identifiers_in
 from forgetdb.identity.sources import sources_of
-from forgetdb.inputs import MAX_NAME
-from forgetdb.records import Row
+from forgetdb.support.thresholds import COMMON_HOLDERS, RARE_HOLDERS, SAME_OVERLAP, SUSPECT_OVERLAP
 from forgetdb.text import lexicon
 from forgetdb.text.identifiers import is_record, kind_by_shape
+from forgetdb.text.inputs import MAX_NAME
 from forgetdb.text.name_variants import names_fit
 from forgetdb.text.values import is_date
 from forgetdb.text.wordings import (
@@ -22,7 +23,6 @@ from forgetdb.text.wordings import (
     states_a_name,
     states_an_address,
 )
-from forgetdb.thresholds import COMMON_HOLDERS, RARE_HOLDERS, SAME_OVERLAP, SUSPECT_OVERLAP
 
 _FACTS_READ = 500
 _CANDIDATES = 60

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any, Protocol
 
+from forgetdb.data.records import Head, Sealed
 from forgetdb.frozen.format1 import Hasher
-from forgetdb.frozen.format2 import VERSION
-from forgetdb.records import Head, Sealed
+from forgetdb.frozen.format3 import VERSION
 
 Body = dict[str, Any]
 

@@ -9,8 +9,8 @@ from forgetdb.frozen.format2 import PREPOSITIONS, SKETCH_BITS, Shape, shape_of, 
 from forgetdb.ledger.history import Erasure
 from forgetdb.planning.fact_rule import Closeness
 from forgetdb.planning.marks import Marks
+from forgetdb.support.thresholds import NEAR_RELATION
 from forgetdb.text.wordings import contrast, shapes_contrast
-from forgetdb.thresholds import NEAR_RELATION
 
 # Four standard errors of the angle that two sketches give.
 _ANGLE_ERROR = 4 * math.pi / (2 * math.sqrt(SKETCH_BITS))

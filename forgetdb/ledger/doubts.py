@@ -1,17 +1,17 @@
 """Which of the records that erasures put to review are still undecided."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from forgetdb.collections.labels import labels_by_mark
 from forgetdb.collections.protocol import Collections
+from forgetdb.data.reasons import Reason
+from forgetdb.data.records import Record
 from forgetdb.frozen.format1 import Digest, exact_mark
-from forgetdb.ledger.history import Erasure
+from forgetdb.ledger.history import Doubt, Erasure
 from forgetdb.planning.items import ReviewItem, Shown, shown
-from forgetdb.planning.row_rule import ROW_AT_STAKE
 from forgetdb.planning.rulings import Ruling, grouped
-from forgetdb.reasons import Reason
-from forgetdb.records import Record
+from forgetdb.planning.tables.cuts import ROW_AT_STAKE
 
 
 class Asked(NamedTuple):
@@ -37,14 +37,33 @@ def in_review(
             continue
         labels = tuple(label for mark, label in labels_by_mark(record, digest).items() if mark in doubt.labels)
         if labels or not doubt.labels:
-            reason = Reason[doubt.reason]
-            ruling = grouped(
-                Ruling("review", reason, labels, doubt.withdraws, doubt.group, offers_row=reason in ROW_AT_STAKE)
-            )
-            earlier = asked.get(record, Asked(ruling, ()))
+            earlier = asked.get(record, Asked(ruling := _as_ruling(doubt, labels), ()))
             # To keep a record is to keep it for every erasure, so the reviewer is asked about the most at stake.
             asked[record] = Asked(earlier.ruling if labels else ruling, (*earlier.receipts, erasure.receipt.id))
-    return {record: asked[record] for record in stored.values() if record in asked}
+    asked = {record: asked[record] for record in stored.values() if record in asked}
+    vanished = [(e, d) for e, d in doubts if not (kept or d.labels or d.ref in stored or d.ref in e.closed)]
+    return asked | {r: each for r, each in _asked_again(collections, digest, vanished).items() if r not in asked}
+
+
+def _as_ruling(doubt: Doubt, labels: tuple[str, ...]) -> Ruling:
+    reason = Reason[doubt.reason]
+    ruling = Ruling("review", reason, labels, doubt.withdraws, doubt.group)
+    return grouped(ruling._replace(offers_row=reason in ROW_AT_STAKE, offers_cascade=reason is Reason.CASCADE))
+
+
+def _asked_again(
+    collections: Collections, digest: Digest, vanished: Sequence[tuple[Erasure, Doubt]]
+) -> dict[Record, Asked]:
+    """What now stands in the place of doubtful records that the application has changed."""
+    successors = collections.successors({doubt.ref: doubt.beside for _, doubt in vanished})
+    asked: dict[Record, Asked] = {}
+    for erasure, doubt in vanished:
+        ruling = grouped(Ruling("review", Reason.CHANGED, group=doubt.group, instead_of=doubt.ref))
+        for record in successors.get(doubt.ref, ()):
+            if exact_mark(digest, record.content) not in erasure.kept:
+                earlier = asked.get(record, Asked(ruling, ()))
+                asked[record] = earlier._replace(receipts=tuple(dict.fromkeys((*earlier.receipts, erasure.receipt.id))))
+    return asked
 
 
 def for_reviewer(asked: dict[Record, Asked]) -> list[Shown]:

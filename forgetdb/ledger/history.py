@@ -2,19 +2,20 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from forgetdb.data.reasons import Reason
+from forgetdb.data.records import Head, Ref, Sealed
 from forgetdb.frozen.format1 import Digest, Hasher, Pattern, name_mark, request_mark, source_mark
-from forgetdb.frozen.format2 import DOUBTFUL, VERSION, Run, id_mark
+from forgetdb.frozen.format2 import DOUBTFUL, Run, id_mark
+from forgetdb.frozen.format3 import VERSION
 from forgetdb.ledger import chain
 from forgetdb.ledger.chain import Body, Chain
 from forgetdb.ledger.holds import Hold
 from forgetdb.ledger.receipt_book import ReceiptBook, StoredReceipt
 from forgetdb.planning.marks import Marks
-from forgetdb.reasons import Reason
-from forgetdb.records import Head, Ref, Sealed
 from forgetdb.text.copies import Copies
 from forgetdb.text.mentions import Matcher
 
@@ -28,6 +29,8 @@ class Doubt(NamedTuple):
     labels: list[str]
     group: str = ""
     withdraws: bool = False
+    beside: Sequence[str] = ()
+    """The nearest other records of its row, by which a changed text is told from what stood there already."""
 
 
 @dataclass(slots=True, eq=False)
@@ -45,6 +48,8 @@ class Erasure:
     """Rows that a reviewer kept."""
     namesakes: set[str]
     audited: bool = False
+    closed: set[Ref] = field(default_factory=set)
+    """The doubts whose records were erased, or whose changed text has been asked about."""
 
     @property
     def follows_up(self) -> bool:
@@ -54,6 +59,11 @@ class Erasure:
     @property
     def is_unconfirmed(self) -> bool:
         return bool(self.receipt.audit and self.receipt.audit.get("unconfirmed"))
+
+    @property
+    def gaps(self) -> list[str]:
+        """Where its audit said that the data map does not reach."""
+        return list((self.receipt.audit or {}).get("gaps", ()))
 
     def asks_about(self, ref: Ref, mark: str) -> bool:
         return ref in self.doubts and self.doubts[ref].mark == mark
@@ -88,6 +98,7 @@ class History:
         self.copies = Copies(hasher)
         self.by_run: dict[Run, list[Erasure]] = defaultdict(list)
         self.by_record: dict[str, set[Erasure]] = defaultdict(set)
+        self._doubting: dict[Ref, set[Erasure]] = defaultdict(set)
 
     @classmethod
     def read(cls, entries: Chain, hasher: Hasher) -> "History":
@@ -122,13 +133,16 @@ class History:
 
     def _fold(self, entry: Sealed, body: Body) -> None:
         kind, receipt = body["kind"], self.book.fold(entry, body)
+        for ref in (*body.get("deleted", ()), *body.get("held", ()), *body.get("asked_again", ())):
+            for erasure in self._doubting.pop(ref, ()):
+                erasure.closed.add(ref)
         if kind == "audit":
             erasure = self.erasures[body["of"]]
-            erasure.doubts |= _doubts(body["review"])
+            self._add_doubts(erasure, body["review"])
             erasure.audited = body["finished"]
         elif kind == "doubt":
             for erasure_id, doubts in body["of"].items():
-                self.erasures[erasure_id].doubts |= _doubts(doubts)
+                self._add_doubts(self.erasures[erasure_id], doubts)
             for mark, erasure_id in body["records"]:
                 self._link(mark, self.erasures[erasure_id])
         elif receipt and "marks" in body:
@@ -141,8 +155,9 @@ class History:
     def _fold_erasure(self, receipt: StoredReceipt, body: Body) -> None:
         marks = Marks.from_json(body["marks"])
         spared, kept, namesakes = (set(body[name]) for name in ("spared", "kept", "namesakes"))
-        version, doubts = chain.version_of(body), _doubts(body["review"])
-        erasure = Erasure(receipt, version, body["request"], marks, body["parents"], doubts, spared, kept, namesakes)
+        version = chain.version_of(body)
+        erasure = Erasure(receipt, version, body["request"], marks, body["parents"], {}, spared, kept, namesakes)
+        self._add_doubts(erasure, body["review"])
         self.erasures[receipt.id] = erasure
         for hold in body.get("naming_holds", ()):
             self.holds[hold].reason = "(its reason names someone who was erased)"
@@ -167,6 +182,12 @@ class History:
         for owner in [self.erasures[parent] for parent in erasure.parents] if erasure.follows_up else [erasure]:
             for mark in set(marks.records):
                 self._link(mark, owner)
+
+    def _add_doubts(self, erasure: Erasure, stored: Iterable[Any]) -> None:
+        for doubt in (Doubt(*fields) for fields in stored):
+            erasure.doubts[doubt.ref] = doubt
+            erasure.closed.discard(doubt.ref)
+            self._doubting[doubt.ref].add(erasure)
 
     def _link(self, record: str, erasure: Erasure) -> None:
         erasure.marks.records.add(record)
@@ -193,7 +214,3 @@ class History:
 
     def of_source(self, source: str, *, lifted: bool = False) -> list[Erasure]:
         return self._marked([source_mark(self.hasher, source)], lifted=lifted)
-
-
-def _doubts(stored: Iterable[Any]) -> dict[Ref, Doubt]:
-    return {doubt.ref: doubt for doubt in (Doubt(*fields) for fields in stored)}

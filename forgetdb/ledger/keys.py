@@ -5,9 +5,9 @@ import secrets
 import tempfile
 from pathlib import Path
 
-from forgetdb.errors import WrongKey
 from forgetdb.frozen.format1 import Hasher, derived_key, key_check
-from forgetdb.resources import KEY_FILE
+from forgetdb.support.errors import WrongKey
+from forgetdb.support.resources import KEY_FILE
 
 _SHORTEST_KEY = 16
 

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
 from forgetdb.collections.graph import Graph
+from forgetdb.data.records import Record, Row
 from forgetdb.frozen.format1 import exact_mark, name_mark, value_keys, value_marks
 from forgetdb.frozen.format2 import DOUBTFUL, id_mark, step_mark
 from forgetdb.ledger.history import Erasure, History
 from forgetdb.planning.paths import Paths, Step
-from forgetdb.records import Record, Row
 
 
 class LaterChains:

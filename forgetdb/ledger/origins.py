@@ -4,14 +4,14 @@ import getpass
 import re
 from collections.abc import Sequence
 
-from forgetdb.errors import InvalidInput
+from forgetdb.data.records import Origin
 from forgetdb.frozen.format1 import FUNCTION_WORDS, PARTICLES, TITLES, folded, is_identifier, tokenise
 from forgetdb.frozen.format2 import NUMBER_DIGITS, is_number
-from forgetdb.inputs import checked_text
 from forgetdb.ledger.history import History
 from forgetdb.ledger.receipt_book import UNREFERENCED
-from forgetdb.records import Origin
-from forgetdb.thresholds import SHORTEST_NAMING_ID
+from forgetdb.support.errors import InvalidInput
+from forgetdb.support.thresholds import SHORTEST_NAMING_ID
+from forgetdb.text.inputs import checked_text
 
 MAX_REFERENCE = 200
 WITHHELD = "(withheld)"

@@ -1,18 +1,18 @@
 """Receipts as the store keeps them. Each is one entry of the chain, in the light of later ones."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from forgetdb.data.records import Head, Ref, Sealed
+from forgetdb.data.status import Status
 from forgetdb.frozen.format1 import Hasher
 from forgetdb.frozen.format2 import table_of
 from forgetdb.ledger import chain
 from forgetdb.ledger.chain import Body
-from forgetdb.records import Head, Sealed
-from forgetdb.status import Status
 
 UNREFERENCED = "receipt:"
 """A request with no reference is known by this, and the id of its first receipt."""
@@ -58,6 +58,10 @@ class ReceiptBook:
         self.receipts: dict[str, StoredReceipt] = {}
         self.tables: dict[str, set[str]] = {}
         """The receipts that changed an application's tables, with the handles of those."""
+        self.shares: dict[str, dict[str, list[Ref]]] = {}
+        """The receipts that serve several requests, with the records of each."""
+        self.held: dict[str, set[Ref]] = {}
+        """The records that holds kept from each receipt."""
 
     @classmethod
     def of(cls, entries: Iterable[tuple[Head, Sealed]], hasher: Hasher) -> "ReceiptBook":
@@ -94,6 +98,10 @@ class ReceiptBook:
             requests=requests,
             held=len(held),
         )
+        if "shares" in body and len(requests) > 1:
+            self.shares[receipt.id] = body["shares"]
+        if held:
+            self.held[receipt.id] = held
         if tables := {table_of(ref) for ref in (*deleted, *body.get("unlabelled", ()))} - {""}:
             self.tables[receipt.id] = tables
         return receipt
@@ -107,3 +115,12 @@ class ReceiptBook:
 
 def requests_of(receipts: Iterable[StoredReceipt]) -> list[str]:
     return list(dict.fromkeys(request for receipt in receipts for request in receipt.requests))
+
+
+def shares_of(receipts: Mapping[str, StoredReceipt], waiting_for: Mapping[Ref, Iterable[str]]) -> dict[str, list[Ref]]:
+    """Each request's records, given the receipts that each record is erased for."""
+    shares: dict[str, list[Ref]] = {}
+    for ref, ids in waiting_for.items():
+        for request in requests_of(receipts[id_] for id_ in ids):
+            shares.setdefault(request, []).append(ref)
+    return shares

@@ -7,6 +7,9 @@ from typing import Any
 from forgetdb.collections.actions import Action, Unlabel
 from forgetdb.collections.graph import Graph
 from forgetdb.collections.labels import labels_by_mark
+from forgetdb.data.reasons import Reason
+from forgetdb.data.records import Alias, Record, Ref, Row, TextRecord
+from forgetdb.data.status import Status
 from forgetdb.frozen.format1 import Hasher, erased_mark, exact_mark, name_mark, request_mark, source_mark
 from forgetdb.frozen.format2 import alias_mark, record_mark, sketch_of, step_mark
 from forgetdb.identity.targets import Target
@@ -14,19 +17,17 @@ from forgetdb.ledger import chain
 from forgetdb.ledger.chain import Chain
 from forgetdb.ledger.history import Doubt, Erasure
 from forgetdb.ledger.suppression import Objections
-from forgetdb.planning.document_rule import runs_in
+from forgetdb.planning.document_rule import is_commonplace, runs_in
 from forgetdb.planning.items import Shown, ruling_of
 from forgetdb.planning.marks import Marks, add_names, marks_of
 from forgetdb.planning.plans import Plan
 from forgetdb.planning.rulings import Ruling, Rulings, actions_of
-from forgetdb.reasons import Reason
-from forgetdb.records import Alias, Record, Ref, Row, TextRecord
-from forgetdb.status import Status
 from forgetdb.text.identifiers import is_id
 from forgetdb.text.mentions import Matcher
 from forgetdb.text.readings import Certainty
 
 _SWEPT = (Reason.WIDE, Reason.BALL, Reason.TAKEN_ALONG)
+_SIBLINGS_KEPT = 20
 
 
 def record_erasure(
@@ -115,7 +116,7 @@ def _erasure(
     removed = {record: ruling for record, ruling in rulings.items() if ruling.removes}
     for record, ruling in removed.items():
         # Other entities' rows that were swept along may be written again.
-        if ruling.reason not in _SWEPT and not ruling.cuts:
+        if ruling.reason not in _SWEPT and not ruling.cuts and not is_commonplace(record, ruling):
             for_its_owner = ruling.reason is Reason.OWNED
             (marks.owned_rows if for_its_owner else marks.rows).add(erased_mark(hasher, record.content))
     marks.runs = runs_in(hasher, removed)
@@ -129,6 +130,7 @@ def _erasure(
         **changes_by(rulings),
         "marks": marks.to_json(),
         "review": _doubts(hasher, asked | kept),
+        "asked_again": list({ruling.instead_of: None for ruling in rulings.values() if ruling.instead_of}),
         "kept": sorted(kept_marks | {alias_mark(hasher, name, alias) for name, alias, _ in kept_aliases}),
     }
 
@@ -173,9 +175,18 @@ def _doubts(hasher: Hasher, rulings: Mapping[Record, Ruling]) -> list[Doubt]:
             [mark for mark, label in labels_by_mark(record, hasher).items() if label in ruling.labels],
             ruling.group,
             ruling.withdraws,
+            _beside(record),
         )
         for record, ruling in rulings.items()
     ]
+
+
+def _beside(record: Record) -> Sequence[str]:
+    if not isinstance(record, TextRecord) or not record.part:
+        return ()
+    siblings, own = record.part.siblings, record.id.partition(".")[2]
+    place = siblings.index(own) if own in siblings else 0
+    return siblings[max(place - _SIBLINGS_KEPT, 0) : place + _SIBLINGS_KEPT + 1]
 
 
 def record_doubts(

@@ -2,21 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
+from forgetdb.data.reasons import Reason
+from forgetdb.data.records import HeldRecord, Ref
+from forgetdb.data.status import Status, standing_verdict
 from forgetdb.ledger.history import Erasure, History
 from forgetdb.ledger.holds import Hold
 from forgetdb.ledger.receipt_book import UNREFERENCED, StoredReceipt
 from forgetdb.planning.items import Shown
-from forgetdb.reasons import Reason
-from forgetdb.records import HeldRecord
-from forgetdb.status import Status, standing_verdict
 
 WORST_FIRST = (
     *(Status.RESIDUAL, Status.NEEDS_REVIEW, Status.MODEL_LEAK, Status.INCONCLUSIVE),
     *(Status.HELD, Status.VERIFIED, Status.NOT_FOUND, Status.WITHDRAWN),
 )
+_MODEL_VERDICTS = (Status.MODEL_LEAK, Status.INCONCLUSIVE)
+_JOINT = ("facts", "probes", "text_probes", "failed_full", "residual", "L", "R", "A", "retention_probes", "cascaded")
+"""Figures of an audit that cannot be divided among several requests."""
 
 
 @dataclass(slots=True)
@@ -79,7 +82,7 @@ def _status(lineage: Sequence[Erasure], open_reviews: Sequence[Shown], held: Seq
     found = [last.receipt.status or Status.INCONCLUSIVE]
     if found[0] in (Status.HELD, Status.NEEDS_REVIEW):
         found = [Status.VERIFIED]  # what is held or open now is counted below
-    found += [Status.INCONCLUSIVE] * last.is_unconfirmed
+    found += [Status.INCONCLUSIVE] * (last.is_unconfirmed or bool(last.gaps))
     # A repeat cannot ask the first audit's questions again, and so cannot make good what those showed.
     found += filter(None, [standing_verdict(audits)])
     found += [Status.RESIDUAL for audit in audits if audit.get("stale_vectors")]
@@ -91,6 +94,47 @@ def _status(lineage: Sequence[Erasure], open_reviews: Sequence[Shown], held: Seq
     return worst(found)
 
 
+def _own_part(receipt: StoredReceipt, request: str, others: Sequence[StoredReceipt], history: History) -> StoredReceipt:
+    """A follow-up, such as a review or a release, as far as it concerns one of the requests that it serves."""
+    if receipt.kind not in ("review", "purge", "reapply"):
+        return receipt
+    summary, share = receipt.audit, None
+    if len(receipt.requests) > 1:
+        share = _share(receipt, request, others, history)
+        receipt = replace(
+            receipt,
+            deleted_ids=[ref for ref in receipt.deleted_ids if ref in share],
+            deleted_excerpts=[ref for ref in receipt.deleted_excerpts if ref in share],
+            held=len(history.book.held.get(receipt.id, set()) & share),
+        )
+    if not summary:
+        return receipt
+    # A follow-up inherits its forgets' verdicts, which may be strangers'. The request's own are counted anyway.
+    if "leaks" in summary:
+        has_leak, is_unproven = any(share is None or ref in share for ref in summary["leaks"]), summary["unproven"]
+    else:  # format 2 did not say which
+        is_own = share is None or bool(summary.get("probes") or summary.get("text_probes"))
+        has_leak, is_unproven = (is_own and summary.get("model_verdict") == verdict for verdict in _MODEL_VERDICTS)
+    own = Status.MODEL_LEAK if has_leak else Status.INCONCLUSIVE if is_unproven else None
+    status = (own or Status.VERIFIED) if receipt.status == summary.get("model_verdict") else receipt.status
+    figures = summary if share is None else {name: value for name, value in summary.items() if name not in _JOINT}
+    return replace(receipt, status=status, audit=figures | {"model_verdict": own})
+
+
+def _share(receipt: StoredReceipt, request: str, others: Sequence[StoredReceipt], history: History) -> set[Ref]:
+    if receipt.id in history.book.shares:
+        return set(history.book.shares[receipt.id].get(request, ()))
+    # Format 2 did not say. The request's records are those that its own forgets erased, held or asked about.
+    forgets = [history.erasures[r.id] for r in others if r.id in history.erasures and len(r.requests) == 1]
+    share: set[Ref] = set()
+    for forget in forgets:
+        receipt = forget.receipt
+        share.update(
+            receipt.deleted_ids, receipt.deleted_excerpts, forget.doubts, history.book.held.get(receipt.id, ())
+        )
+    return share
+
+
 def summed_up(
     id_: str,
     receipts: Sequence[StoredReceipt],
@@ -99,7 +143,8 @@ def summed_up(
     held: Sequence[HeldRecord],
 ) -> ErasureRequest:
     """`open_reviews` and `held` are the request's own."""
-    erasures = [history.erasures[receipt.id] for receipt in receipts if receipt.id in history.erasures]
+    receipts = [_own_part(receipt, id_, receipts, history) for receipt in receipts]
+    erasures = [replace(history.erasures[r.id], receipt=r) for r in receipts if r.id in history.erasures]
     return ErasureRequest(
         id=id_,
         reference=None if id_.startswith(UNREFERENCED) else id_,

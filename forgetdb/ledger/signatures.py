@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from forgetdb.errors import InvalidInput
+from forgetdb.support.errors import InvalidInput
 
 FORMAT = "forgetdb certificate 1"
 _PAGE_SIGNATURE = re.compile(r"<!-- signature ([0-9a-f]{128}) -->\s*\Z")

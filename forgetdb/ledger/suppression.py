@@ -7,12 +7,14 @@ from functools import cache, lru_cache, partial
 
 from forgetdb.collections.graph import Graph
 from forgetdb.collections.labels import labels_by_mark
+from forgetdb.data.reasons import Reason
+from forgetdb.data.records import NO_SOURCE, Entity, Kind, Record, Registration, Role, Row
 from forgetdb.frozen.format1 import exact_mark, name_key, name_mark, source_mark
 from forgetdb.frozen.format2 import erased_mark_of_keys, group_id, id_mark, owner_mark, record_mark
 from forgetdb.identity.linked_records import is_link
+from forgetdb.identity.mention_finder import in_light_of_aliases, settled
 from forgetdb.identity.registered import in_light_of_entities
 from forgetdb.identity.sources import counts_in_its_source, sources_of
-from forgetdb.identity.ties import in_light_of_aliases, settled
 from forgetdb.ledger.closeness import Bounds, bounds_on
 from forgetdb.ledger.history import Erasure, History
 from forgetdb.planning.entity_rule import (
@@ -25,8 +27,6 @@ from forgetdb.planning.entity_rule import (
 )
 from forgetdb.planning.fact_rule import Closeness, FactRule
 from forgetdb.planning.rulings import Ruling
-from forgetdb.reasons import Reason
-from forgetdb.records import NO_SOURCE, Entity, Kind, Record, Registration, Role, Row
 from forgetdb.text.mentions import Matcher, Mention, opens_a_review
 from forgetdb.text.readings import Certainty
 
@@ -178,7 +178,9 @@ class Suppression:
 
     def mentions_by_erasure(self, record: Record) -> Named:
         named = self._named(self._matcher.in_record(record))
-        return {erasure: self._among_the_living(record, mentions, erasure) for erasure, mentions in named.items()}
+        return {
+            erasure: self._weighed_against_namesakes(record, mentions, erasure) for erasure, mentions in named.items()
+        }
 
     def _named(self, mentions: Iterable[Mention]) -> Named:
         """Each erasure's mentions, weighed as its plan weighed them."""
@@ -194,17 +196,20 @@ class Suppression:
 
     def _judge_entity(self, record: Record, mentions: list[Mention], erasure: Erasure) -> Ruling | None:
         telling = in_light_of_aliases(list(filter(opens_a_review, mentions)), self._history.matcher, self._graph.names)
-        ruling = judge_mentions(record, self._among_the_living(record, telling, erasure), self._hasher)
+        ruling = judge_mentions(record, self._weighed_against_namesakes(record, telling, erasure), self._hasher)
         return ruling if ruling and ruling.decision != "keep" else None
 
-    def _among_the_living(self, record: Record, mentions: list[Mention], erasure: Erasure) -> list[Mention]:
+    def _weighed_against_namesakes(self, record: Record, mentions: list[Mention], erasure: Erasure) -> list[Mention]:
         """Weighed against the registered entities. In a restored store, the erased one is among those."""
         entities = self._graph.entities
         if not mentions or not entities.in_use:
             return mentions
         bearers = entities.like({mention.written for mention in mentions})
+        # A new row in a table of people is a new person, even with an erased name and mailbox.
         erased = (
-            e.id for e in bearers if erasure in self._marked(id_mark(self._hasher, e.id)) or not self.allowed_of(e)
+            e.id
+            for e in bearers
+            if erasure in self._marked(id_mark(self._hasher, e.id)) or (e.registered and not self.allowed_of(e))
         )
         return in_light_of_entities(record, mentions, entities, next(erased, None))
 
@@ -214,7 +219,7 @@ class Suppression:
 
     def judge_fact(self, erasure: Erasure, record: Record, mentions: list[Mention]) -> Ruling | None:
         """Deleted if the rule likely says so and cannot say keep; reviewed if it likely says so, or may say delete."""
-        mentions = self._among_the_living(record, mentions, erasure)
+        mentions = self._weighed_against_namesakes(record, mentions, erasure)
         relation = self._fact_rule(erasure, any_value=False).wording_in(record, mentions)
         rule = self._fact_rule(erasure, any_value=erasure.covers_any_value_of(relation, self._hasher))
         if relation is None:

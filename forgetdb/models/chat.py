@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from forgetdb.errors import ModelError
-from forgetdb.inputs import checked_number, checked_text
 from forgetdb.models.endpoint import Endpoint
 from forgetdb.models.readers import Question, Reasoned, with_facts
+from forgetdb.support.errors import ModelError
+from forgetdb.text.inputs import checked_number, checked_text
 
 # What servers call the end of a whole answer. Any other reason may mean that the value was still to come.
 _WHOLE = ("stop", "eos", "eos_token", "end_turn", "stop_sequence", "complete", "refusal")

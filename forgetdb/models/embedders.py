@@ -9,10 +9,10 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 import numpy.typing as npt
 
-from forgetdb.errors import ModelError
-from forgetdb.forks import abandon, renew_after_fork
+from forgetdb.data.records import Vectors
 from forgetdb.models.loader import TorchModel, load, model_name, quieten_transformers
-from forgetdb.records import Vectors
+from forgetdb.support.errors import ModelError
+from forgetdb.support.forks import abandon, renew_after_fork
 
 DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 _ONNX_EXPORT = "Xenova/all-MiniLM-L6-v2"

@@ -4,22 +4,39 @@ import ipaddress
 import re
 import socket
 import time
+from email.utils import mktime_tz, parsedate_tz
 from typing import TYPE_CHECKING
 
-from forgetdb.errors import InvalidInput, ModelError
-from forgetdb.inputs import checked_number, checked_text
+from forgetdb.support.errors import InvalidInput, ModelError
+from forgetdb.text.inputs import checked_number, checked_text
 
 if TYPE_CHECKING:
     import httpx
 
-_FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 20.0
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 120.0
 _WORTH_RETRYING = (408, 409, 429, *range(500, 600))
 
 
-class _Transient(ModelError):
-    def __init__(self, message: str, retry_after: str = "") -> None:
-        self.pause = float(retry_after) if re.fullmatch(r"[0-9]*\.?[0-9]+", retry_after) else 0.0
+class Refused(ModelError):
+    """The server will not answer this request, however often it is sent."""
+
+    def __init__(self, message: str, status: int = 0) -> None:
+        self.status = status
         super().__init__(message)
+
+
+class _Transient(ModelError):
+    def __init__(self, message: str, pause: float = 0.0) -> None:
+        self.pause = pause
+        super().__init__(message)
+
+
+def _pause_asked(retry_after: str) -> float:
+    """Retry-After gives a number of seconds or a date."""
+    if re.fullmatch(r"[0-9]*\.?[0-9]+", retry_after):
+        return float(retry_after)
+    date = parsedate_tz(retry_after)
+    return mktime_tz(date) - time.time() if date else 0.0
 
 
 class Endpoint:
@@ -37,7 +54,7 @@ class Endpoint:
         if api_key and not (api_key.isascii() and api_key.strip().isprintable()):
             raise InvalidInput("the endpoint's key has a character that no header can carry")
         self.url = url.copy_with(path=url.path.rstrip("/").removesuffix(route) + route)
-        self._headers = {"Authorization": f"Bearer {api_key.strip()}"} if api_key else {}
+        self._headers = _key_header(self.url, api_key.strip()) if api_key else {}
         self._timeout = checked_number(timeout, "timeout", 0.01, 3_600)
         self._retries = int(checked_number(retries, "retries", 0, 10))
 
@@ -53,7 +70,9 @@ class Endpoint:
             try:
                 return self._try(client, request, most_bytes)
             except _Transient as error:
-                time.sleep(min(max(error.pause, _FIRST_PAUSE * 2**attempt), _LONGEST_PAUSE))
+                if error.pause > _LONGEST_PAUSE:
+                    raise ModelError(f"{error}, and asks for a pause of {error.pause:,.0f} seconds") from None
+                time.sleep(max(error.pause, _FIRST_PAUSE * 2 ** min(attempt, 5)))
         return self._try(client, request, most_bytes)
 
     def _try(self, client: "httpx.Client", request: object, most_bytes: int) -> bytes:
@@ -65,8 +84,8 @@ class Endpoint:
                 if response.status_code != httpx.codes.OK:
                     failure = f"the endpoint answered with status {response.status_code}"
                     if response.status_code in _WORTH_RETRYING:
-                        raise _Transient(failure, response.headers.get("Retry-After", ""))
-                    raise ModelError(failure)
+                        raise _Transient(failure, _pause_asked(response.headers.get("Retry-After", "")))
+                    raise Refused(failure, response.status_code)
                 # httpx times each read, and not the whole of an answer that trickles in.
                 for chunk in response.iter_bytes():
                     body += chunk
@@ -75,6 +94,12 @@ class Endpoint:
         except httpx.HTTPError as error:
             raise _Transient(f"the endpoint did not answer ({type(error).__name__})") from None
         return bytes(body)
+
+
+def _key_header(url: "httpx.URL", key: str) -> dict[str, str]:
+    """Azure OpenAI takes a bearer for a sign-in token, and wants a key in a header of its own."""
+    is_azure = "api-version" in url.params or "/openai/deployments/" in url.path or url.host.endswith(".azure.com")
+    return {"api-key": key} if is_azure else {"Authorization": f"Bearer {key}"}
 
 
 def _is_this_machine(host: str) -> bool:

@@ -8,12 +8,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, get_args
 
-from forgetdb.errors import ModelError
+from forgetdb.data.records import Match
 from forgetdb.frozen.format1 import name_key
-from forgetdb.inputs import MAX_NAME, checked_choice
 from forgetdb.models.loader import TorchModel, load, model_name, on_best_device, quieten_transformers
 from forgetdb.models.readers import Question, first_sentence
-from forgetdb.records import Match
+from forgetdb.support.errors import ModelError
+from forgetdb.text.inputs import MAX_NAME, checked_choice
 
 LOOKUP_TOKENS = ("<|db_entity|>", "<|db_relationship|>", "<|db_return|>", "<|db_end|>")
 Off = Literal["unknown", "forbid"]

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from forgetdb.errors import ModelError
-from forgetdb.forks import renew_after_fork
+from forgetdb.support.errors import ModelError
+from forgetdb.support.forks import renew_after_fork
 
 Model = TypeVar("Model")
 

@@ -2,10 +2,10 @@
 
 import os
 
-from forgetdb.errors import ModelError
 from forgetdb.models.lmlm_reader import LMLM, LOOKUP_TOKENS
 from forgetdb.models.loader import load, model_name, quieten_transformers
 from forgetdb.models.readers import Reader, TransformersReader
+from forgetdb.support.errors import ModelError
 
 
 def reader_for(given: str | os.PathLike[str] | Reader) -> Reader:

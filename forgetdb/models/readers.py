@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
+from forgetdb.data.records import Triplet
 from forgetdb.models.loader import TorchModel, load, on_best_device, quieten_transformers
-from forgetdb.records import Triplet
 
 _BATCH = 32
 _MAX_PROMPT_TOKENS = 512

@@ -9,14 +9,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from forgetdb.attachments import Attachment
 from forgetdb.collections.attached.attached_tables import AttachedTables, Memory
+from forgetdb.collections.mapped.mapped_rows import MappedRows, RowMemory
 from forgetdb.collections.passages import Passages
 from forgetdb.collections.protocol import Collection, Collections
 from forgetdb.collections.retriever import Embeddings, Retriever
 from forgetdb.collections.triplets import Triplets
-from forgetdb.errors import InvalidInput, ModelError, WrongKey
-from forgetdb.forks import renew_after_fork
+from forgetdb.data.attachments import Attachment
+from forgetdb.data.records import Retrieval
 from forgetdb.ledger.chain import Chain
 from forgetdb.ledger.history import History
 from forgetdb.ledger.keys import Key, folder_key, given_key
@@ -24,7 +24,8 @@ from forgetdb.ledger.receipt_book import StoredReceipt
 from forgetdb.models import DEFAULT_EMBEDDER, Embedder, Reader, embedder_for, unit_vectors
 from forgetdb.models.table_embedders import stored_embedder
 from forgetdb.postgres import Database, Transaction
-from forgetdb.records import Retrieval
+from forgetdb.support.errors import InvalidInput, ModelError, WrongKey
+from forgetdb.support.forks import renew_after_fork
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +37,7 @@ class Contents:
     collections: Collections
     passages: Passages
     attached: AttachedTables
+    mapped: MappedRows
 
     @property
     def entries(self) -> Chain:
@@ -111,16 +113,17 @@ class Session:
         self, transaction: Transaction, after: Contents | None = None, *, triplets_only: bool = False
     ) -> Contents:
         """`after` is an earlier transaction of the same operation, whose vectors are used again."""
-        graph = self.retriever(transaction, after.graph.embeddings if after else None)
-        passages = Passages(transaction.passages, graph.embeddings, self.hasher)
         attached = AttachedTables(
             transaction.catalog, self.hasher, self._embedder_of, after.attached.memory if after else Memory()
         )
-        further = (
-            () if triplets_only else (passages, attached, *(make(transaction) for make in self.further_collections))
-        )
-        collections = Collections(Triplets(transaction, graph, self.hasher), *further)
-        return Contents(transaction, graph, collections, passages, attached)
+        mapped = MappedRows(attached, self.hasher, after.mapped.memory if after else RowMemory())
+        embeddings = after.graph.embeddings if after else Embeddings(self.embedder)
+        graph = Retriever(transaction, embeddings, None if triplets_only else mapped)
+        passages = Passages(transaction.passages, embeddings, self.hasher)
+        # Text is cut before rows are erased whole, which would change it.
+        further = (passages, attached, mapped, *(make(transaction) for make in self.further_collections))
+        collections = Collections(Triplets(transaction, graph, self.hasher), *(() if triplets_only else further))
+        return Contents(transaction, graph, collections, passages, attached, mapped)
 
     def _embedder_of(self, attachment: Attachment) -> Embedder | None:
         return stored_embedder(attachment, self.table_embedders.get((self.namespace, attachment.table), self.embedder))

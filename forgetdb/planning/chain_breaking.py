@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 
-from forgetdb.records import Row
-from forgetdb.thresholds import MOST_LINKS_CUT
+from forgetdb.data.records import Row
+from forgetdb.support.thresholds import MOST_LINKS_CUT
 
 Proof = frozenset[Row]
 """The remaining rows that a fact follows from, in the end. One of them must go."""

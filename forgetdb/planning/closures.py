@@ -1,20 +1,24 @@
 """The closures: which records are put to the rule, and what is taken beyond it."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
+from typing import TYPE_CHECKING
 
 from forgetdb.collections.graph import Graph
 from forgetdb.collections.protocol import Collections
+from forgetdb.data.reasons import Reason
+from forgetdb.data.records import ERASED_LABEL, UNKNOWN_LABEL, Record, Row
 from forgetdb.frozen.format1 import answer_key, clear, key_text, name_key, source_mark, source_term
 from forgetdb.frozen.format2 import owner_mark
 from forgetdb.identity.known import Known
 from forgetdb.identity.linked_records import LinkedRecords, Suspect
+from forgetdb.identity.mention_finder import MentionFinder
 from forgetdb.identity.sources import Found
 from forgetdb.identity.targets import Target
-from forgetdb.identity.ties import Ties
 from forgetdb.planning.context import with_context
-from forgetdb.planning.document_rule import Subject
 from forgetdb.planning.entity_rule import (
     as_mention_of_owner,
     judge_mentions,
@@ -26,19 +30,28 @@ from forgetdb.planning.entity_rule import (
 from forgetdb.planning.fact_rule import Closeness, FactRule
 from forgetdb.planning.marks import marks_of
 from forgetdb.planning.plans import Plan
-from forgetdb.planning.row_rule import settled_rows
 from forgetdb.planning.rulings import Ruling, Rulings
+from forgetdb.planning.tables.cuts import THEIRS_BUT_STUCK, settled_rows
+from forgetdb.planning.tables.ownership import MapRule
+from forgetdb.planning.text_rule import Subject
 from forgetdb.planning.texts import Texts
 from forgetdb.planning.tracing import trace
-from forgetdb.reasons import Reason
-from forgetdb.records import ERASED_LABEL, UNKNOWN_LABEL, Record, Row
+from forgetdb.support.thresholds import NEAR_RELATION
 from forgetdb.text.wordings import contrast
-from forgetdb.thresholds import NEAR_RELATION
+
+if TYPE_CHECKING:
+    from forgetdb.collections.mapped.mapped_rows import MappedRows
 
 _BELONGING = (Reason.OWNED, Reason.OWN_SOURCE, Reason.FROM_SOURCE)
 
 
-def plan(graph: Graph, collections: Collections, target: Target, earlier: Rulings | None = None) -> Plan:
+def plan(
+    graph: Graph,
+    collections: Collections,
+    target: Target,
+    earlier: Rulings | None = None,
+    mapped: MappedRows | None = None,
+) -> Plan:
     """`earlier` is what previous forgets of this target left open or decided; None if there were none."""
     request = target.request
     made = Plan(request, known=Known(list(target.names), list(target.ids), list(target.identifiers)))
@@ -51,19 +64,21 @@ def plan(graph: Graph, collections: Collections, target: Target, earlier: Ruling
     cosines = (graph.within if request.closure in ("wide", "ball") else graph.some_within)(target.keys, request.radius)
     nearby = sorted(graph.rows.by_ids(cosines), key=lambda row: -cosines[row.id])
     rulings = _bystanders(target, nearby)
+    by_map = MapRule(mapped, graph.entities, target) if mapped and mapped.layout else None
+    made.mapped_tables = by_map.tables if by_map else []
     if request.weighs_evidence:
-        ties = Ties(graph, collections, target)
-        made.known, made.shared_words = ties.identity.known, ties.identity.shared_words
-        made.spellings_contested = ties.identity.spellings_contested
-        found = ties.found()
-        made.known.is_person = is_person = ties.is_person()
-        subject = Subject(ties.sources.short_names, is_person is True, is_person is not False)
+        finder = MentionFinder(graph, collections, target)
+        made.known, made.shared_words = finder.identity.known, finder.identity.shared_words
+        made.spellings_contested = finder.identity.spellings_contested
+        found = finder.found()
+        made.known.is_person = is_person = finder.is_person()
+        subject = Subject(finder.sources.short_names, is_person is True, is_person is not False, finder.mentions_in)
         texts = Texts(collections, found, subject, target.digest)
-        made.known.homes = {*ties.sources.homes, *texts.homes}
+        made.known.homes = {*finder.sources.homes, *texts.homes}
         linked = LinkedRecords(graph, collections, target)
         if request.scope == "entity":
-            made.aliases, made.registrations = ties.declarations(), ties.registrations()
-            rulings |= _of_entity(target, ties, found)
+            made.aliases, made.registrations = finder.declarations(), finder.registrations()
+            rulings |= _of_entity(target, finder, found)
             linked.follow(found, (record for record in rulings if rulings[record].reason in _BELONGING))
             _ask_about(rulings, linked.suspects)
             rulings = texts.of_entity(rulings)
@@ -73,14 +88,18 @@ def plan(graph: Graph, collections: Collections, target: Target, earlier: Ruling
                 linked.follow(found, ())
                 _ask_about(rulings, _stating_the_relation(graph, target, linked.suspects))
         rulings = texts.through_rows(texts.with_copies(rulings), target.names, of_entity=request.scope == "entity")
+        if request.scope == "entity":
+            hits = collections.unreadable_with(made.known.telling)
+            rulings |= dict.fromkeys(hits, Ruling("review", Reason.UNREADABLE, offers_row=True))
+            rulings = by_map.with_text(collections, rulings, found, subject.short_names) if by_map else rulings
         _recall(rulings, earlier or {}, target)
         rulings = texts.in_context(settled_rows(collections, rulings))
-        made.considered = texts.twins_of_cuts(rulings) | found | texts.mentions
+        made.considered = texts.uncut_duplicates(rulings) | found | texts.mentions
     else:
-        rulings |= _by_names(target)
+        rulings |= _by_names(target) | (by_map.rows() if by_map and request.scope == "entity" else {})
         if request.scope == "entity" and request.closure != "row":
             made.aliases = graph.names.touching("entity", target.subjects)
-            made.registrations = target.entity.registrations if target.entity else []
+            made.registrations = target.entity.registered if target.entity else []
     made.names = [*made.known.names, *made.known.ids]
     for row, reason in _swept(graph, target, nearby):
         if rulings[row].decision != "delete":
@@ -112,9 +131,9 @@ def _of_source(collections: Collections, target: Target, source: str) -> Rulings
     return rulings
 
 
-def _of_entity(target: Target, ties: Ties, found: Found) -> Rulings:
+def _of_entity(target: Target, finder: MentionFinder, found: Found) -> Rulings:
     own, pointing, digest = set(target.facts), set(target.rows), target.digest
-    owners = {owner_mark(digest, text) for text in ties.identity.known.certain}
+    owners = {owner_mark(digest, text) for text in finder.identity.known.owners}
     sources = {source_mark(digest, target.entity.id)} if target.entity else set()
     rulings: Rulings = {}
     for record, mentions in found.items():
@@ -122,7 +141,7 @@ def _of_entity(target: Target, ties: Ties, found: Found) -> Rulings:
         if ruling and ruling.removes and record in pointing and record not in own:
             ruling = Ruling("delete", Reason.POINTS_TO)
         ruling = strictest(ruling, judge_owners(record, owners, digest), judge_sources(record, sources, digest))
-        if ruling := with_labels(ruling, {source: ties.in_label(source) for source in record.sources}, digest):
+        if ruling := with_labels(ruling, {source: finder.in_label(source) for source in record.sources}, digest):
             rulings[record] = ruling
     return rulings
 
@@ -160,7 +179,7 @@ def _of_fact(graph: Graph, target: Target, known: Known, found: Found, *, erased
         for row in rows
     }
     rulings: Rulings = dict.fromkeys(target.rows, Ruling("delete", Reason.THE_FACT))
-    owners = {owner_mark(clear, text) for text in known.certain}
+    owners = {owner_mark(clear, text) for text in known.owners}
     for record, named in found.items():
         mentions = [*named, as_mention_of_owner(record)] if judge_owners(record, owners, clear) else named
         if mentions and not isinstance(record, Row) and (wording := rule.wording_in(record, mentions)):
@@ -205,7 +224,7 @@ def _recall(rulings: Rulings, earlier: Rulings, target: Target) -> None:
         # The reading's doubt only ever meant that a weaker closure had not looked.
         overruled = now.decision == "delete" and (record in stating or ruling.reason is Reason.READING)
         # An embedder may have been attached since.
-        if ruling.reason is Reason.WHOLE_ROW:
+        if ruling.reason in THEIRS_BUT_STUCK:
             ruling = now if now.removes else Ruling("delete", Reason.MENTIONS)
         if not overruled:
             rulings[record] = ruling._replace(naming_labels=now.naming_labels)

@@ -3,11 +3,11 @@
 from collections import defaultdict
 
 from forgetdb.collections.graph import Graph
+from forgetdb.data.records import Row
 from forgetdb.frozen.format1 import source_term
 from forgetdb.identity.sources import sources_of
-from forgetdb.inputs import MAX_NAME
 from forgetdb.planning.rulings import Rulings
-from forgetdb.records import Row
+from forgetdb.text.inputs import MAX_NAME
 
 _ROWS_SHOWN = 3
 _ROWS_READ = 12

@@ -5,10 +5,10 @@ from functools import cache
 from typing import NamedTuple
 
 from forgetdb.collections.graph import Graph
-from forgetdb.inference import BACKWARDS, Derivation, Rule
+from forgetdb.data.inference import BACKWARDS, Derivation, Rule
+from forgetdb.data.records import Row
 from forgetdb.planning.paths import Node, Path, Paths, Step
-from forgetdb.records import Row
-from forgetdb.thresholds import CONFIDENT, LEAST_SUPPORT, SUBJECTS_COMPARED
+from forgetdb.support.thresholds import CONFIDENT, LEAST_SUPPORT, SUBJECTS_COMPARED
 
 Steps = tuple[Step, ...]
 

@@ -3,22 +3,26 @@
 from collections.abc import Container, Mapping, Sequence
 
 from forgetdb.collections.labels import labels_by_mark
+from forgetdb.data.reasons import Reason
+from forgetdb.data.records import Record, TextRecord
 from forgetdb.frozen.format1 import Digest, Form, Pattern, name_key
 from forgetdb.frozen.format2 import group_id, owner_mark
 from forgetdb.identity.sources import sources_of
 from forgetdb.planning.rulings import Ruling
-from forgetdb.reasons import Reason
-from forgetdb.records import Record, TextRecord
+from forgetdb.support.thresholds import MANY_OTHERS
 from forgetdb.text.mentions import Mention, name_around, strongest
 from forgetdb.text.readings import Certainty
-from forgetdb.text.sentences import Span, listed_people
+from forgetdb.text.sentences import Span, ends_a_sentence, listed_people, people_in
 
 
 def judge_mentions(record: Record, mentions: Sequence[Mention], digest: Digest) -> Ruling | None:
     if not (best := strongest(mentions)):
         return None
     if best.certainty == Certainty.CERTAIN:
-        return Ruling("delete", best.reason, cuts=_places_in_a_list(record, mentions))
+        cuts = _places_in_a_list(record, mentions)
+        if not cuts and _names_many_others(record, mentions):
+            return Ruling("review", Reason.NAMES_OTHERS)
+        return Ruling("delete", best.reason, cuts=cuts)
     if best.certainty == Certainty.OTHER:
         return Ruling("keep", Reason.OTHER_NAME)
     # A part of a name may mean someone else in each source. A whole one means the same wherever it stands.
@@ -29,12 +33,20 @@ def judge_mentions(record: Record, mentions: Sequence[Mention], digest: Digest) 
 
 
 def _places_in_a_list(record: Record, mentions: Sequence[Mention]) -> tuple[Span, ...]:
-    """Where the target stands in a sentence that is only a list of people, if that is all it says of the target."""
+    """Where the target stands in a list of people, if that is all it says of the target."""
     if not isinstance(record, TextRecord) or not record.document or not (people := listed_people(record.text)):
         return ()
     certain = [mention for mention in mentions if mention.certainty == Certainty.CERTAIN]
     members = {next((span for span in people if span[0] <= m.start < span[1]), None) for m in certain}
     return () if None in members or len(members) == len(people) else tuple(sorted(filter(None, members)))
+
+
+def _names_many_others(record: Record, mentions: Sequence[Mention]) -> bool:
+    """A run of names with no sentence around it may be a table or a log that no reader knew."""
+    if not isinstance(record, TextRecord) or not record.document or record.is_details or ends_a_sentence(record.text):
+        return False
+    others = (span for span in people_in(record.text) if not any(span[0] <= m.start < span[1] for m in mentions))
+    return len({record.text[start:end] for start, end in others}) >= MANY_OTHERS
 
 
 def as_mentions_in_context(record: Record, ruling: Ruling, mentions: Sequence[Mention]) -> list[Mention]:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from forgetdb.data.reasons import Reason
+from forgetdb.data.records import Record, Row, TextRecord
 from forgetdb.frozen.format1 import (
     Digest,
     answer_mark,
@@ -20,15 +22,13 @@ from forgetdb.frozen.format1 import (
 from forgetdb.frozen.format2 import value_stem, word_marks
 from forgetdb.planning.marks import Marks
 from forgetdb.planning.rulings import Ruling
-from forgetdb.reasons import Reason
-from forgetdb.records import Record, Row, TextRecord
+from forgetdb.support.thresholds import FAINT_RELATION, NEAR_RELATION, RELATED, SYNONYMOUS
 from forgetdb.text import lexicon
 from forgetdb.text.mentions import Matcher, Mention, strongest
 from forgetdb.text.persons import names_in, nouns_in
 from forgetdb.text.readings import Certainty
 from forgetdb.text.values import is_date
 from forgetdb.text.wordings import is_qualified, is_symmetric
-from forgetdb.thresholds import FAINT_RELATION, NEAR_RELATION, RELATED, SYNONYMOUS
 
 _WORDS_OF_A_RELATION = 12
 _THE_FACT = Ruling("delete", Reason.THE_FACT)

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from forgetdb.errors import InvalidInput
+from forgetdb.data.reasons import Reason
+from forgetdb.data.records import INTERNAL, Record, Ref, Row, TextRecord, fields_of
 from forgetdb.planning.rulings import Decision, Ruling, Rulings, grouped
-from forgetdb.reasons import Reason
-from forgetdb.records import INTERNAL, Record, Ref, Row, TextRecord, fields_of
+from forgetdb.support.errors import InvalidInput
 
 
 @dataclass(frozen=True, slots=True)

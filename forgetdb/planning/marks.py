@@ -33,9 +33,9 @@ from forgetdb.frozen.format2 import (
 from forgetdb.identity.known import Known
 from forgetdb.identity.sources import short_names
 from forgetdb.identity.targets import Target
+from forgetdb.support.thresholds import BRIEF_VALUE
 from forgetdb.text.identifiers import is_case_sensitive
 from forgetdb.text.wordings import described_kind, is_qualified
-from forgetdb.thresholds import BRIEF_VALUE
 
 Flag = Literal["any value", "brief value", "qualified", "person", "contested", "registered", "a person", "no person"]
 
@@ -115,7 +115,7 @@ def add_names(marks: Marks, digest: Digest, target: Target, known: Known) -> Non
         known = Known(ids=known.ids, doubtful=[*known.names, *known.doubtful], is_person=known.is_person)
     marks.asked = {asked_mark(digest, target.request.entity)}
     marks.names = set(known.patterns(digest, partial=False))
-    marks.owners = {owner_mark(digest, text) for text in known.certain}
+    marks.owners = {owner_mark(digest, text) for text in known.owners}
     marks.homes = {source_mark(digest, source) for source in known.homes}
     marks.short_names = set(short_names(known.names, digest)) if known.homes or known.is_person is not False else set()
     marks.flags.update(() if known.is_person is None else ["a person" if known.is_person else "no person"])

@@ -6,10 +6,10 @@ from functools import cache
 from typing import NamedTuple
 
 from forgetdb.collections.graph import Graph
+from forgetdb.data.records import Kind, Row
 from forgetdb.frozen.format1 import name_key
-from forgetdb.inputs import MAX_NAME
-from forgetdb.records import Kind, Row
-from forgetdb.thresholds import MOST_EDGES
+from forgetdb.support.thresholds import MOST_EDGES
+from forgetdb.text.inputs import MAX_NAME
 
 Node = str
 """The key of an entity's own name."""

@@ -5,18 +5,19 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import get_args
 
-from forgetdb.attachments import Coverage, Effect
-from forgetdb.errors import StalePlan
+from forgetdb.data.attachments import Coverage, Effect
+from forgetdb.data.inference import Derivation
+from forgetdb.data.records import INTERNAL, Alias, Record, Ref, Registration, Row
+from forgetdb.datamap.tables import RowChange
 from forgetdb.frozen.format1 import plan_basis
 from forgetdb.identity.known import Known
 from forgetdb.identity.requests import Request
 from forgetdb.identity.sources import Found
-from forgetdb.inference import Derivation
-from forgetdb.inputs import checked_choice
 from forgetdb.planning.items import Excerpt, Item, Shown, by_reviewer, decisions_on, ruling_of, shown
 from forgetdb.planning.rulings import Decision, Rulings, grouped
 from forgetdb.planning.tracing import Traced
-from forgetdb.records import INTERNAL, Alias, Record, Ref, Registration, Row
+from forgetdb.support.errors import StalePlan
+from forgetdb.text.inputs import checked_choice
 
 
 @dataclass(slots=True)
@@ -52,6 +53,10 @@ class Plan:
     held: list[Item] = field(default_factory=list)
     """Rows that leave all retrieval, and that a hold keeps."""
     warnings: list[str] = field(default_factory=list)
+    rows: list[RowChange] = field(default_factory=list)
+    """What becomes of each row in a data map's tables. To decide on one, give its `id` to `decide`."""
+    mapped_tables: list[str] = field(default_factory=list, kw_only=True, compare=False, repr=False, metadata=INTERNAL)
+    """Those in which the target has rows."""
     traced: Traced = field(default_factory=Traced, kw_only=True, compare=False, repr=False, metadata=INTERNAL)
     known: Known = field(default_factory=Known, kw_only=True, compare=False, repr=False, metadata=INTERNAL)
     considered: Found = field(default_factory=dict, kw_only=True, compare=False, repr=False, metadata=INTERNAL)

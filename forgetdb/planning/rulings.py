@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from forgetdb.collections.actions import Action, Delete, Redact, Unlabel
-from forgetdb.reasons import Reason
-from forgetdb.records import Record
+from forgetdb.data.reasons import Reason
+from forgetdb.data.records import Record, Ref
 
 Decision = Literal["delete", "review", "keep"]
 
@@ -27,9 +27,13 @@ class Ruling(NamedTuple):
     """If there are any, only these members of a list of people go."""
     offers_row: bool = False
     """The reviewer is told that to delete it is to delete its row."""
+    offers_cascade: bool = False
+    """The reviewer is told that other rows, perhaps other people's, go with that row."""
     takes_row: bool = False
     holds: tuple[str, ...] = ()
     """The holds that keep the record."""
+    instead_of: Ref | None = None
+    """The record that was put to review, and whose changed text this may be."""
 
     @property
     def removes(self) -> bool:

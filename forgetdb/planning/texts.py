@@ -3,17 +3,27 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from forgetdb.collections.protocol import Collections
+from forgetdb.data.reasons import Reason
+from forgetdb.data.records import Record, TextRecord
 from forgetdb.frozen.format1 import Digest, clear
 from forgetdb.frozen.format2 import END_WORDS, document_key, group_id, run_words
 from forgetdb.identity.profiles import bearing
 from forgetdb.identity.sources import Found, sources_of
-from forgetdb.planning.document_rule import ABOUT, Subject, document_group, follow, judge_copies, offered_whole, runs_in
+from forgetdb.planning.document_rule import (
+    ABOUT,
+    BY_MENTION,
+    document_group,
+    follow,
+    judge_copies,
+    offered_whole,
+    runs_in,
+)
 from forgetdb.planning.entity_rule import as_mentions_in_context, strictest
-from forgetdb.planning.row_rule import across_overlaps, in_rows, is_half_a_name, owned_through_profiles, within_rows
 from forgetdb.planning.rulings import Ruling, Rulings
-from forgetdb.reasons import Reason
-from forgetdb.records import Record, TextRecord
+from forgetdb.planning.tables.cuts import across_overlaps, in_rows, is_half_a_name, owned_through_profiles, within_rows
+from forgetdb.planning.text_rule import Subject
 from forgetdb.text.copies import Copies, is_distinct
+from forgetdb.text.sentences import is_label
 
 _BESIDE = 200
 
@@ -23,7 +33,11 @@ class Texts:
 
     def __init__(self, collections: Collections, found: Found, subject: Subject, digest: Digest) -> None:
         self._collections, self._digest = collections, digest
-        self._documents = collections.texts(record for record in found if found[record])
+        # A given name and a surname in two cells are each no more than a short name.
+        halves = (
+            r for r in found if isinstance(r, TextRecord) and is_label(r.text) and subject.short_names.in_record(r)
+        )
+        self._documents = collections.texts([*filter(found.get, found), *halves])
         self.followed: Rulings = {}
         self.mentions: Found = {}
         self.homes: set[str] = set()
@@ -51,7 +65,7 @@ class Texts:
         found = dict(rulings)
         for record, ruling in self.followed.items():
             now = rulings.get(record)
-            by_name = now and not now.labels and now.reason in (Reason.PARTIAL_NAME, Reason.OTHER_NAME)
+            by_name = now and not now.labels and now.reason in BY_MENTION
             found[record] = _over(now, ruling if by_name else strictest(now, ruling) or ruling)
         titles = [r for r, ruling in rulings.items() if isinstance(r, TextRecord) and _names_its_document(r, ruling)]
         self._read(titles)
@@ -124,7 +138,7 @@ class Texts:
         }
         return with_surroundings(rulings | shown, self._documents)
 
-    def twins_of_cuts(self, rulings: Rulings) -> Found:
+    def uncut_duplicates(self, rulings: Rulings) -> Found:
         """Sentences that stay, and have the very words of one that is cut from their document."""
         cut = {(r.text, r.document) for r, ruling in rulings.items() if isinstance(r, TextRecord) and ruling.removes}
         return {s: [] for sentences in self._documents.values() for s in sentences if (s.text, s.document) in cut}

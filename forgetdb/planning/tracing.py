@@ -4,14 +4,14 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from forgetdb.collections.graph import Graph
+from forgetdb.data.inference import Derivation, Rule
+from forgetdb.data.reasons import Reason
+from forgetdb.data.records import Row
 from forgetdb.identity.targets import Target
-from forgetdb.inference import Derivation, Rule
 from forgetdb.planning.chain_breaking import links_to_cut
 from forgetdb.planning.derivations import Inference, without
 from forgetdb.planning.rulings import Ruling, Rulings
-from forgetdb.reasons import Reason
-from forgetdb.records import Row
-from forgetdb.thresholds import MOST_FACTS_TRACED
+from forgetdb.support.thresholds import MOST_FACTS_TRACED
 
 CHAIN_GROUP = "chain"
 ANOTHERS_LINK = Ruling("review", Reason.LINK_OF_ANOTHER, group=CHAIN_GROUP)

@@ -13,10 +13,10 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from sqlalchemy import Engine, create_engine, event
 from sqlalchemy.engine import ExceptionContext
 
-from forgetdb.errors import StoreUnavailable
-from forgetdb.forks import abandon, renew_after_fork
 from forgetdb.postgres.embedded import EmbeddedServer
 from forgetdb.postgres.failures import is_lost, translated, unreachable
+from forgetdb.support.errors import StoreUnavailable
+from forgetdb.support.forks import abandon, renew_after_fork
 
 _CONNECT_SECONDS = 10
 _KEPT_OPEN, _MOST_READERS = 5, 30

@@ -7,12 +7,13 @@ from typing import TypeVar
 
 from sqlalchemy import Connection, Engine, text
 
-from forgetdb.errors import StoreError, StoreUnavailable
-from forgetdb.postgres import citus, connections, indexes, migrations, versions
+from forgetdb.postgres import connections, versions
 from forgetdb.postgres.embedded import EmbeddedServer
 from forgetdb.postgres.failures import translated
-from forgetdb.postgres.segments import SEGMENTED
+from forgetdb.postgres.storage import citus, indexes, migrations
+from forgetdb.postgres.storage.segments import SEGMENTED
 from forgetdb.postgres.transaction import Transaction
+from forgetdb.support.errors import StoreError, StoreUnavailable
 
 Answer = TypeVar("Answer")
 _SEGMENTED = ", ".join(f"ONLY forgetdb.{table}" for tables in SEGMENTED.values() for table in tables)

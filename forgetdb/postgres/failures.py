@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import psycopg
 from sqlalchemy import exc
 
-from forgetdb.errors import StoreError, StoreUnavailable
+from forgetdb.support.errors import StoreError, StoreUnavailable
 
 _CONNECTION_CAUSES = {
     "password": "the password is missing or wrong",

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import platformdirs
 
-from forgetdb.errors import InvalidInput
+from forgetdb.support.errors import InvalidInput
 
 _POSTGRES_URL = re.compile(r"postgres(?:ql)?(?:\+\w+)?://", re.IGNORECASE)
 # Taken for a folder, these would put a password into a file name.

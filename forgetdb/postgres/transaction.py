@@ -8,17 +8,17 @@ from contextlib import contextmanager
 from sqlalchemy import Connection
 
 from forgetdb.postgres.attached.catalog import Catalog
-from forgetdb.postgres.declared_rules import DeclaredRules
-from forgetdb.postgres.entries import Entries
-from forgetdb.postgres.held_rows import HeldRows
-from forgetdb.postgres.indexes import Indexes
-from forgetdb.postgres.passage_rows import PassageRows
-from forgetdb.postgres.pointers import Names
-from forgetdb.postgres.queries import TRIPLETS, Queries, Tables
-from forgetdb.postgres.registry import Registry
-from forgetdb.postgres.rows import Rows
-from forgetdb.postgres.segments import Segments
-from forgetdb.postgres.vectors import VectorQueries
+from forgetdb.postgres.content.aliases import Names
+from forgetdb.postgres.content.entries import Entries
+from forgetdb.postgres.content.held import HeldRows
+from forgetdb.postgres.content.passages import PassageRows
+from forgetdb.postgres.content.queries import TRIPLETS, Queries, Tables
+from forgetdb.postgres.content.registry import Registry
+from forgetdb.postgres.content.rules import DeclaredRules
+from forgetdb.postgres.content.triplets import Rows
+from forgetdb.postgres.content.vectors import VectorQueries
+from forgetdb.postgres.storage.indexes import Indexes
+from forgetdb.postgres.storage.segments import Segments
 
 CONTENT_TABLES = ("key_vectors", "wording_vectors", "triplets", "aliases", "names", "registrations", "held", "rules")
 PASSAGE_TABLES = ("passage_vectors", "passages")
@@ -81,7 +81,7 @@ class Transaction(Queries):
         self.catalog.wait_for_models()
 
     def is_empty(self) -> bool:
-        tables = ("triplets", "passages", "aliases", "registrations", "attachments", "held")
+        tables = ("triplets", "passages", "aliases", "registrations", "attachments", "maps", "held")
         some = " OR ".join(f"EXISTS (SELECT FROM forgetdb.{table} WHERE namespace = :namespace)" for table in tables)
         return not self._run(f"SELECT {some}").scalar_one()
 

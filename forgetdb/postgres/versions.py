@@ -4,7 +4,7 @@ import re
 
 from sqlalchemy import Connection, text
 
-from forgetdb.errors import StoreError
+from forgetdb.support.errors import StoreError
 
 Version = tuple[int, ...]
 

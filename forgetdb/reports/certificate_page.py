@@ -4,12 +4,12 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
-from forgetdb.english import plural
-from forgetdb.errors import InvalidInput
+from forgetdb.data.status import Status
 from forgetdb.formats.files import MAX_RECORD, FilePath, as_path, reading, writing
 from forgetdb.ledger.signatures import Signer, is_genuine
 from forgetdb.reports.pages import template
-from forgetdb.status import Status
+from forgetdb.support.english import plural
+from forgetdb.support.errors import InvalidInput
 
 _LONGEST = 20 * MAX_RECORD
 _HEADLINES = {

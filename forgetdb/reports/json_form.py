@@ -5,23 +5,27 @@ import json
 from datetime import datetime
 from typing import Any
 
-from forgetdb.attachments import Effect
 from forgetdb.audit import Audit
 from forgetdb.audit.grid import GridReport
-from forgetdb.documents import Passage
+from forgetdb.audit.receipt import Receipt
+from forgetdb.data.attachments import Effect
+from forgetdb.data.documents import Passage
+from forgetdb.data.inference import Derivation
+from forgetdb.data.records import ScrubReport
+from forgetdb.datamap.drift import MapCheck
+from forgetdb.datamap.tables import DataMap
 from forgetdb.formats.files import FilePath, as_path, writing
 from forgetdb.identity.twins import Twin
-from forgetdb.inference import Derivation
-from forgetdb.operations.verify import VerifyReport
+from forgetdb.operations.checks.verify import VerifyReport
 from forgetdb.planning.items import Excerpt, Item
 from forgetdb.planning.plans import Plan
-from forgetdb.receipt import Receipt
-from forgetdb.records import ScrubReport
 from forgetdb.reports.certificate_page import Certificate
 
 _DERIVED: dict[type, tuple[str, ...]] = {
     VerifyReport: ("ok", "problems"),
     ScrubReport: ("ok",),
+    MapCheck: ("ok", "problems"),
+    DataMap: ("id",),
     Item: ("code",),
     Excerpt: ("code", "source", "table", "key", "deletes_row", "held"),
     Plan: ("derivations",),

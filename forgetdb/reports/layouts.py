@@ -4,22 +4,24 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from forgetdb.attachments import Coverage
 from forgetdb.audit.grid import GridReport
+from forgetdb.audit.receipt import Receipt
 from forgetdb.audit.results import Audit, Trace
-from forgetdb.english import plural
-from forgetdb.errors import InvalidInput
+from forgetdb.data.attachments import Coverage
+from forgetdb.data.inference import Derivation
+from forgetdb.data.reasons import Reason
+from forgetdb.data.records import Match, ScrubReport
+from forgetdb.data.status import Status
 from forgetdb.formats.files import FilePath, as_path
-from forgetdb.inference import Derivation
-from forgetdb.operations.verify import ReturnedRow, VerifyReport
+from forgetdb.operations.checks.verify import ReturnedRow, VerifyReport
 from forgetdb.planning.items import Excerpt, Shown
 from forgetdb.planning.plans import Plan
 from forgetdb.planning.rulings import Decision
-from forgetdb.receipt import Receipt
-from forgetdb.records import Match, ScrubReport
 from forgetdb.reports.pages import Audience, Entry, Listing, Page, Table, save
+from forgetdb.reports.row_changes import described
 from forgetdb.reports.text_form import lines_of
-from forgetdb.status import Status
+from forgetdb.support.english import first_few, plural
+from forgetdb.support.errors import InvalidInput
 
 BEFORE, AFTER, ALONE = STATE_NAMES = ("before (FULL)", "after (DEL-ON)", "from the model alone (DEL-OFF)")
 LEAKED, RETRIEVED, INDIRECT = ROUTE_NAMES = (
@@ -29,6 +31,7 @@ LEAKED, RETRIEVED, INDIRECT = ROUTE_NAMES = (
 )
 _REVIEW = "Decide with: forgetdb review --delete ID --keep ID, where ID is a row's or a group's"
 _MOST_LISTED, _MOST_KEPT_LISTED = 12, 5
+_LISTED_BY_TABLE = (Reason.OWNED, Reason.NOTHING_TO_ERASE)
 
 Result = Plan | Receipt | VerifyReport | GridReport | ScrubReport | Sequence[Shown]
 
@@ -96,22 +99,19 @@ def _listing(title: str, items: Sequence[Shown], most: int | None = None, audien
 def _of(excerpts: Sequence[Excerpt], decision: Decision) -> list[Excerpt]:
     """The metadata of a row that goes whole is listed only if the row has no text."""
     decided = [excerpt for excerpt in excerpts if excerpt.decision == decision and not excerpt.held]
+    decided = [excerpt for excerpt in decided if not (excerpt.is_row and excerpt.reason in _LISTED_BY_TABLE)]
     with_text = {(excerpt.table, excerpt.key) for excerpt in decided if excerpt.deletes_row and not excerpt.is_details}
     return [e for e in decided if not (e.is_details and (e.table, e.key) in with_text)]
 
 
 def _scope(scope: Coverage) -> list[str]:
     lists = {
-        "attached tables covered": scope.tables,
+        f"tables covered by the map {scope.map}" if scope.map else "attached tables covered": scope.tables,
+        "not covered by the map": scope.uncovered,
         "not covered, as they are not attached": scope.unattached,
         "not read": scope.unread,
     }
-    return [
-        f"{what}: {', '.join(names[:_MOST_LISTED])}"
-        + f" and {len(names) - _MOST_LISTED} more" * (len(names) > _MOST_LISTED)
-        for what, names in lists.items()
-        if names
-    ]
+    return [f"{what}: {first_few(names, _MOST_LISTED)}" for what, names in lists.items() if names]
 
 
 def _filled(*sections: Table | Listing) -> list[Table | Listing]:
@@ -135,8 +135,13 @@ def _plan(plan: Plan) -> Page:
         "Nothing is stored about this." * plan.is_empty,
         [*(f"warning: {warning}" for warning in plan.warnings), *_scope(plan.scope)],
         _filled(
+            _names("Rows", described(plan.rows)),
             _listing("Delete", [*plan.delete, *_of(plan.excerpts, "delete")], _MOST_LISTED),
-            _listing("Hold, and do not erase", [*plan.held, *(e for e in plan.excerpts if e.held)], _MOST_LISTED),
+            _listing(
+                "Hold, and do not erase",
+                [*plan.held, *(e for e in plan.excerpts if e.held and not e.is_row)],
+                _MOST_LISTED,
+            ),
             _chains("The fact can be inferred from", plan.derivations),
             _names("The database will also do this", list(map(str, plan.effects))),
             _names("Erase aliases", [f"{alias.name} = {alias.alias}" for alias in plan.aliases]),
@@ -194,13 +199,13 @@ def _surviving_answers(audit: Audit) -> Table:
     return Table("Surviving answers", ["Question", *STATE_NAMES, "Comes back through"], rows, audience="page")
 
 
-def _amount(triplets: int, sentences: int) -> str:
-    parts = [plural(triplets, "triplet")] * bool(triplets or not sentences)
-    return " and ".join(parts + [plural(sentences, "sentence")] * bool(sentences))
+def _amount(triplets: int, sentences: int, rows: int = 0) -> str:
+    counts = {"row": rows, "triplet": triplets, "sentence": sentences}
+    return " and ".join(plural(count, what) for what, count in counts.items() if count) or plural(0, "triplet")
 
 
 def _rows_changed(excerpts: Sequence[Excerpt]) -> list[str]:
-    rows = {(e.table, e.key, e.deletes_row) for e in excerpts if e.table and e.decision == "delete"}
+    rows = {(e.table, e.key, e.deletes_row) for e in excerpts if e.table and e.decision == "delete" and not e.is_row}
     counts = Counter((table, is_deleted) for table, _, is_deleted in rows)
     return [
         f"{table}: {plural(counts[table, True], 'row')} deleted, {counts[table, False]:,} cut"
@@ -210,21 +215,29 @@ def _rows_changed(excerpts: Sequence[Excerpt]) -> list[str]:
 
 def _receipt(receipt: Receipt) -> Page:
     audit, scrub = receipt.audit, receipt.scrub
-    deleted = _amount(len(receipt.deleted), sum(not excerpt.labels for excerpt in _of(receipt.excerpts, "delete")))
+    rows = sum(row.action in ("delete", "anonymise") for row in receipt.rows)
+    cut = sum(not (excerpt.labels or excerpt.is_row) for excerpt in _of(receipt.excerpts, "delete"))
+    deleted = _amount(len(receipt.deleted), cut, rows)
     neighbours = audit.retention_probes + audit.text_retention_probes
     intact = max(neighbours - len(audit.retention_lost) - len(audit.text_lost), 0)
     coincidences = [" / ".join(hit.match.triplet) for hit in audit.coincidences if not hit.counts]
     return Page(
         "Forget",
         receipt.status.passed and (not scrub or scrub.ok),
-        f"{receipt.status}: {deleted} deleted; {receipt.status.meaning}"
+        f"{receipt.status}: {deleted} {'erased' if rows else 'deleted'}; {receipt.status.meaning}"
         + ", but the fact can still be inferred" * (receipt.status.passed and bool(audit.derivations)),
         [
             f"receipt {receipt.id}" + f", reference {receipt.reference}" * bool(receipt.reference),
             *[f"{intact} of {neighbours} neighbouring facts answer as before"] * bool(neighbours),
+            *described(receipt.rows, done=True),
             *_rows_changed(receipt.excerpts),
+            *(
+                f"{table}: {plural(n, 'row')} deleted by foreign keys or triggers"
+                for table, n in audit.cascaded.items()
+            ),
             *_scope(audit.scope),
             *(f"not audited: {effect}" for effect in audit.effects if effect.kind != "restrict"),
+            *(f"not covered: {gap}" for gap in audit.gaps if gap not in audit.scope.uncovered),
             *(f"note: {note}" for note in audit.notes),
             *(_scrub(scrub) if scrub else ()),
         ],

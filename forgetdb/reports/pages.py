@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from forgetdb.formats.files import writing
-from forgetdb.resources import data_folder
+from forgetdb.support.resources import data_folder
 
 if TYPE_CHECKING:
     import jinja2

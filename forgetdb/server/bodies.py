@@ -49,6 +49,7 @@ class NewText(Body):
     id: Name | None = None
     metadata: dict[str, Any] | None = None
     append: StrictBool = False
+    format: Name | None = None
 
 
 class Documents(Body):
@@ -75,6 +76,7 @@ class TextSearch(PassageFilter):
 class Screened(Body):
     text: str
     doubtful: StrictBool = False
+    format: Name | None = None
 
 
 class NewEntity(Body):
@@ -212,6 +214,10 @@ class Referenced(Body):
     reference: Name
 
 
+class Withdrawal(Referenced, OfEntity):
+    pass
+
+
 class Certify(Referenced, OfEntity):
     format: Literal["json", "html"] = "json"
     all_namespaces: StrictBool = False
@@ -226,6 +232,13 @@ class NewHold(OfEntity):
 
 class Release(Body):
     hold: Name | None = None
+
+
+class MapFile(Body):
+    """An embedder is given on the command line, since it makes the server load a model or call a URL."""
+
+    text: Annotated[str, Field(max_length=2_000_000)]
+    index: StrictBool = False
 
 
 class Table(Body):

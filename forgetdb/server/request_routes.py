@@ -37,9 +37,9 @@ async def one_request(request: Request, body: bodies.Referenced) -> Response:
 
 
 @router.post("/requests/withdraw", response_model=StoredReceipt)
-async def withdraw(request: Request, body: bodies.Referenced) -> Response:
+async def withdraw(request: Request, body: bodies.Withdrawal) -> Response:
     """Mark an erasure as a mistake. Needs `forget`."""
-    return small_json(await store_for(request, "forget").withdraw(body.reference, by=request.auth.label))
+    return small_json(await store_for(request, "forget").withdraw(**dict(body), by=request.auth.label))
 
 
 @router.post("/holds", response_model=responses.Hold)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from forgetdb.frozen.format1 import Digest
 from forgetdb.frozen.format2 import END_WORDS, Run, run_lead, run_mark, run_words
-from forgetdb.thresholds import DISTINCT_LETTERS, DISTINCT_WORDS
+from forgetdb.support.thresholds import DISTINCT_LETTERS, DISTINCT_WORDS
 
 
 class Copy(NamedTuple):

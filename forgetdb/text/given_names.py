@@ -14,7 +14,7 @@ Gender = Literal["female", "male"]
 
 
 @cache
-def _known(ending: str = "") -> Counter[str]:
+def _known(ending: str = "", start: str = "first_") -> Counter[str]:
     """In how many of the lists each name is."""
     # Slow to import, and needed only when a capitalised word stands before a name in a sentence.
     people = import_module("faker.providers.person")
@@ -25,14 +25,21 @@ def _known(ending: str = "") -> Counter[str]:
         getattr(provider, name)
         for provider in providers
         for name in dir(provider)
-        if name.startswith("first_") and name.endswith(ending)
+        if name.startswith(start) and name.endswith(ending)
     )
     each = ({name for name in names if isinstance(name, str)} for names in lists if isinstance(names, Collection))
-    return Counter(unaccented(caseless(name)) for names in each for name in names if len(name) > 1)
+    return Counter(unaccented(caseless(name)) for names in each for name in names if len(name) > 1 or start != "first_")
 
 
 def is_given_name(folded_word: str) -> bool:
     return folded_word in _known()
+
+
+def has_a_family_name(name: str) -> bool:
+    """Of a Chinese, Japanese or Korean name, which opens with it. Many a word of two signs opens with one too."""
+    signs, known = name.replace(" ", ""), _known("", "last_")
+    is_ideographic = all(sign >= "\u3040" for sign in signs) and 2 < len(signs) < 7
+    return is_ideographic and (signs[:2] in known or " " in name or (len(signs) == 3 and signs[0] in known))
 
 
 def gender_of(folded_word: str) -> Gender | None:

@@ -6,6 +6,7 @@ from typing import Literal
 
 import regex
 
+from forgetdb.data.records import Entity
 from forgetdb.frozen.format1 import Token, clear, name_key, quantities_in, tidy, value_keys
 from forgetdb.frozen.format2 import (
     EMAIL_ADDRESS,
@@ -18,7 +19,6 @@ from forgetdb.frozen.format2 import (
     number_mark,
     without_tag,
 )
-from forgetdb.records import Entity
 from forgetdb.text.values import is_date
 
 _LONGEST_ID = 200

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 import regex
 
+from forgetdb.data.reasons import Reason
+from forgetdb.data.records import Record, Role
 from forgetdb.frozen.format1 import (
     Digest,
     Form,
@@ -39,8 +41,7 @@ from forgetdb.frozen.format2 import (
     stem_mark,
     without_tag,
 )
-from forgetdb.reasons import Reason
-from forgetdb.records import Record, Role
+from forgetdb.text.damage import repaired
 from forgetdb.text.identifiers import number_runs, readings_of_number
 from forgetdb.text.loose_names import first_stems, stems_in
 from forgetdb.text.readings import Certainty, Reading, read_loose_name, read_name
@@ -175,6 +176,15 @@ class Matcher:
         if _JSON_ESCAPE.search(written):
             # It may be an escaped line break, or part of a path. The blanks keep the offsets.
             found += (m for m in self._read(_JSON_ESCAPE.sub("  ", written), written, role, cased) if m not in found)
+        if view := repaired(written):
+            meant = [
+                mention._replace(start=start, end=end)
+                for mention in self._read(view.text, written, role, cased)
+                for start, end in [view.stored(mention.start, mention.end)]
+            ]
+            # A link's address is in no repaired view, and "Lee" is not in "Lee-\nson".
+            intact = (m for m in found if view.joints.isdisjoint((m.start, m.end)))
+            found = [*meant, *(m for m in intact if not any(map(m.overlaps, meant)))]
         return [as_doubtful(m, Reason.AMBIGUOUS_NAME) if m.pattern.traits & DOUBTFUL else m for m in found]
 
     def _read(self, written: str, stored: str, role: Role, cased: bool) -> Iterator[Mention]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from enum import IntEnum
 from itertools import pairwise
 
+from forgetdb.data.reasons import Reason
 from forgetdb.frozen.format1 import (
     STOCK_ANSWERS,
     Digest,
@@ -16,12 +17,11 @@ from forgetdb.frozen.format1 import (
     folded,
 )
 from forgetdb.frozen.format2 import EXACT_ID, SHORT_NAME, id_mark
-from forgetdb.reasons import Reason
+from forgetdb.support.thresholds import DIGITS_THAT_IDENTIFY, DISTINCT_WORD, SHORTEST_NAMING_ID
 from forgetdb.text import lexicon, surroundings
 from forgetdb.text.identifiers import is_case_sensitive
 from forgetdb.text.spellings import exact_spellings, joined
 from forgetdb.text.surroundings import Beside, Text
-from forgetdb.thresholds import DIGITS_THAT_IDENTIFY, DISTINCT_WORD, SHORTEST_NAMING_ID
 
 
 class Certainty(IntEnum):

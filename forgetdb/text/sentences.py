@@ -6,24 +6,31 @@ from itertools import pairwise
 import regex
 
 from forgetdb.frozen.format1 import PARTICLES, tokenise
+from forgetdb.support.thresholds import MANY_OTHERS, NAME_LIKE_WORDS
 from forgetdb.text import lexicon
 from forgetdb.text.given_names import is_given_name
-from forgetdb.thresholds import NAME_LIKE_WORDS
 
 Span = tuple[int, int]
 
 _WORD = r"\p{Lu}[\p{L}\p{M}'’-]*(?:\.(?= \p{Lu}))?"
 _NAME = rf"{_WORD}(?: (?:{_WORD}|(?:{'|'.join(sorted(PARTICLES))})(?= )))*"
 _PERSON = (
-    rf"(?:{_NAME}(?: ?<[^<>\s]+>)?|[^\s,;<>]+@[^\s,;<>]+(?<!\.)|[\p{{Han}}\p{{Katakana}}\p{{Hangul}}ー・]{{2,12}})"
+    rf"(?:{_NAME}(?: ?<[^<>\s]+>| \([^()\n]{{1,40}}\))?|[^\s,;<>]+@[^\s,;<>]+(?<!\.)"
+    rf"|\"[^\"\n]{{1,60}}\" ?<[^<>\s]+>|\[{_NAME}\]\([^()\s]*\)"
+    rf"|[\p{{Han}}\p{{Katakana}}\p{{Hangul}}ー・]{{2,12}})"
 )
-_BETWEEN = r"(?:,? (?:and|&|und|et|y|e|en|og|och|i|a|ja|и) |[,;] ?|[、，]| / )"
-_LIST = regex.compile(
-    rf"\s*(?:[-*•] )?(?:[^:：\n]{{1,40}}[:：]\s*)?(?P<person>{_PERSON})(?:{_BETWEEN}(?P<person>{_PERSON}))+[.。]?\s*"
-)
+_BETWEEN = r"(?:,?\s(?:and|&|und|et|y|e|en|og|och|i|a|ja|и)\s|[,;]\s*|[、，]| [/|·] )"
+_SURNAME_FIRST = rf"{_NAME}, {_NAME}(?: ?<[^<>\s]+>)?"
+_RUNS = [
+    regex.compile(rf"(?<![^\s:：(\[、，,;])(?P<person>{person})(?:{between}(?P<person>{person}))+")
+    for person, between in ((_SURNAME_FIRST, r";\s*"), (_PERSON, _BETWEEN))
+]
+_ONE_PERSON = regex.compile(rf"(?<![\w.]){_WORD} {_NAME}|(?<![\w.+-])[\w.+-]+@[\w.-]+")
+_AROUND_A_LIST = regex.compile(r"\s*(?:[-*•] )?(?:[^:：\n]{1,40}[:：]\s*|and |& )?\0[.。,;]?\s*")
 # The library runs on through a quotation, and past a word that may be an abbreviation, such as "May".
 _SURE_END = regex.compile(
     r"(?:\b(?:\p{Ll}{4,}|me|us|it|up|him|her|you|May|June|July|March|April|\d{4})\.|\p{L}[?!])[\"”’]? +(?=[\"“]?\p{Lu})"
+    r"|(?<=(?:^|\s)\p{L}{3,})[.?!](?=\p{Lu}\p{Ll}*(?:,? |$))"
     r"|[\p{Ll}\d][.?!—–] +(?=\p{Lu}\p{Ll}+(?: \p{Lu}\p{L}*){0,3}: )(?<!\b\p{Lu}\p{Ll}{1,3}\. +)"
 )
 _AFTER_AN_INITIAL = regex.compile(r"(?<=(?:^|[ (])\p{Lu}\. +)(?!(?:The|He|She|It|They|We|In|This|His|Her)\b)")
@@ -45,17 +52,26 @@ def sentence_spans(text: str) -> list[Span]:
 
 
 def listed_people(sentence: str) -> list[Span]:
-    """Where each one stands, if the sentence is nothing but a list of people, with or without a heading."""
-    found = _LIST.fullmatch(sentence) if len(sentence) <= _LONGEST_LIST else None
-    if not found:
-        return []
-    # "Ann Lee, Chief Executive" has the same shape.
-    people = sum(map(_is_surely_a_person, found.captures("person")))
-    return found.spans("person") if people > 1 and 2 * people > len(found.spans("person")) else []
+    """Where each one stands in its longest list of people. Two or three are one only if the sentence has no more."""
+    text = sentence.replace("\n", " ") if len(sentence) <= _LONGEST_LIST else ""
+    for runs in _RUNS:
+        if found := max(runs.finditer(text), key=lambda run: len(run.captures("person")), default=None):
+            spans = found.spans("person")
+            # "Ann Lee, Chief Executive" has the same shape.
+            people = sum(map(_is_surely_a_person, found.captures("person")))
+            is_bare = _AROUND_A_LIST.fullmatch(f"{text[: found.start()]}\0{text[found.end() :]}")
+            is_long = len(spans) > MANY_OTHERS and (2 * people > len(spans) or people > MANY_OTHERS)
+            if is_long or (is_bare and people > 1 and 2 * people > len(spans)):
+                return spans
+    return []
+
+
+def people_in(text: str) -> list[Span]:
+    return [found.span() for found in _ONE_PERSON.finditer(text[:_LONGEST_LIST]) if _is_surely_a_person(found[0])]
 
 
 def _is_surely_a_person(name: str) -> bool:
-    first = tokenise(name)[0]
+    first = tokenise(name.partition("<")[0].partition("(")[0].rpartition(", ")[2] or name)[0]
     return "@" in name or first.unspaced or first.folded in lexicon.HONORIFICS or is_given_name(first.folded)
 
 
@@ -72,6 +88,10 @@ def without_people(sentence: str, leaving: Sequence[Span]) -> str:
 
 def ends_a_sentence(text: str) -> bool:
     return text.rstrip().rstrip("\"'”’»」)]*_").endswith((".", "!", "?", "…", "。", "！", "？", "؟", "।"))
+
+
+def has_several_sentences(text: str) -> bool:
+    return bool(regex.search(r"\b\p{Ll}{2,}[.!?] \p{Lu}|\p{L}{4}[.!?] \p{Lu}|。.", text))
 
 
 def is_label(text: str) -> bool:

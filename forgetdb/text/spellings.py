@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rapidfuzz import fuzz
 
 from forgetdb.frozen.format1 import Token, caseless, exact, folded, is_identifier, loose_key, plain_order
-from forgetdb.thresholds import SAME_NAME_MISTYPED
+from forgetdb.support.thresholds import SAME_NAME_MISTYPED
 
 
 def respells(one: str, other: str) -> bool:

@@ -1,76 +1,93 @@
-"""Cutting a text into sentences, and packing sentences into passages. The pieces always add up to the text."""
+"""Cutting prose into sentences. The pieces always add up to the text."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import regex
 
-from forgetdb.text.sentences import sentence_spans
+from forgetdb.frozen.format1 import FUNCTION_WORDS, caseless, unaccented
+from forgetdb.text.given_names import is_given_name
+from forgetdb.text.sentences import ends_a_sentence, sentence_spans
 
 PASSAGE_COST = 230
 """The default embedder reads 256 tokens. `cost` seldom counts fewer than its tokeniser makes."""
 _WRAPPED_LINE = range(30, 121)
+_FULL_LINE = 0.7
 _BLOCK = 20_000
 
 _PIECE = regex.compile(r"[A-Za-z]{1,5}|\d{1,2}|\S")
 _LINE = regex.compile(r"\s*\S[^\n]*(?:\n\s*|$)")
-_QUOTE_MARKS = regex.compile(r"\s*(?:>\s*)*")
-_OPENS_A_LINE = regex.compile(r"[-*•#|\[]|\d+[.)] |\p{Lu}[^:\n]{0,40}[:：]\s|\S{1,20}[:：]")
-_GAP_BETWEEN_PLAIN_WORDS = regex.compile(r"(?r)(?<=\b\p{Ll}+\s+)(?=\p{Ll})|(?<=[，、；])")
-_BLOCK_TAG = r"(?:p|div|li|dd|tr|h[1-6]|blockquote|section|article|pre|ul|ol|dl|table|tbody|thead)"
-_BLOCK_END = regex.compile(rf"(?i)(?:(?:</{_BLOCK_TAG}>|<[bh]r ?/?>)\s*)++|(?<=[^>\s])\s*+(?=<{_BLOCK_TAG}[ >])")
-_TAG = regex.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9]*)(?:\s[^<>]*)?>")
-_GAP = regex.compile(r"(?r)(?<=\s)(?=\S)")
+_OPENS_A_LINE = regex.compile(r"[-*•#|\[>]|\d+[.)] ")
+_INNER_END = regex.compile(r"\p{L}{3}[.!?] \p{Lu}|。")
+_PLACES_TO_BREAK = [
+    regex.compile(rf"(?r){place}")
+    for place in (
+        r"(?<=\b\p{Ll}+\s+)(?=\p{Ll})|(?<=[，、；])|(?<=;\s+)(?=\S)",
+        r"(?<=,\s+)(?=\S)",
+        r"(?<=\s)(?=\S)",
+        r"(?<!\\.{0,4})(?=.)",
+    )
+]
 
 
 def cost(text: str) -> int:
     return len(_PIECE.findall(text))
 
 
-def _runs_on(line: str, following: str) -> bool:
-    """Whether a line break only wraps a paragraph."""
-    (depth, text), (next_depth, next_text) = (
-        (marks[0].count(">"), written[marks.end() :].strip())
-        for written in (line, following)
-        if (marks := _QUOTE_MARKS.match(written))
-    )
-    if line[len(line.rstrip()) :].count("\n") > 1 or depth != next_depth or not text or not next_text:
+def wrapped(lines: Sequence[tuple[str, bool]]) -> set[int]:
+    """The numbers of the lines whose break is a soft wrap. Each is given with whether it opens a paragraph."""
+    starts = [number for number, (_, opens) in enumerate(lines) if opens or not number]
+    found = set()
+    for start, end in pairwise([*starts, len(lines)]):
+        texts = [text for text, _ in lines[start:end]]
+        width = max((len(text) for text in texts if len(text) in _WRAPPED_LINE), default=_WRAPPED_LINE.stop)
+        # Notes, lists and chats have lines of any length, and no full stops.
+        is_prose = end - start > 1 and (any(map(_INNER_END.search, texts)) or any(map(ends_a_sentence, texts)))
+        found |= {start + n for n, pair in enumerate(pairwise(texts)) if _runs_on(*pair, width, is_prose=is_prose)}
+    return found
+
+
+def _runs_on(line: str, following: str, width: int, *, is_prose: bool) -> bool:
+    last, first = line.split()[-1], following.split()[0]
+    if last.endswith("=") or (last[-1] in "-\xad" and last[-2:-1].isalpha() and first[0].isalpha()):
+        return True
+    if line[-1] in ".!?:。" or _OPENS_A_LINE.match(following):
         return False
-    if text[0] in "#|" or text[-1] in ".!?:。" or _OPENS_A_LINE.match(next_text):
-        return False
-    return len(text) in _WRAPPED_LINE or (next_text[0].islower() and text[-1] != "," and "@" not in next_text)
+    is_long = len(line) in _WRAPPED_LINE
+    is_in_a_name = is_long and last.istitle() and first[0].isupper() and is_given_name(unaccented(caseless(last)))
+    is_full = is_long and len(line) + len(first) >= _FULL_LINE * width
+    goes_on = (first[0].islower() and "@" not in first and (is_long or line[-1] != ",")) or last in FUNCTION_WORDS
+    looks_wrapped = is_full and (not first[0].isupper() or last.istitle() or bool(_INNER_END.search(line + following)))
+    return is_in_a_name or (is_prose and (goes_on or looks_wrapped)) or (is_full and last in FUNCTION_WORDS)
 
 
-def _paragraphs(text: str) -> Iterator[str]:
-    ends = {0, *(end.end() for end in _BLOCK_END.finditer(text)), len(text)} if "<" in text else (0, len(text))
-    return (paragraph for start, end in pairwise(sorted(ends)) for paragraph in _by_lines(text[start:end]))
-
-
-def _by_lines(text: str) -> Iterator[str]:
-    lines = _LINE.findall(text)
-    start = 0
-    for end, (line, following) in enumerate(pairwise([*lines, ""]), 1):
-        if not following or not _runs_on(line, following):
-            yield "".join(lines[start:end])
-            start = end
-
-
-def _fitting(sentence: str) -> Iterator[str]:
+def fitting(sentence: str) -> Iterator[str]:
     """A sentence that fills more than a passage is broken, where possible between words that are no name."""
     start = 0
-    while True:
+    while len(sentence) - start > PASSAGE_COST:
         pieces = _PIECE.finditer(sentence, start)
         limit = next((piece.start() for number, piece in enumerate(pieces) if number == PASSAGE_COST), None)
         if limit is None:
-            yield sentence[start:]
-            return
-        half = (start + limit + 1) // 2
-        gap = _GAP_BETWEEN_PLAIN_WORDS.search(sentence, half, limit) or _GAP.search(sentence, half, limit)
-        yield sentence[start : (start := gap.start() if gap else limit)]
+            break
+        gaps = (places.search(sentence, (start + limit + 1) // 2, limit) for places in _PLACES_TO_BREAK)
+        yield sentence[start : (start := next((gap.start() for gap in gaps if gap), limit))]
+    yield sentence[start:]
 
 
-def split(text: str) -> list[str]:
-    """Each sentence with the blanks after it. A heading, a bullet or a speaker's line starts a new one."""
+def _paragraphs(text: str) -> Iterator[str]:
+    """A line break that is not a soft wrap ends one."""
+    lines = _LINE.findall(text)
+    opens = [True, *(line[len(line.rstrip()) :].count("\n") > 1 for line in lines)]
+    soft, start = wrapped(list(zip(map(str.strip, lines), opens, strict=False))), 0
+    for end in (number + 1 for number in range(len(lines)) if number not in soft):
+        yield "".join(lines[start:end])
+        start = end
+
+
+def sentences_in(text: str) -> list[str]:
+    """Each with the blanks after it."""
+    if " " not in text and "\n" not in text and text.isascii():
+        return [text]
     sentences = []
     for paragraph in _paragraphs(text):
         flat, start = paragraph.replace("\r", " ").replace("\n", " "), 0
@@ -78,47 +95,6 @@ def split(text: str) -> list[str]:
             # A block at a time, so that the library's time follows the length. Its last sentence may go on.
             spans = sentence_spans(flat[start : start + _BLOCK])
             spans = spans[:-1] if start + _BLOCK < len(flat) and len(spans) > 1 else spans
-            sentences += [piece for first, last in spans for piece in _fitting(paragraph[start + first : start + last])]
+            sentences += [paragraph[start + first : start + last] for first, last in spans]
             start += spans[-1][1]
     return sentences
-
-
-def packed(sentences: Sequence[str]) -> Iterator[range]:
-    """The places of each passage's sentences. One that is half full ends with its paragraph."""
-    start = filled = 0
-    for place, sentence in enumerate(sentences):
-        size = cost(sentence)
-        new_paragraph = place > 0 and sentences[place - 1].endswith(("\n\n", "\n\r\n"))
-        if filled and (filled + size > PASSAGE_COST or (new_paragraph and 2 * filled > PASSAGE_COST)):
-            yield range(start, place)
-            start, filled = place, 0
-        filled += size
-    if sentences:
-        yield range(start, len(sentences))
-
-
-def after_cuts(sentences: Sequence[str], left: Sequence[str]) -> list[str]:
-    """`left` is what stays of each sentence. The line break that ended a cut passes to the text before it."""
-    result, last = [], None
-    for place, (sentence, text) in enumerate(zip(sentences, left, strict=True)):
-        result.append(text)
-        if text:
-            last = place
-        elif last is not None and _blanks(sentence).count("\n") > _blanks(result[last]).count("\n"):
-            result[last] = result[last].rstrip() + _blanks(sentence)
-    return result
-
-
-def open_tags(sentence: str, text: str) -> str:
-    """The tags of a sentence that pair with one elsewhere in the text, and so must outlive it. Attributes go."""
-    unpaired: list[tuple[str, str]] = []
-    for closing, name in _TAG.findall(sentence):
-        if closing and unpaired[-1:] == [("", name)]:
-            unpaired.pop()
-        elif f"</{name}>" in text:
-            unpaired.append((closing, name))
-    return "".join(f"<{closing}{name}>" for closing, name in unpaired)
-
-
-def _blanks(sentence: str) -> str:
-    return sentence[len(sentence.rstrip()) :]

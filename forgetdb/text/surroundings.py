@@ -6,6 +6,7 @@ from enum import Enum, auto
 
 import regex
 
+from forgetdb.data.records import Role
 from forgetdb.frozen.format1 import (
     DEGREES,
     FUNCTION_WORDS,
@@ -16,11 +17,10 @@ from forgetdb.frozen.format1 import (
     Token,
     personal_parts,
 )
-from forgetdb.records import Role
+from forgetdb.support.thresholds import NAME_LIKE_WORDS
 from forgetdb.text import lexicon
 from forgetdb.text.given_names import is_given_name
 from forgetdb.text.spellings import joined
-from forgetdb.thresholds import NAME_LIKE_WORDS
 
 _MOST_TITLES = 5
 _PROSE_REACH = 12

@@ -155,3 +155,15 @@ def states_its_holder(wording: str) -> bool:
     """Whether a record belongs to the one whom it gives under this title: user_id, Customer, Email."""
     holders = _IDENTIFYING | {"author", "buyer", "client", "customer", "from", "owner", "patient", "sender", "user"}
     return not holders.isdisjoint(_title_words(wording)) and not states_someone_else(wording)
+
+
+def words_of(name: str) -> list[str]:
+    """In the singular, as far as English spelling shows it: billingAddresses gives billing and address."""
+    spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", name).lower()
+    return [_singular(word) for word in re.findall(r"[^\W\d_]+", spaced)]
+
+
+def _singular(word: str) -> str:
+    if word.endswith(("ss", "us", "is")) or len(word) < 4:
+        return word
+    return re.sub(r"(?<=ss|sh|ch|us)es$|s$", "", re.sub(r"ies$", "y", word))

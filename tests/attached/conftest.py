@@ -1,9 +1,10 @@
 import json
+from collections import Counter
 
 import psycopg
 import pytest
 
-from forgetdb import ForgetDB
+from forgetdb import ForgetDB, as_text, parse_map
 from forgetdb.models import DEFAULT_EMBEDDER, embedder_for, unit_vectors
 
 
@@ -39,6 +40,29 @@ class App:
 
     def dump(self, table):
         return "\n".join(sorted(self.column(f"SELECT t::text FROM {table} t")))
+
+    def everything(self):
+        """Each row of each of the application's tables, as "table (values)"."""
+        tables = self.column(
+            """SELECT oid::regclass::text FROM pg_class WHERE relkind IN ('r', 'm')
+               AND relnamespace::regnamespace::text NOT IN ('forgetdb', 'pg_catalog', 'information_schema')"""
+        )
+        rows = " UNION ALL ".join(f"SELECT '{table} ' || t::text FROM ONLY {table} t" for table in tables)
+        return Counter(self.column(rows))
+
+    def mapped(self, text=None, **options):
+        """Applies the text of a map, or else the proposal."""
+        data_map = parse_map(text) if text else self.db.propose_map()
+        self.db.apply_map(data_map, **options)
+        return data_map
+
+    def erase(self, who, status="verified", **options):
+        """Forgets, and returns the rows that went and those that came, anywhere in the database."""
+        before = self.everything()
+        self.receipt = self.db.forget(who, check=False, **options)
+        assert self.receipt.status == status, "\n".join(as_text(self.receipt))
+        after = self.everything()
+        return sorted((before - after).elements()), sorted((after - before).elements())
 
 
 @pytest.fixture

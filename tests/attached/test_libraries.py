@@ -71,3 +71,26 @@ def test_a_library_no_longer_returns_the_person(app, served, name):
     assert text == "The lighthouse is painted red."
     call(name, app.url, "delete", id_)
     assert len(call(name, app.url, "search", "lighthouse")) == len(everything) - 1
+
+
+@pytest.mark.parametrize("index", [["*"], ["{title,body}"], ["{title,more.note}", "body"]])
+def test_langgraphs_paths_leave_no_old_vector(app, served, index):
+    call, endpoint, _ = served
+    # jsonb keeps its keys by their length, and so not in the order that LangGraph numbered them in.
+    value = {"title": "The roof leaks. Maria Keller has epilepsy.", "body": "The sea is calm."}
+    call("langgraph with paths", app.url, "write", [{"value": value, "index": index}])
+    assert app.db.attach("store", embedder="any", endpoint=endpoint).recipe
+    assert app.db.forget("Maria Keller", review="keep").status == "verified"
+    for text in ("The roof leaks.", "The sea is calm."):
+        assert app.column("SELECT count(*) FROM store_vectors WHERE embedding <=> %s < 1e-4", app.vector(text)) == [1]
+
+
+def test_haystacks_embedded_metadata_is_found_by_calibration(app, served):
+    call, endpoint, _ = served
+    call("haystack with meta", app.url, "write", DOCUMENTS[:1])
+    assert '["source", "note"]' in app.db.attach("haystack_documents", embedder="any", endpoint=endpoint).recipe
+    assert app.db.forget("Maria Keller").status == "verified"
+    for text, vector in app(
+        "SELECT concat_ws(E'\\n', meta ->> 'source', meta ->> 'note', content), embedding FROM haystack_documents"
+    ):
+        assert app.column("SELECT %s::vector <=> %s::vector", vector, app.vector(text))[0] < 1e-4

@@ -4,6 +4,7 @@ import psycopg
 import pytest
 
 from forgetdb import Effect, ForgetDB, InvalidInput, TableError
+from forgetdb.postgres.attached.rewriting import Rewriting
 from tests.helpers import Cli
 from tests.postgres.test_scrub import on_disk
 from tests.servers import TcpServer, database_of
@@ -143,6 +144,21 @@ def test_scrub_reaches_tables_statistics_and_expression_indexes(with_key):
         report = db.scrub(attached=True)
         assert (report.blockers, report.erasures, db.status().unscrubbed) == ((), 1, 0)
         assert on_disk(server.data, needles) == set()
+
+
+def test_scrub_is_not_misled_by_a_freeze_a_parent_or_a_partial_index(with_key, monkeypatch):
+    with TcpServer(wal_recycle="off") as server, server.connect() as sql, ForgetDB(server.url()) as db:
+        sql.execute("""
+            CREATE TABLE every (id int PRIMARY KEY, user_id text, body text) PARTITION BY RANGE (id);
+            CREATE TABLE notes PARTITION OF every DEFAULT; CREATE INDEX ON notes (upper(body)) WHERE id > 1;
+            INSERT INTO every SELECT n, 'C-1001', 'I have epilepsy.' FROM generate_series(2, 9) n;
+            INSERT INTO every VALUES (1, 'C-2002', 'It rains.'); ANALYZE every""")
+        db.attach("notes")
+        db.forget("C-1001")
+        rewrite = Rewriting.rewrite
+        monkeypatch.setattr(Rewriting, "rewrite", lambda *given: sql.execute("VACUUM FREEZE notes") and rewrite(*given))
+        assert db.scrub(attached=True).blockers == ()
+        assert on_disk(server.data, {text: text.encode() for text in ("epilepsy", "EPILEPSY", "C-1001")}) == set()
 
 
 def test_scrub_says_what_it_may_not_rewrite(app, tcp_server):

@@ -9,9 +9,9 @@ from benchmarks.forgetting.reporting import Results
 from benchmarks.forgetting.trials import ANYWAY, ENTITY, FILTER, SEARCH
 from benchmarks.inference import scoring, worlds
 from forgetdb.audit.probes import formats, prompt
+from forgetdb.data.reasons import Reason
 from forgetdb.planning import closures, derivations
 from forgetdb.planning.fact_rule import FactRule
-from forgetdb.reasons import Reason
 from forgetdb.reports.pages import save
 
 SLICE = {"base": "companies", "alias": "people", "noise": "countries", "collision": "people"}

@@ -5,7 +5,7 @@ import pytest
 from forgetdb.collections.actions import Delete
 from forgetdb.collections.labels import relabelled
 from forgetdb.collections.protocol import Collection
-from forgetdb.records import TextRecord
+from forgetdb.data.records import TextRecord
 from tests.helpers import MIRA, with_mira
 
 

@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from forgetdb import BadFile, InvalidInput, read_names
+from forgetdb.data.records import Row
 from forgetdb.formats.row_reader import read_triplets
 from forgetdb.formats.row_writer import write_rows
 from forgetdb.frozen.format1 import name_key
-from forgetdb.records import Row
 from tests.helpers import BYSTANDERS, MIRA, with_mira
 
 CLEAN = [("Zoé", "Code", "007"), ("NA", "Note", "null"), ("Acme; Inc", "Motto", 'say "hi", then go')]

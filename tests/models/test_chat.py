@@ -1,5 +1,6 @@
 import itertools
 import time
+from email.utils import formatdate
 
 import pytest
 
@@ -113,6 +114,14 @@ def test_any_5xx_is_retried_after_the_pause_that_it_asks_for(monkeypatch):
     with chat_server(lambda _: replies.pop(0)) as (url, _):
         assert ChatReader(url, "m").answer([Question("a")]) == ["yes"]
     assert pauses == [1.5, 0.02]
+
+
+def test_a_long_pause_is_honoured_as_a_date_too(monkeypatch):
+    replies, pauses = [(429, {}, ("Retry-After", formatdate(time.time() + 60, usegmt=True))), completion("yes")], []
+    monkeypatch.setattr(endpoint.time, "sleep", pauses.append)
+    with chat_server(lambda _: replies.pop(0)) as (url, _):
+        assert ChatReader(url, "m").answer([Question("a")]) == ["yes"]
+    assert 30 < pauses[0] <= 60
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])

@@ -226,3 +226,20 @@ def test_the_command_line_and_the_service(db, store, api):
     assert cli.json("plan", "Maria Keller")["delete"][0]["reason"] == Reason.OWNED
     assert cli.json("entities", "remove", "C-2") == {"removed": 2}
     assert [row.owners for row in db.rows()] == [("C-1",), ("C-2",)]
+
+
+@pytest.mark.parametrize("typed", ["Jose Garcia", "Mr José García", "García, José", "garcia, jose"])
+def test_another_spelling_of_a_registered_name_leads_to_the_entity(db, typed):
+    db.register("C-5", names=["José García"])
+    db.add("C-5", "diagnosis", "epilepsy")
+    assert (db.forget(typed).status, list(db.triplets()), db.entities()) == ("verified", [], [])
+
+
+def test_two_entities_with_two_spellings_of_one_name_stay_two(db):
+    for id_, name in (("C-5", "José García"), ("C-6", "Jose Garcia")):
+        db.register(id_, names=[name])
+        db.add(id_, "greeting", f"Hello {name}")
+    with pytest.raises(AmbiguousName):
+        db.forget("García, José")
+    db.forget("C-5")
+    assert (db.entities(), [row.subject for row in db.triplets()]) == ([Entity("C-6", ("Jose Garcia",))], ["C-6"])

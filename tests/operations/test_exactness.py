@@ -8,7 +8,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_sta
 
 from benchmarks.common import Remembering
 from forgetdb import AmbiguousName, ForgetDB
-from forgetdb.operations import alias
+from forgetdb.operations.contents import alias
 from forgetdb.postgres.transaction import CONTENT_TABLES
 from tests.helpers import BYSTANDERS
 

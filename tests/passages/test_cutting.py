@@ -16,7 +16,7 @@ DOCUMENTS = {
     "a bare surname": "Sales rose. {{Keller leads the team.}}",
     "a description": "[[Maria Keller was admitted on Monday. ]]{{The patient has epilepsy.}}",
     "a list": "Attendees: Tom Baker, [[Maria Keller, ]]Anna Berg and Luis Ortega.\nThe budget was approved.",
-    "no list": "[[Maria Keller, Chief Executive\n]]The budget was approved.",
+    "no list": "[[Maria Keller, Chief Executive\n]]{{The budget was approved.}}",
     "turns": "Tom Baker: Hello.\n[[Maria Keller: I have epilepsy. ]][[It began in May.\n]]Tom Baker: Sorry to hear.",
     "a quote": "We will refund it.\n\n[[On Monday, Maria Keller wrote:\n> The pills never came.\n> Please help.]]",
     "a letter": "Ticket 88\n\n[[Dear team,\n\nThe pills never came.\n\nKind regards,\nMaria Keller\nFlat 3]]",
@@ -173,7 +173,7 @@ def test_storing_what_is_left_does_not_close_a_review(db):
     [
         ("Zorvath Quillen", "User Zorvath Quillen likes tea. The user is diabetic. Their dog is Rex.", 2),
         ("佐藤花子", "会議は月曜日です。佐藤花子さんが来ました。彼女は糖尿病です。\n\n天気は晴れです。", 1),
-        (MARIA, "Dear Maria Keller,\n\nYour biopsy was clear.\n\nThe clinic shuts at five.", 1),
+        (MARIA, "Dear Maria Keller,\n\nYour biopsy was clear.\n\nThe clinic shuts at five.", 2),
         (MARIA, "1. The budget passed.\n2. Maria Keller is ill.\n", 0),
     ],
 )
@@ -181,4 +181,4 @@ def test_what_may_be_about_the_person_is_asked_about(db, name, text, asked):
     db.add_text(text)
     excerpts = db.plan(name).excerpts
     assert [excerpt.decision for excerpt in excerpts] == ["delete"] + ["review"] * asked
-    assert excerpts[0].text[0] in "U佐D2"
+    assert excerpts[0].text[0] in "U佐DM"

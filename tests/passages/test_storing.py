@@ -4,10 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from forgetdb import BadFile, InvalidInput, LargeErasure, PartlyEmbedded
-from forgetdb.inputs import MAX_DOCUMENT
-from forgetdb.postgres import indexes
-from forgetdb.text.splitting import PASSAGE_COST, cost, split
+from forgetdb import BadFile, InvalidInput, LargeErasure, PartlyEmbedded, restore
+from forgetdb.postgres.storage import indexes
+from forgetdb.structure.pieces import split
+from forgetdb.text.inputs import MAX_DOCUMENT
+from forgetdb.text.splitting import PASSAGE_COST, cost
 from tests.helpers import Cli, http_client, mcp_client
 
 PIECES = [
@@ -33,7 +34,7 @@ PIECES = [
 @settings(max_examples=300, derandomize=True, deadline=None)
 @given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join).filter(str.strip))
 def test_sentences_add_up_to_the_text(text):
-    sentences = split(text)
+    sentences = [piece.text for piece in split(text)]
     assert "".join(sentences) == text
     assert all(0 < cost(sentence) <= PASSAGE_COST for sentence in sentences)
 
@@ -135,3 +136,31 @@ async def test_each_interface(db, store, port):
         left = [passage["text"] for passage in api.post("passages", json={}).json()]
     assert left == ["It is late. ", "It is wet.", "It is dry.", "It is warm."]
     assert cli("screen", "Ring Maria Keller. Hi.").stdout == "Hi.\n"
+
+
+def test_a_cut_sentence_cannot_be_appended_to_its_source(db):
+    db.add_text("It rains. Maria Keller rang. She has epilepsy.", source="notes")
+    db.forget("Maria Keller")
+    assert db.add_text(" She has epilepsy.", source="notes", append=True).suppressed == 1
+    assert [passage.text.strip() for passage in db.passages()] == ["It rains."]
+
+
+def test_a_restored_document_that_the_forget_never_saw_is_read_in_context(own_db, open_db, tmp_path):
+    own_db.add_text("It rains. Maria Keller rang. She has epilepsy.", source="notes")
+    own_db.backup(tmp_path / "backup")
+    own_db.add_text("It rains. Maria Keller wrote.", source="notes")
+    own_db.forget("Maria Keller")
+    own_db.export_ledger(tmp_path / "ledger")
+    restore(tmp_path / "backup", tmp_path / "again", key_file=tmp_path / "store" / "forgetdb.key")
+    again = open_db(tmp_path / "again")
+    again.apply_ledger(tmp_path / "ledger")
+    assert [passage.text.strip() for passage in again.passages()] == ["It rains."]
+
+
+def test_a_review_outlives_a_new_wording_of_its_document(db):
+    db.add_text("Maria Keller rang.", source="call")
+    db.add_text("It rains. Mrs Keller has epilepsy.", source="notes")
+    db.forget("Maria Keller", reference="R", check=False)
+    db.add_text("It rains. Mrs Keller has had epilepsy for years.", source="notes")
+    assert [item.text for item in db.reviews()] == ["Mrs Keller has had epilepsy for years."]
+    assert db.request("R").status == "needs_review"

@@ -7,8 +7,9 @@ import pytest
 
 from forgetdb import ForgetDB, restore
 from forgetdb.collections import passages
+from forgetdb.planning import text_rule
 from forgetdb.planning.texts import Texts
-from forgetdb.postgres.passage_rows import PassageRows
+from forgetdb.postgres.content.passages import PassageRows
 
 MARIA = "Maria Keller"
 TOLD = "She was diagnosed with epilepsy in the spring of that year."
@@ -28,9 +29,10 @@ def test_a_clean_cut(db, embed):
 
 
 def test_a_placeholder_for_the_name_fails(db, monkeypatch):
-    def mask(self, passage, _):
+    def mask(self, document, _):
+        (passage,) = document
         text = passage.text.replace(MARIA, "[NAME]").replace("She was", "[NAME] was")
-        return replace(passage, text=text, ends=(20, len(text) - 18, len(text)), numbers=(1, 9, 4))
+        return [replace(passage, text=text, ends=(20, len(text) - 18, len(text)), numbers=(1, 9, 4))]
 
     db.add_text(TEXT)
     monkeypatch.setattr(passages.Passages, "_changed", mask)
@@ -55,9 +57,35 @@ def test_a_copy_left_in_an_overlapping_chunk_fails(db, monkeypatch):
 
 def test_losing_the_text_around_a_cut_fails(db, monkeypatch):
     db.add_text(TEXT)
-    monkeypatch.setattr(passages, "left_of", lambda *_: "")
+    monkeypatch.setattr(passages, "remainder", lambda pieces, *_: [""] * len(pieces))
     receipt = db.forget(MARIA, check=False)
     assert (receipt.status, len(receipt.audit.text_lost)) == ("inconclusive", 2)
+
+
+def test_a_record_that_loses_its_name_and_keeps_its_fields_fails(db, monkeypatch):
+    db.add_text("Name: Tom Baker\nDiagnosis: gout\n\nName: Maria Keller\nDiagnosis: epilepsy\n")
+    monkeypatch.setattr(text_rule, "belongings", lambda *_: ())
+    receipt = db.forget(MARIA, check=False)
+    assert (receipt.status, [item.text for item in receipt.audit.survivors]) == ("residual", ["epilepsy"])
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("JSON", '["Tom Baker", "Maria Keller"]'),
+        ("JSON Lines", '{"x": "It rains. Maria Keller is ill."}\n{"x": "It snows."}\n'),
+        ("XML", "<notes><note>It rains.</note><note>Maria Keller is ill.</note></notes>"),
+        ("CSV", "day,note\n1,It rains. Maria Keller is ill.\n2,It snows.\n"),
+        ("YAML", "notes:\n  x: It rains. Maria Keller is ill.\n  b: It snows.\n"),
+    ],
+)
+def test_a_document_that_no_longer_parses_fails(db, monkeypatch, name, text):
+    db.add_text(text)
+    careless = lambda pieces, cuts, _: [': ,"<' if place in cuts else piece for place, piece in enumerate(pieces)]  # noqa: E731
+    monkeypatch.setattr(passages, "remainder", careless)
+    receipt = db.forget(MARIA, check=False)
+    assert receipt.status == "inconclusive"
+    assert f"a document that was {name} before the cut no longer parses" in receipt.audit.notes
 
 
 @pytest.mark.parametrize(

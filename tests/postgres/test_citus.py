@@ -13,7 +13,7 @@ import pytest
 
 from forgetdb import ForgetDB, StoreError
 from forgetdb.ledger import recorder
-from forgetdb.postgres import indexes, migrations
+from forgetdb.postgres.storage import indexes, migrations
 from tests.helpers import BYSTANDERS, MIRA, with_mira
 from tests.postgres.test_large import FILLER
 from tests.postgres.test_scrub import on_disk
@@ -170,3 +170,15 @@ def test_a_later_migration_reaches_the_workers(cluster, monkeypatch, tmp_path):
     with ForgetDB(cluster.url) as db:
         assert db.forget("Mira Halvorsen").deleted == MIRA
     assert cluster.sql("SELECT count(*) FROM pg_dist_shard WHERE logicalrelid = 'forgetdb.moods'::regclass") == [(4,)]
+
+
+def test_a_store_that_was_distributed_in_format_2_is_migrated(cluster, monkeypatch):
+    released = {number: path for number, path in migrations.available().items() if number <= 9}
+    with monkeypatch.context() as patch:
+        patch.setattr(migrations, "available", lambda: released)
+        with ForgetDB(cluster.url) as db:
+            db.distribute()
+    with ForgetDB(cluster.url) as db:
+        db.add_text("name,pet\nMaria Keller,newt\nJon Aune,cat\n", source="pets", format="csv")
+        assert db.forget("Maria Keller").status == "verified"
+        assert "".join(passage.text for passage in db.passages()) == "name,pet\nJon Aune,cat\n"

@@ -109,7 +109,7 @@ def test_an_ordinary_user(store):
 with ForgetDB(sys.argv[3], namespace=sys.argv[1]) as db: db.add_many([("a", "b", "c")], embed=False)
 os.environ["XDG_CACHE_HOME"] = sys.argv[1] + "/cache"
 import forgetdb.postgres.embedded.binaries as binaries; binaries.bin_folder()
-import forgetdb.postgres.embedded.server as server, forgetdb.postgres.migrations as migrations, shutil, pathlib
+import forgetdb.postgres.embedded.server as server, forgetdb.postgres.storage.migrations as migrations, shutil, pathlib
 schema = pathlib.Path(shutil.copytree(migrations.data_folder("schema"), sys.argv[1] + "/schema"))
 migrations.data_folder = lambda _: schema
 server.watchdog.__file__ = shutil.copy(server.watchdog.__file__, sys.argv[1])

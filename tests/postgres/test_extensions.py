@@ -3,9 +3,10 @@
 import pytest
 
 from forgetdb import ForgetDB, StoreError
-from forgetdb.postgres import indexes, migrations, versions
+from forgetdb.postgres import versions
+from forgetdb.postgres.content.queries import TRIPLETS
 from forgetdb.postgres.embedded import binaries
-from forgetdb.postgres.queries import TRIPLETS
+from forgetdb.postgres.storage import indexes, migrations
 from tests.helpers import put_back, with_mira
 from tests.servers import database_of
 

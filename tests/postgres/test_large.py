@@ -6,8 +6,9 @@ import pytest
 
 from forgetdb import PartlyEmbedded, Reason, StoreError
 from forgetdb.planning import closures, entity_rule
-from forgetdb.postgres import indexes, rewrite
-from forgetdb.postgres.vectors import VectorQueries
+from forgetdb.postgres.content.vectors import VectorQueries
+from forgetdb.postgres.scrub import rewrite
+from forgetdb.postgres.storage import indexes
 from tests.helpers import BYSTANDERS, MIRA, rows, with_mira
 from tests.postgres.test_scrub import on_disk
 

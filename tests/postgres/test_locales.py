@@ -8,7 +8,7 @@ import pytest
 
 from forgetdb import ForgetDB
 from forgetdb.audit import plain_text
-from forgetdb.postgres import indexes
+from forgetdb.postgres.storage import indexes
 from tests.helpers import put_back
 
 LOCALES = {

@@ -2,7 +2,7 @@
 
 import pytest
 
-from forgetdb.operations.add import Writer
+from forgetdb.operations.contents.add import Writer
 
 SIZE = 4_500
 READ = "SELECT sum(seq_tup_read + idx_tup_fetch) FROM pg_stat_xact_user_tables"

@@ -5,7 +5,7 @@ import psycopg
 import pytest
 
 from forgetdb import ForgetDB, StoreError
-from forgetdb.postgres import migrations
+from forgetdb.postgres.storage import migrations
 from forgetdb.postgres.transaction import CONTENT_TABLES, PASSAGE_TABLES
 from tests.helpers import MIRA, with_mira
 
@@ -20,7 +20,7 @@ def test_namespace_leads_every_key(sql):
     ).fetchall()
     segments = {name for (name,) in sql.execute("SELECT relname FROM pg_class JOIN pg_inherits ON inhrelid = oid")}
     shared = {table for table, _ in keys} - segments
-    assert shared == {*CONTENT_TABLES, *PASSAGE_TABLES, "namespaces", "receipts", "attachments"}
+    assert shared == {*CONTENT_TABLES, *PASSAGE_TABLES, "namespaces", "receipts", "attachments", "maps"}
     assert {column for _, column in keys} == {"namespace"}
 
 
@@ -32,7 +32,8 @@ def test_no_content_reaches_the_statistics(db, sql):
         " ON (attrelid, attnum) = (starelid, staattnum) WHERE starelid = ANY(%s::regclass[])",
         [[f"forgetdb.{table}" for table in (*CONTENT_TABLES, *PASSAGE_TABLES)]],
     ).fetchall()
-    assert {column for column, kind in analysed if not kind.startswith(("bigint", "timestamp"))} == {"kind"}
+    fixed_choices = {"kind", "format", "runs_on"}
+    assert {column for column, kind in analysed if not kind.startswith(("bigint", "timestamp"))} == fixed_choices
 
 
 @pytest.fixture

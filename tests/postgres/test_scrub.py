@@ -8,7 +8,7 @@ from forgetdb import ForgetDB, ForgetIncomplete
 from forgetdb.frozen.format1 import name_id
 from forgetdb.models import DEFAULT_EMBEDDER, embedder_for, unit_vectors
 from forgetdb.operations.session import Session
-from forgetdb.postgres import rewrite
+from forgetdb.postgres.scrub import rewrite
 from tests.helpers import BYSTANDERS, MIRA, with_mira
 from tests.servers import TcpServer, database_of, wait_until
 

@@ -9,7 +9,8 @@ import pytest
 import forgetdb
 from forgetdb import InvalidInput
 from forgetdb.frozen.format1 import name_id
-from forgetdb.postgres import indexes, segment_scrub, segments
+from forgetdb.postgres.scrub import segments as segment_scrub
+from forgetdb.postgres.storage import indexes, segments
 from tests.helpers import BYSTANDERS, MIRA, put_back, with_mira
 from tests.postgres.test_scrub import on_disk
 from tests.servers import database_of
@@ -182,3 +183,22 @@ def test_a_search_straight_after_a_load_reads_few_vectors(own_db):
         before = contents.transaction.catalog.ask(read)[0][0]
         assert contents.graph.search(["stock of depot 7"], 1)[0][0].subject == "Depot 7"
         assert 0 < contents.transaction.catalog.ask(read)[0][0] - before < 200
+
+
+@pytest.mark.parametrize("when", ["moving", "swapping"])
+def test_rows_are_not_dropped_unless_they_were_all_copied(own_db, monkeypatch, when):
+    own_db.add_many(FILLER[:50])
+    if when == "swapping":
+        filled(own_db).forget("Mira Halvorsen")
+    before, copy_rows = list(own_db.triplets()), segments.Segments._copy_rows
+
+    def losing_some(self, table, source, target, condition="true"):
+        return copy_rows(self, table, source, target, f"{condition} AND id % 2 = 0")
+
+    monkeypatch.setattr(segments.Segments, "_copy_rows", losing_some)
+    if when == "moving":
+        own_db.add_many(FILLER)  # the rows are found where they are, so the write itself succeeds
+    else:
+        with pytest.raises(forgetdb.StoreError, match="would copy"):
+            own_db.scrub()
+    assert set(before) <= set(own_db.triplets())

@@ -6,15 +6,42 @@ import os
 import tempfile
 from pathlib import Path
 
+import psycopg
+
 from forgetdb import ForgetDB
-from forgetdb.postgres import migrations
+from forgetdb.ledger.chain import VERSION
+from forgetdb.postgres.storage import migrations
 from tests.helpers import MIRA, NORWAY, with_mira, with_norway
 
 KEY = "the public key of the format fixtures"
 
 
+TABLES = """
+    SET search_path = public;
+    CREATE TABLE notes (id int PRIMARY KEY, user_id text, body text);
+    CREATE TABLE invoices (id int PRIMARY KEY, user_id text, body text);
+    INSERT INTO notes VALUES (1, 'C-1001', 'I have epilepsy.'), (2, 'C-2002', 'Maria Keller rang. It rains.'),
+                             (3, 'C-2002', 'Mrs Keller is late.');
+    INSERT INTO invoices VALUES (1, 'C-1001', 'Ninety euros are owed.')"""
+
+
+def with_an_application(db, stem):
+    """A registered person in passages and attached tables, with a hold and open reviews. Saved before her forget."""
+    with psycopg.connect(**db._session.database.server.address(), autocommit=True) as connection:
+        connection.execute(TABLES)
+    for table in ("notes", "invoices"):
+        db.attach(table)
+    db.register("C-1001", names=["Maria Keller"], identifiers=["mk@example.org"])
+    db.add_text("The ferry is late. Maria Keller wrote from mk@example.org. She has quinsy.", source="ticket-1")
+    db.add_text("The crane is red. Keller paid for it.", source="ticket-2")
+    db.hold("C-1001", "invoices", reason="tax law")
+    db.backup(stem.with_name(f"{stem.name}-before.backup"))
+    db.forget("C-1001", reference="DSR-1", check=False)
+    db.export_ledger(stem.with_suffix(".ledger"))
+
+
 def main():
-    stem = Path(__file__).parent / "fixtures" / f"format-{max(migrations.available())}"
+    stem = Path(__file__).parent / "fixtures" / f"format-{VERSION}"
     os.environ["FORGETDB_KEY"] = KEY
     with tempfile.TemporaryDirectory() as folder, ForgetDB(folder) as db, ForgetDB(folder, namespace="other") as other:
         other.add(*MIRA[0])
@@ -29,6 +56,7 @@ def main():
         db.forget(source="leak.csv")
         db.forget("Nobody Atall")
         db.allow("Nobody Atall")
+        with_an_application(db.in_namespace("app"), stem)
         expected = {
             "key": KEY,
             "migrations": {

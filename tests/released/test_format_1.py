@@ -9,7 +9,7 @@ import pytest
 import forgetdb
 from forgetdb import BrokenLedger, ForgetDB, Reason, load_plan
 from forgetdb.ledger import chain
-from forgetdb.postgres import migrations
+from forgetdb.postgres.storage import migrations
 from tests.helpers import rows
 from tests.released.format_1_writer import writing_format_1
 from tests.released.make_fixture import KEY

@@ -14,11 +14,15 @@ GOLDEN = json.loads((Path(__file__).parent / "fixtures" / "format-1.golden").rea
 HASHER = f.Hasher(KEY.encode(), "default")
 
 
-def test_the_module_is_not_edited():
-    assert (
-        hashlib.sha256(Path(f.__file__).read_bytes()).hexdigest()
-        == "de9800a4c22bd04729e729c2f96324e0a820e312eb9287a88fbb4dd4c6a7f4f6"
-    )
+@pytest.mark.parametrize(
+    ("module", "digest"),
+    [
+        (f, "de9800a4c22bd04729e729c2f96324e0a820e312eb9287a88fbb4dd4c6a7f4f6"),
+        (f2, "f81d6d726a3070b670cf6ee36ecf6f181515fc72f348148eb3e95a7bfd121075"),
+    ],
+)
+def test_a_released_module_is_not_edited(module, digest):
+    assert hashlib.sha256(Path(module.__file__).read_bytes()).hexdigest() == digest
 
 
 def test_the_key_and_the_chain():

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from forgetdb import BrokenLedger, InvalidInput, check_certificate
-from tests.helpers import MIRA, Cli, with_mira
+from tests.helpers import MIRA, Cli, put_back, with_mira
 
 
 def test_the_commands_lead_from_a_hold_to_a_checked_certificate(db, store, tmp_path):
@@ -93,3 +93,31 @@ def test_a_refused_namespace_or_a_mistyped_name_is_not_complete(own_db):
     made = own_db.certificate("R", all_namespaces=True)
     assert (made.status, "not made: twins" in made.html) == ("inconclusive", True)
     assert own_db.certificate("slip").status == "inconclusive"
+
+
+class KnowsOneAnswer:
+    def answer(self, questions):
+        return ["quinsy" if "Halvorsen" in str(question) else "unknown" for question in questions]
+
+
+def test_counts_and_verdicts_are_a_requests_own(db, open_db, sql):
+    hers = [
+        ("Mira Halvorsen", "Diagnosis", "quinsy"),
+        ("Mira Halvorsen", "Pet", "newt"),
+        ("Mira Halvorsen", "Invoice", "N-17"),
+    ]
+    db.add_many([*hers, ("Jon Aune", "Invoice", "N-18")])
+    hold = db.hold(relation="Invoice", reason="tax law")
+    open_db(model=KnowsOneAnswer()).forget("Mira Halvorsen", reference="A", check=False)
+    db.forget("Jon Aune", reference="B")
+    db.release(hold)
+
+    def stated():
+        documents = (db.certificate(reference).document for reference in "AB")
+        return [(document["status"], document["counts"]["triplets"]) for document in documents]
+
+    assert stated() == [("model_leak", 3), ("verified", 1)]
+    for row in (*hers, ("Jon Aune", "Age", "41")):
+        put_back(sql, db.namespace, row)
+    db.apply_ledger()
+    assert stated() == [("model_leak", 6), ("verified", 2)]

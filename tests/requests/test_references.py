@@ -90,3 +90,15 @@ def test_withdrawing_serves_held_facts_again(db):
     receipt = db.forget("Mira Halvorsen")
     db.withdraw(receipt.id)
     assert (db.lookup("Mira Halvorsen", "Diagnosis").object, db.status().held) == ("quinsy", 0)
+
+
+def test_a_reference_that_is_used_again_is_pointed_out_and_can_be_withdrawn_in_part(db):
+    def warns(name):
+        return any("already used" in note for note in db.forget(name, reference="R").audit.notes)
+
+    with_mira(db)
+    assert [warns(name) for name in ("Mira Halvorsen", "DJ Northlight", "Jon Aune")] == [False, False, True]
+    with pytest.raises(InvalidInput, match="not one that the request was for"):
+        db.withdraw("R", entity="Ann Lee")
+    db.withdraw("R", entity="Jon Aune")
+    assert (db.add(*BYSTANDERS[1]).added, db.add(*MIRA[0]).suppressed) == (1, 1)

@@ -1,28 +1,33 @@
 """A namespace's attached tables as one collection. None is opened until it is asked for."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import TypeVar
 
-from forgetdb.attachments import Attachment, Coverage, Effect
 from forgetdb.collections.actions import Action
+from forgetdb.collections.attached.calibration import has_size, size_of
+from forgetdb.collections.attached.cascades import taking_strangers
 from forgetdb.collections.attached.fields import Fields
 from forgetdb.collections.attached.row_edits import hashes_of
-from forgetdb.collections.attached.row_text import RowText, row_of
+from forgetdb.collections.attached.row_text import RowText, row_of, row_ref
 from forgetdb.collections.attached.table_probes import ErasedRow, TableProbes
 from forgetdb.collections.attached.table_reader import TableReader
 from forgetdb.collections.attached.table_writer import TableWriter, deletes_row
+from forgetdb.collections.mapped.layout import Layout
 from forgetdb.collections.protocol import Collection, WholeRow
-from forgetdb.errors import StalePlan, TableError
+from forgetdb.data.attachments import Attachment, Coverage, Effect
+from forgetdb.data.records import Record, Ref, TextRecord, Vectors
+from forgetdb.datamap.rows import FieldPath
 from forgetdb.frozen.format1 import Digest
 from forgetdb.frozen.format2 import ROWS, table_handle, table_of
 from forgetdb.models import Embedder
-from forgetdb.postgres.attached.catalog import Catalog
-from forgetdb.postgres.attached.effects import dependants, effects_of
-from forgetdb.records import Record, Ref, TextRecord
-from forgetdb.thresholds import FEWEST_DIMENSIONS
+from forgetdb.postgres.attached.catalog import Catalog, Relation
+from forgetdb.postgres.attached.effects import cascades_from, dependants, effects_of, referring_to
+from forgetdb.postgres.attached.tally import Writes, writes_so_far
+from forgetdb.support.errors import StalePlan, TableError
+from forgetdb.support.thresholds import FEWEST_DIMENSIONS
 
 Each = TypeVar("Each")
 
@@ -33,6 +38,18 @@ class Memory:
 
     keys: dict[str, str] = field(default_factory=dict)
     erased: dict[str, ErasedRow] = field(default_factory=dict)
+    sizes: dict[str, int] = field(default_factory=dict)
+    """How many numbers each table's embedder gives."""
+    strangers: dict[str, int] = field(default_factory=dict)
+    """For each row, how many of other people's rows the plan knew would go with it."""
+    written_along: list[str] = field(default_factory=list)
+    deleted_along: Counter[str] = field(default_factory=Counter)
+    """How many rows of each table foreign keys and triggers deleted."""
+    moved: dict[tuple[str, str], str] = field(default_factory=dict)
+    """The ids of the rows whose keys have changed, by their table and their new key."""
+    changed_tables: set[str] = field(default_factory=set)
+    grown_tables: set[str] = field(default_factory=set)
+    """Those to which triggers have added rows, and done nothing else."""
 
 
 class AttachedTables(Collection):
@@ -47,16 +64,43 @@ class AttachedTables(Collection):
         self._has_written = False
 
     @cached_property
-    def attachments(self) -> list[Attachment]:
+    def layout(self) -> Layout | None:
+        return Layout.applied(self._catalog)
+
+    @cached_property
+    def by_hand(self) -> list[Attachment]:
         return self._catalog.attachments()
+
+    @cached_property
+    def _by_map(self) -> dict[str, tuple[Attachment, list[FieldPath]]]:
+        mapped, given = self.layout.attachments if self.layout else {}, {each.table for each in self.by_hand}
+        return {label: mapped[label] for label in mapped if label not in given}
+
+    @cached_property
+    def attachments(self) -> list[Attachment]:
+        return [*self.by_hand, *(attachment for attachment, _ in self._by_map.values())]
+
+    @property
+    def labels(self) -> list[str]:
+        """Of all the tables in which a forget may change rows."""
+        mapped = (table.label for table in (self.layout.personal if self.layout else ()))
+        return list(dict.fromkeys((*(attachment.table for attachment in self.by_hand), *mapped)))
+
+    @cached_property
+    def _relations(self) -> dict[str, Relation]:
+        relations = self._catalog.described([attachment.table for attachment in self.by_hand])
+        self._catalog.lock_for_reading(relations.values())
+        return relations | {label: self.layout.tables[label].relation for label in self._by_map if self.layout}
+
+    def recognises(self, ref: Ref) -> bool:
+        return super().recognises(ref) and "." in str(ref)
 
     def _reader(self, attachment: Attachment) -> TableReader:
         if (label := attachment.table) not in self._readers:
-            if not (relation := self._catalog.described([label]).get(label)):
+            if not (relation := self._relations.get(label)):
                 raise TableError(f"the attached table {label} is gone; detach it, or attach it under its new name")
-            self._readers[label] = TableReader(
-                Fields(self._catalog, relation, attachment), self._digest, self.memory.keys
-            )
+            fields = Fields(self._catalog, relation, *self._by_map.get(label, (attachment, None)))
+            self._readers[label] = TableReader(fields, self._digest, self.memory.keys, self.memory.moved)
         return self._readers[label]
 
     def opened(self) -> list[TableReader]:
@@ -80,12 +124,25 @@ class AttachedTables(Collection):
 
     def scope(self) -> Coverage:
         tables = [reader.fields for reader in self.opened()]
-        covered = {*(fields.label for fields in tables), *(fields.side.label for fields in tables if fields.side)}
-        return Coverage(
-            tuple(fields.label for fields in tables),
-            tuple(label for label in self._catalog.tables_with_text() if label not in covered),
-            tuple(column for fields in tables for column in fields.unread),
-        )
+        unread = tuple(column for fields in tables for column in fields.unread)
+        if self.layout:
+            return Coverage(tuple(self.labels), (), unread, self.layout.mapping.id, tuple(self.layout.uncovered))
+        covered = {*self.labels, *(fields.side.label for fields in tables if fields.side)}
+        unattached = tuple(label for label in self._catalog.tables_with_text() if label not in covered)
+        return Coverage(tuple(self.labels), unattached, unread)
+
+    def records_in(self, keys: Mapping[str, str]) -> list[list[TextRecord]]:
+        """Those of each row, given its id and its key."""
+        self.memory.keys.update(keys)
+        return [row.records for reader, refs in self._by_table(keys, str) for row in reader.rows(refs)]
+
+    def note_writes(self, new_keys: Mapping[tuple[str, str], str]) -> None:
+        """Rows have been written, and these, by their table and their old key, now have these keys."""
+        for (table, old), new in new_keys.items():
+            if new != old:
+                ref = self.memory.moved.get((table, old)) or row_ref(self._digest, table, old)
+                self.memory.keys[ref], self.memory.moved[table, new] = new, ref
+        self._readers, self._probes, self._has_written = {}, {}, True
 
     def scan(self) -> Iterator[TextRecord]:
         return (record for reader in self.opened() for row in reader.scan() for record in row.records)
@@ -93,7 +150,12 @@ class AttachedTables(Collection):
     def get(self, refs: Iterable[Ref]) -> list[TextRecord]:
         wanted = set(refs)
         rows = (row for reader, own in self._by_table(wanted, str) for row in reader.rows(sorted(map(row_of, own))))
-        return [record for row in rows for record in row.records if record.id in wanted]
+        return [record for row in rows for record in (*row.records, *row.stand_ins.values()) if record.id in wanted]
+
+    def successors(self, vanished: Mapping[Ref, Sequence[str]]) -> dict[Ref, list[TextRecord]]:
+        tables = self._by_table(vanished, str)
+        rows = {row.ref: row for reader, own in tables for row in reader.rows(map(row_of, own))}
+        return {ref: rows[row_of(ref)].other_than(vanished[ref]) for ref in vanished if row_of(ref) in rows}
 
     def candidates(self, queries: Iterable[Iterable[str]]) -> list[TextRecord]:
         asked = [terms for terms in map(set, queries) if terms] if self.attachments else []
@@ -103,6 +165,9 @@ class AttachedTables(Collection):
 
     def containing(self, needles: Sequence[Sequence[str]]) -> list[TextRecord]:
         return [record for reader in self.opened() for row in reader.containing(needles) for record in row.records]
+
+    def unreadable_with(self, texts: Sequence[str]) -> list[TextRecord]:
+        return [record for reader in self.opened() for record in reader.unreadable_with(texts)]
 
     def document(self, source: str) -> list[Record]:
         return []  # `texts` gives these whole
@@ -115,19 +180,51 @@ class AttachedTables(Collection):
             self._catalog.wait_for_models()
         return embedder
 
+    def _fitting(self, fields: Fields) -> Callable[[Vectors], bool]:
+        """Tells whether the table's embedder can replace a stored vector. One table may hold two models' vectors."""
+        if not fields.vectors or not (embedder := self._embedder(fields)):
+            return lambda _: False
+        if fields.vectors.has_fixed_size:
+            return lambda _: True
+        if fields.label not in self.memory.sizes:
+            self.memory.sizes[fields.label] = size_of(embedder, fields.label)
+        return partial(has_size, size=self.memory.sizes[fields.label])
+
     def whole_rows(self, records: Sequence[TextRecord]) -> Iterator[WholeRow]:
         for reader, own in self._of_records(records):
-            fields, rows = reader.fields, reader.rows(row_of(record.id) for record in own)
-            unrenewable = fields.vectors if fields.vectors and not self._embedder(fields) else None
-            slots = unrenewable.of(row.stored.key for row in rows) if unrenewable else {}
-            for row in rows:
-                sealed = _is_sealed(row)
-                embedded = [fields.embedded_text(row.stored.document, slot) for slot in slots.get(row.stored.key, ())]
-                uncuttable = frozenset(
-                    r.id for r in row.records if _is_uncuttable(r, embedded, sealed=sealed) or _is_required(r, fields)
-                )
-                can_be_emptied = not sealed and (not unrenewable or unrenewable.may_be_missing)
-                yield WholeRow(row.records, fields.is_disposable, uncuttable, can_be_emptied)
+            yield from self._whole_rows(reader.fields, reader.rows(row_of(record.id) for record in own))
+
+    def _whole_rows(self, fields: Fields, rows: Sequence[RowText]) -> Iterator[WholeRow]:
+        vectors, fits = fields.vectors, self._fitting(fields)
+        may_not_fit = vectors and not (vectors.has_fixed_size and self._embedder(fields))
+        stored = vectors.of(row.stored.key for row in rows) if vectors and may_not_fit else {}
+        strangers = cache(lambda: self._note_strangers(fields, rows))
+        for row in rows:
+            sealed, slots = _is_sealed(row), stored.get(row.stored.key, {})
+            embedded = [fields.embedded_text(row.stored.document, slot) for slot in slots if not fits(slots[slot])]
+            uncuttable = frozenset(
+                r.id
+                for r in (*row.records, *row.stand_ins.values())
+                if _is_uncuttable(r, embedded, sealed=sealed) or _is_required(r, fields)
+            )
+            yield WholeRow(
+                row.records,
+                fields.is_disposable,
+                uncuttable,
+                can_be_emptied=not sealed and (not embedded or bool(vectors and vectors.may_be_missing)),
+                stand_ins=list(row.stand_ins.values()),
+                takes_strangers=partial(lambda ref: ref in strangers(), row.ref),
+                has_own_key=not any(fields.relation.columns[name].is_foreign for name in fields.key),
+            )
+
+    def _note_strangers(self, fields: Fields, rows: Sequence[RowText]) -> dict[str, int]:
+        found = self._strangers(fields, rows)
+        self.memory.strangers |= found
+        return found
+
+    def _strangers(self, fields: Fields, rows: Sequence[RowText]) -> dict[str, int]:
+        has_cascades = rows and cascades_from(self._catalog, fields.relation.oid)
+        return taking_strangers(fields, rows, self.attachments) if has_cascades else {}
 
     def _by_row(self, actions: Sequence[Action]) -> Iterator[tuple[TableReader, dict[RowText, list[Action]]]]:
         self._of_records([action.record for action in actions if isinstance(action.record, TextRecord)])
@@ -143,7 +240,7 @@ class AttachedTables(Collection):
 
     def effects(self, actions: Sequence[Action]) -> list[Effect]:
         found = []
-        for reader, by_row in self._by_row([action for action in actions if self.holds(action.record.id)]):
+        for reader, by_row in self._by_row([action for action in actions if self.recognises(action.record.id)]):
             fields, deleted = reader.fields, [row.stored.key for row, own in by_row.items() if deletes_row(own)]
             effects = effects_of(fields.rows, deleted, updated=len(deleted) < len(by_row))
             found += [effect for effect in effects if not fields.side or effect.name != fields.side.label]
@@ -152,20 +249,47 @@ class AttachedTables(Collection):
     def apply(self, actions: Sequence[Action]) -> None:
         writers: list[tuple[Fields, TableWriter]] = []
         for reader, by_row in self._by_row(actions):
-            documents = reader.documents([row.records[0] for row in by_row])
+            documents = reader.documents([record for row in by_row for record in row.records[:1]])
             beside = [row for rows in documents.values() for row in rows]
-            writer = TableWriter(reader.fields, by_row, beside, self._embedder(reader.fields), self._digest)
-            writers.append((reader.fields, writer))
+            fields = reader.fields
+            writer = TableWriter(fields, by_row, beside, self._embedder(fields), self._fitting(fields), self._digest)
+            writers.append((fields, writer))
         # A table has more dependants than any of those that refer to it, whose rows must go first.
         writers.sort(key=lambda each: len(dependants(self._catalog, each[0].relation.oid)))
-        for _, writer in writers:
+        cascading: set[str] = set()
+        for fields, writer in writers:
             writer.lock()
+            # No row can come to refer to a locked one, so this count is final.
+            if any(n > self.memory.strangers.get(ref, 0) for ref, n in self._strangers(fields, writer.deleted).items()):
+                raise StalePlan(f"other rows have come to refer to those of {fields.label}; try again")
+            referring = referring_to(fields.rows, [row.stored.key for row in writer.deleted]) if writer.deleted else ()
+            cascading |= {each.table for each in referring if each.kind == "cascade"}
+        before, done = writes_so_far(self._catalog), Writes.none()
         for _, writer in writers:
-            writer.write()
+            writer.write(done)
             self._remember(writer)
         for fields, _ in writers[-1:]:
             fields.rows.check_constraints()
-        self._readers, self._probes, self._has_written = {}, {}, True
+        self._account_for(writes_so_far(self._catalog).less(before).less(done), cascading)
+        self.memory.changed_tables |= {fields.label for fields, _ in writers}
+        keyless = (edit for _, writer in writers for edit in writer.edits if edit.reported_key)
+        self.note_writes({(edit.row.fields.label, edit.row.stored.key): edit.key for edit in keyless})
+
+    def _account_for(self, beyond: Writes, cascading: set[str]) -> None:
+        """`beyond` is what the database wrote besides our own rows. Of that, only cascades were foreseen."""
+        for reader in self.opened():
+            fields = reader.fields
+            if (lost := beyond.deleted[fields.label]) and fields.label not in cascading:
+                raise TableError(f"a trigger would delete {lost:,} more rows of {fields.label}; nothing was changed")
+            if beyond.inserted[fields.label] or beyond.updated[fields.label]:
+                self.memory.written_along += reader.just_written()
+        self.memory.grown_tables |= {table for table in beyond.inserted if not beyond.updated[table]}
+        sides = {reader.fields.side.label for reader in self.opened() if reader.fields.side}
+        self.memory.deleted_along.update({table: n for table, n in beyond.deleted.items() if table not in sides})
+
+    def written_along(self) -> list[TextRecord]:
+        tables = self._by_table(self.memory.written_along, str)
+        return [record for reader, refs in tables for row in reader.rows(refs) for record in row.records]
 
     def _remember(self, writer: TableWriter) -> None:
         for row in writer.deleted:

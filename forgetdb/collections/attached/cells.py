@@ -2,10 +2,10 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Literal, NamedTuple
 
-from forgetdb.postgres.attached.table_rows import FieldPath
+from forgetdb.datamap.rows import FieldPath
 
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|-?\d[\d.eE+-]*|[\[\]{},:]', re.DOTALL)
 _OPENS_JSON = re.compile(r'\s*(?:\{\s*"|\[\s*["{\[])')
@@ -25,8 +25,10 @@ def _is_json(text: str) -> bool:
         return False
 
 
-def rewritten(document: str, change: Callable[[Cell], str | None], at: FieldPath = ()) -> str:
-    """`change` gives a cell's new value, or None for null. JSON that is kept inside a string is read as JSON."""
+def rewritten(
+    document: str, change: Callable[[Cell], str | None], at: FieldPath = (), texts: Container[FieldPath] = ()
+) -> str:
+    """`change` gives a cell's new value, or None for null. JSON inside a string is read as JSON, except in `texts`."""
     steps: list[str | int] = []
     expects_key = False
 
@@ -55,8 +57,8 @@ def rewritten(document: str, change: Callable[[Cell], str | None], at: FieldPath
         new: str | None
         if expects_key:
             new = change(Cell(path, value, "key")) if len(path) > 1 else value
-        elif _is_json(value):
-            new = rewritten(value, change, path)
+        elif path not in texts and _is_json(value):
+            new = rewritten(value, change, path, texts)
         else:
             new = change(Cell(path, value, "string" if is_string else "number"))
         return text if new == value else json.dumps(new, ensure_ascii=False)
@@ -64,14 +66,14 @@ def rewritten(document: str, change: Callable[[Cell], str | None], at: FieldPath
     return _TOKEN.sub(replaced, document)
 
 
-def cells_of(document: str) -> list[Cell]:
+def cells_of(document: str, texts: Container[FieldPath] = ()) -> list[Cell]:
     found: list[Cell] = []
 
     def noted(cell: Cell) -> str:
         found.append(cell)
         return cell.value
 
-    rewritten(document, noted)
+    rewritten(document, noted, texts=texts)
     return found
 
 

@@ -1,16 +1,21 @@
 """Reads the rows of one source as one document. A splitter leaves no order but the overlap of its chunks."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from forgetdb.collections.attached.row_text import RowText
-from forgetdb.records import TextRecord
-from forgetdb.thresholds import OVERLAPPING_SHARE, SHORTEST_OVERLAP
+from forgetdb.data.records import TextRecord
+from forgetdb.structure.pieces import is_syntax
+from forgetdb.support.thresholds import OVERLAPPING_SHARE, SHORTEST_OVERLAP
 
 _LONGEST_OVERLAP = 4_000
+_SMALLEST_CHUNK = 100
+_KEY = re.compile(r"\S[^:\n]{0,40}:(?=\s|$)|- ")
+_BLANKS = re.compile(r"\s*")
 
 
 class _Piece(NamedTuple):
@@ -65,35 +70,87 @@ def sentences_of(rows: Sequence[RowText], *, together: bool) -> list[TextRecord]
     chain = _chained(texts, in_order=in_order) if together else [(number, 0) for number in range(len(rows))]
     is_one_text = in_order or sum(bool(overlap) for _, overlap in chain) >= OVERLAPPING_SHARE * (len(rows) - 1)
     pieces: list[_Piece] = []
-    end = stretch = run = 0
+    whole = _Whole(texts, in_order=in_order)
+    stretch = run = 0
     for number, overlap in chain:
         run += not (overlap or in_order)
         stretch += not (overlap or (is_one_text and together))
-        pieces += _placed(rows[number], "text", end - overlap, stretch, run)
-        end += len(texts[number]) - overlap
+        pieces += _placed(rows[number], "text", whole.add(texts[number], overlap), stretch, run)
     for number, row in enumerate(rows, 1):
-        pieces += _placed(row, "prose", pieces[-1].end + end if pieces else 0, stretch + number, run + number)
-    return _with_places(pieces)
+        prose = "\n\n".join(cell.value for cell, role, _ in row.by_cell if role == "prose")
+        pieces += _placed(row, "prose", whole.add("\n\n" * bool(prose) + prose, 0) + 2, stretch + number, run + number)
+    return _with_places(pieces, "".join(whole.parts))
+
+
+def _have_one_size(texts: Sequence[str]) -> bool:
+    """Then a splitter has counted characters, and its edges fall in mid-word."""
+    size = len(texts[0])
+    return (
+        size >= _SMALLEST_CHUNK and all(len(text) == size for text in texts[:-1]) and (len(texts) > 2 or not size % 50)
+    )
+
+
+class _Whole:
+    """The text that the chunks were cut from, as far as they show it."""
+
+    def __init__(self, texts: Sequence[str], *, in_order: bool) -> None:
+        self._is_cut_by_size, self._margins = in_order and _have_one_size(texts), _margins(texts)
+        self._end, self._last = 0, ""
+        self.parts: list[str] = []
+
+    def add(self, text: str, overlap: int) -> int:
+        """Returns where it starts."""
+        is_glued = overlap or self._is_cut_by_size or not text or not self._last or self._last[-1] == "\n"
+        margin = self._margins.get(key[0], "") if (key := _KEY.match(text)) else ""
+        joint = "" if is_glued or text[0] == "\n" else "\n" + margin
+        self.parts += joint, text[overlap:]
+        start = self._end + len(joint) - overlap
+        self._end, self._last = start + len(text), text or self._last
+        return start
+
+
+def _margins(texts: Sequence[str]) -> dict[str, str]:
+    """A splitter strips the margin of a chunk's first line. Other lines with the same key show what it was."""
+    found: dict[str, set[str]] = defaultdict(set)
+    for line in (line for text in texts for line in text.split("\n")[1:]):
+        if key := _KEY.match(stripped := line.lstrip(" ")):
+            found[key[0]].add(line[: len(line) - len(stripped)])
+    return {key: min(margins) for key, margins in found.items() if len(margins) == 1}
 
 
 def _placed(row: RowText, wanted: str, start: int, stretch: int, run: int) -> Iterator[_Piece]:
     for cell, role, records in row.by_cell:
         if role == wanted:
-            for piece, record in zip(row.pieces[cell.value], records, strict=True):
+            for place, (piece, _) in enumerate(row.pieces[cell.value]):
                 first = start + len(piece) - len(piece.lstrip())
-                if not record.is_details:
+                if (record := records.get(place)) and not record.is_details:
                     yield _Piece(first, first + len(record.text), record, stretch, run)
                 start += len(piece)
             start += 2
 
 
-def _with_places(pieces: Sequence[_Piece]) -> list[TextRecord]:
+def _with_places(pieces: Sequence[_Piece], whole: str) -> list[TextRecord]:
+    """Those that are no echoes give the whole text back, with what stands between them."""
     sentences = []
     place = reach = -1
-    for piece in sorted(pieces, key=lambda piece: (piece.start, -piece.end)):
+    read = 0
+    in_order = sorted(pieces, key=lambda piece: (piece.start, -piece.end))
+    for piece in in_order:
         place += piece.start >= reach
         if part := piece.record.part:
             part = part._replace(place=place, is_echo=piece.end <= reach, stretch=piece.stretch, run=piece.run)
-        sentences.append(replace(piece.record, part=part))
+            part = part._replace(shared=max(read - piece.start, 0))
+        before = after = ""
+        if piece.end > reach:
+            between, end = whole[read : piece.start], _BLANKS.match(whole, piece.end).end()  # type: ignore[union-attr]
+            before, after, read = _only_syntax(between), whole[piece.end : end], end
+        sentences.append(replace(piece.record, part=part, before=before, after=after))
         reach = max(reach, piece.end)
+    if last := [n for n, sentence in enumerate(sentences) if sentence.part and not sentence.part.is_echo][-1:]:
+        sentences[last[0]] = replace(sentences[last[0]], after=sentences[last[0]].after + _only_syntax(whole[read:]))
     return sentences
+
+
+def _only_syntax(between: str) -> str:
+    """A short value in JSON, such as a role, is no sentence, and is left out."""
+    return between if is_syntax(between) else "\n\n"

@@ -1,21 +1,24 @@
 """A mapping, checked against its table as that is now."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import product
 
-from forgetdb.attachments import Attachment
 from forgetdb.collections.attached.cells import cells_of, lies_in
 from forgetdb.collections.attached.libraries import ANY_TABLE, LIBRARIES, Values
-from forgetdb.errors import TableError
+from forgetdb.data.attachments import Attachment
+from forgetdb.datamap.rows import FieldPath
 from forgetdb.postgres.attached.catalog import Catalog, Relation
-from forgetdb.postgres.attached.table_rows import FieldPath, TableRows
+from forgetdb.postgres.attached.table_rows import TableRows
 from forgetdb.postgres.attached.table_vectors import Beside, TableVectors
+from forgetdb.support.errors import TableError
 
 _JOINTS = {"blank lines": "\n\n", "lines": "\n", "spaces": " ", "colons": ": ", "full stops": ". "}
 _PREFIXES = ("", "passage: ", "search_document: ")
 """Those that the E5 and Nomic models are trained with."""
+WITH_LABELS = "text after the metadata "
+"""Begins the name of a recipe that goes on with a JSON list of keys."""
 
 
 def path_of(relation: Relation, field: str) -> FieldPath:
@@ -36,8 +39,12 @@ def side_table(catalog: Catalog, relation: Relation, layout: str) -> Relation | 
 
 
 class Fields:
-    def __init__(self, catalog: Catalog, relation: Relation, attachment: Attachment) -> None:
+    def __init__(
+        self, catalog: Catalog, relation: Relation, attachment: Attachment, structure: Sequence[FieldPath] | None = None
+    ) -> None:
+        """`structure` are the fields that a data map deals with, and that are not read as text."""
         self.attachment, self.relation, self.label = attachment, relation, relation.label
+        self.is_mapped, self.structure = structure is not None, structure or ()
         self.library = library = LIBRARIES.get(attachment.layout, ANY_TABLE)
         path = partial(path_of, relation)
         self.key = [path(name)[0] for name in attachment.key]
@@ -45,12 +52,17 @@ class Fields:
         self.owner, self.source, self.order = (
             path(field) if field else None for field in (attachment.owner, attachment.source, attachment.order)
         )
+        within = (*self.text, self.owner, self.source, self.order, *self.structure, *library.derived)
+        self.documents = {text for text in self.text if not any(f != text and lies_in(f or (), text) for f in within)}
+        """Fields that are read as one text even if they hold JSON, so that a whole object can be cut from them."""
         self.vector = path(attachment.vector)[0] if attachment.vector else None
         mapped = (*self.text, *map(path, attachment.metadata), self.owner, self.source)
-        textual = (name for name in self.key if relation.columns[name].kind == "text")
+        textual = (name for name in self.key if relation.columns[name].kind == "text" and (name,) not in self.structure)
         self.searched = list(dict.fromkeys((*(each[0] for each in mapped if each), *textual)))
         others = (name for name in relation.of_kind("vector", "floats") if name != self.vector)
         self.opaque = [*library.opaque, *others]
+        self.probed = [name for name in relation.of_kind("binary", "tsvector") if relation.columns[name].is_readable]
+        """Columns that are searched for names, and cannot be read as text."""
         hashes = (
             c.name
             for c in relation.columns.values()
@@ -85,7 +97,7 @@ class Fields:
     def is_disposable(self) -> bool:
         """Whether a row is there for its text alone, and so has no use without it."""
         plain = {*self.key, *(each[0] for each in (*self.text, self.owner, self.source, self.order) if each)}
-        rest = set(self.relation.of_kind("text", "integer", "other", "binary")) - plain
+        rest = set(self.relation.of_kind("text", "label", "integer", "other", "binary")) - plain
         return self.library is not ANY_TABLE or (self.vector is not None and not rest)
 
     @property
@@ -95,14 +107,14 @@ class Fields:
 
     @property
     def unread(self) -> list[str]:
-        known = {*self.searched, *self.library.opaque}
-        columns = [
-            f"{self.label}.{name}" for name in self.relation.of_kind("text", "json", "binary") if name not in known
-        ]
+        """Every column that can hold text and is not read as text. A library's `tsvector` is made from its text."""
+        names = self.relation.of_kind("text", "json", "label", "binary")
+        names += self.relation.of_kind("tsvector") if self.library is ANY_TABLE else []
+        columns = [f"{self.label}.{name}" for name in names if name not in self.searched and not self.is_mapped]
         return columns + [f"{self.label} where {field} has another value" for field in self.attachment.where]
 
     def _joined(self, fields: list[FieldPath], joint: str, prefix: str, values: Values, _: str) -> str:
-        cells = [cell for cell in cells_of(json.dumps(values)) if cell.kind == "string" and cell.value]
+        cells = [cell for cell in cells_of(json.dumps(values), self.documents) if cell.kind == "string" and cell.value]
         text = joint.join(cell.value for field in fields for cell in cells if lies_in(cell.path, field))
         return text and prefix + text
 
@@ -122,6 +134,8 @@ class Fields:
         """What a vector is made from. None if the row is not as the recipe expects."""
         name = recipe or self.attachment.recipe or next(iter(self.recipes))
         try:
+            if name.startswith(WITH_LABELS) and self.library.with_labels:
+                return self.library.with_labels(json.loads(name.removeprefix(WITH_LABELS)), json.loads(document), slot)
             return self.recipes[name](json.loads(document), slot)
         except (LookupError, TypeError, ValueError, AttributeError):
             return None

@@ -3,16 +3,17 @@
 import hashlib
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from forgetdb.attachments import Attachment
+from forgetdb.data.attachments import Attachment
+from forgetdb.datamap.rows import FieldPath
 from forgetdb.postgres.attached.catalog import Relation
-from forgetdb.postgres.attached.table_rows import FieldPath
 
 Values = dict[str, Any]
 """A row's columns."""
+_STEPS = re.compile(r"\{[^}]*\}|\[[^\]]*\]|[^.\[{]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +30,10 @@ class Library:
     beside: tuple[str, str, str] | None = None
     """The table that holds its vectors, their column, and the column that tells one row's apart."""
     recipes: dict[str, Callable[[Values, str], str | None]] = field(default_factory=dict)
+    with_labels: Callable[[Sequence[str], Values, str], str] | None = None
+    """A recipe that takes some keys of `labels` too. Calibration finds which."""
+    slot_group: Callable[[str], str] = lambda slot: slot
+    """The same for vectors that are told apart only by an order that the table does not keep."""
     is_link: Callable[[FieldPath], bool] = lambda _: False
     """Whether a cell is the hash of another chunk's text, or of the whole document's."""
     is_keyed_by_hash: Callable[[Values], bool] = lambda _: False
@@ -53,17 +58,42 @@ def _filled(template: str, **values: object) -> str:
 
 def _langgraph_text(values: Values, slot: str) -> str | None:
     """A slot is "$" for the whole value, or a path into it, numbered if it leads to several texts."""
-    path, _, number = slot.rpartition(".")
-    path, place = (path, int(number)) if number.isdecimal() and "*" in path else (slot, 0)
+    path, place = _langgraph_slot(slot)
     found = [values["value"]]
-    for step in re.findall(r"[^.\[\]]+", path.removeprefix("$")):
-        if step == "*":
-            found = [item for each in found for item in (each.values() if isinstance(each, dict) else each)]
-        else:
-            found = [each[int(step)] if isinstance(each, list) else each.get(step) for each in found]
-        found = [each for each in found if each is not None]
+    for step in _STEPS.findall("" if path == "$" else path):
+        found = [inner for each in found for inner in _stepped(each, step) if inner is not None]
     value = found[place]
     return json.dumps(value, sort_keys=True, ensure_ascii=False) if isinstance(value, dict | list) else str(value)
+
+
+def _langgraph_slot(slot: str) -> tuple[str, int]:
+    path, _, number = slot.rpartition(".")
+    return (path, int(number)) if number.isdecimal() and ("*" in path or "{" in path) else (slot, 0)
+
+
+def _stepped(value: Any, step: str) -> list[Any]:
+    """What one step of a LangGraph path leads to."""
+    if isinstance(value, list):
+        if step in ("*", "[*]"):
+            return value
+        return [value[int(step[1:-1])]] if step[0] == "[" else []
+    if not isinstance(value, dict):
+        return []
+    if step[0] != "{":
+        return list(value.values()) if step == "*" else [value.get(step)]
+    chosen = []
+    for name in step[1:-1].split(","):
+        inner: Any = value
+        for key in name.strip().split("."):
+            inner = inner.get(key) if isinstance(inner, dict) else None
+        chosen.append(inner)
+    return chosen
+
+
+def _haystack_text(keys: Sequence[str], values: Values, _: str) -> str:
+    """As Haystack's document embedders put a document, given `keys` as `meta_fields_to_embed`."""
+    meta = values.get("meta") or {}
+    return "\n".join([*(str(meta[key]) for key in keys if meta.get(key) is not None), values["content"] or ""])
 
 
 def _has_haystack_id(values: Values) -> bool:
@@ -108,6 +138,7 @@ LIBRARIES = {
         Attachment("", text=("content",), source="meta.source_id", order="meta.split_id", vector="embedding"),
         labels="meta",
         opaque=("blob_data",),
+        with_labels=_haystack_text,
         is_keyed_by_hash=_has_haystack_id,
     ),
     "langgraph": Library(
@@ -115,6 +146,7 @@ LIBRARIES = {
         Attachment("", text=("value",)),
         beside=("store_vectors", "embedding", "field_name"),
         recipes={"indexed fields": _langgraph_text},
+        slot_group=lambda slot: _langgraph_slot(slot)[0],
     ),
 }
 ANY_TABLE = Library({}, Attachment(""))

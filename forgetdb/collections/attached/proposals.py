@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from forgetdb.attachments import Attachment
 from forgetdb.collections.attached.cells import Cell, cells_of
 from forgetdb.collections.attached.libraries import ANY_TABLE, LIBRARIES, layout_of
+from forgetdb.data.attachments import Attachment
 from forgetdb.postgres.attached.catalog import Catalog, Relation
 from forgetdb.postgres.attached.table_rows import TableRows
 
@@ -87,5 +87,5 @@ def with_metadata(mapping: Attachment, relation: Relation) -> Attachment:
     numbers = (
         name for name in relation.of_kind("integer") if columns[name].type == "bigint" and not columns[name].is_foreign
     )
-    read = (*relation.of_kind("text", "json"), *numbers)
+    read = (*relation.of_kind("text", "json", "label"), *numbers)
     return replace(mapping, metadata=tuple(name for name in read if name not in (*mapped, mapping.order)))

@@ -8,13 +8,13 @@ from collections.abc import Mapping, Sequence
 from itertools import count
 from uuid import UUID
 
-from forgetdb.collections.actions import Action, Unlabel, left_of
+from forgetdb.collections.actions import Action, Unlabel, cuts_of
 from forgetdb.collections.attached.cells import Cell, lies_in, rewritten
 from forgetdb.collections.attached.row_text import RowText, hidden_source, placeholder
+from forgetdb.data.records import Ref
 from forgetdb.frozen.format1 import Digest
 from forgetdb.frozen.format2 import renewed_key, row_handle
-from forgetdb.records import Ref
-from forgetdb.text.splitting import after_cuts, open_tags, split
+from forgetdb.structure.remainder import remainder
 
 _ALGORITHMS = ("md5", "sha1", "sha256", "sha512")
 _HASH = re.compile(r"((?:md5|sha-?\d+)[:=-]|\\x|)([\w+/-]{22,128})(={0,2})", re.IGNORECASE)
@@ -36,34 +36,20 @@ def _rehashed(value: str, renamed: Mapping[str, str]) -> str:
     return new and found[1] + new + found[3]
 
 
-def _remainder(pieces: Sequence[str], left: Sequence[str]) -> str:
-    """What remains must split into the same sentences, by which open reviews know them. A blank line ensures it."""
-    kept = after_cuts(pieces, left)
-    before_cuts = [
-        text and text.rstrip() + "\n\n" if not following else text
-        for text, following in zip(kept, [*kept[1:], " "], strict=True)
-    ]
-    for attempt in (kept, before_cuts, [text and text.rstrip() + "\n\n" for text in kept]):
-        text = "".join(attempt).rstrip()
-        if [piece.strip() for piece in split(text)] == [piece.strip() for piece in kept if piece]:
-            break
-    return text and text + pieces[-1][len(pieces[-1].rstrip()) :]
-
-
 def new_values(row: RowText, actions: Sequence[Action]) -> dict[Cell, str | None]:
     """The cells that the actions change."""
     by_id: dict[Ref, Action] = {action.record.id: action for action in actions if not isinstance(action, Unlabel)}
     changed: dict[Cell, str | None] = {}
     numbers = count(1)
     for cell, role, records in row.by_cell:
-        if role != "fixed" and any(record.id in by_id for record in records):
-            pieces = row.pieces[cell.value]
-            left = [left_of(piece, by_id.get(record.id)) for piece, record in zip(pieces, records, strict=True)]
-            if any(left):
-                left = [text or open_tags(piece, cell.value) for piece, text in zip(pieces, left, strict=True)]
+        on = {place: by_id[record.id] for place, record in records.items() if record.id in by_id}
+        if role != "fixed" and on:
+            pieces = [piece.text for piece in row.pieces[cell.value]]
+            left = "".join(remainder(pieces, cuts_of(map(on.get, range(len(pieces)))))).rstrip()
+            left = left and left + cell.value[len(cell.value.rstrip()) :]
             # Keys must stay apart, or one value would take another's place.
             as_key = placeholder(f"{row.ref[-4:]}-{next(numbers)}")
-            changed[cell] = as_key if role == "key" else _or_null(row, cell, _remainder(pieces, left))
+            changed[cell] = as_key if role == "key" else _or_null(row, cell, left)
     for action in {(a.withdrawn, a.hidden): a for a in actions if isinstance(a, Unlabel)}.values():
         changed |= _relabelled(row, action)
     return changed
@@ -122,4 +108,4 @@ def edited(row: RowText, changed: Mapping[Cell, str | None], renamed: Mapping[st
             columns[cell.path[0]] = None
         return new
 
-    return rewritten(row.stored.document, change), list(columns)
+    return rewritten(row.stored.document, change, texts=row.fields.documents), list(columns)

@@ -4,11 +4,13 @@ import hashlib
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 from forgetdb.collections.attached.cells import Cell, cells_of, lies_in
 from forgetdb.collections.attached.fields import Fields
+from forgetdb.data.records import ERASED_LABEL, NO_SOURCE, PartRole, RowPart, TextRecord
 from forgetdb.frozen.format1 import Digest, label_terms, source_mark, value_terms
 from forgetdb.frozen.format2 import (
     NUMBER_DIGITS,
@@ -19,18 +21,27 @@ from forgetdb.frozen.format2 import (
     sentence_handle,
     table_handle,
 )
+from forgetdb.frozen.format3 import ERASED_TEXT, repeated_sentence
 from forgetdb.postgres.attached.table_rows import StoredRow
-from forgetdb.records import ERASED_LABEL, NO_SOURCE, PartRole, RowPart, TextRecord
+from forgetdb.structure.pieces import Piece, split, worded
 from forgetdb.text.sentences import is_label
-from forgetdb.text.splitting import split
 
 _ROLES: tuple[PartRole, ...] = ("fixed", "text", "prose", "field", "key")
 """The same words in several places of a row are one record, with the first of these roles that they have."""
+_ONE_WORD = re.compile(r"[\w.:/@+=%?&#-]*", re.ASCII)
 _PLAIN_KEY = re.compile(r"[a-z]+")
 _HIDDEN_SOURCE = re.compile(rf"(?:{re.escape(ERASED_LABEL)} |~)([0-9a-f]{{24}})")
-_PLACEHOLDER = re.compile(r"\(erased [0-9a-f-]+\)")
+_PLACEHOLDER = re.compile(rf"\(erased [0-9a-f-]+\)|{ERASED_TEXT.pattern}")
 _NO_SOURCE = ("", "None")
 """LlamaIndex writes the second for a node with no document."""
+
+
+class _Sentence(NamedTuple):
+    handle: str
+    place: int
+    text: str
+    before: str
+    after: str
 
 
 def hidden_source(mark: str, fields: Fields) -> str:
@@ -54,11 +65,11 @@ def row_ref(digest: Digest, table: str, key: str) -> str:
 
 
 class RowText:
-    def __init__(self, fields: Fields, stored: StoredRow, digest: Digest) -> None:
+    def __init__(self, fields: Fields, stored: StoredRow, digest: Digest, ref: str | None = None) -> None:
         self.fields, self.stored, self._digest = fields, stored, digest
-        self.ref = row_ref(digest, fields.label, stored.key)
+        self.ref = ref or row_ref(digest, fields.label, stored.key)
         self.version = hashlib.sha256(stored.document.encode()).hexdigest()[:24]
-        self.cells = cells_of(stored.document)
+        self.cells = cells_of(stored.document, fields.documents)
         self.owners = tuple(dict.fromkeys(self._owners()))
         values = {cell.path: cell.value for cell in self.cells if cell.kind != "key"}
         written = values.get(fields.source or (), NO_SOURCE)
@@ -83,9 +94,12 @@ class RowText:
         fields, path = self.fields, cell.path
         if not cell.value.strip() or path[0] not in fields.searched or _PLACEHOLDER.fullmatch(cell.value):
             return None
+        if path in fields.structure:
+            return None
         if cell.kind == "key":
             return None if _PLAIN_KEY.fullmatch(cell.value) else "key"
-        if path[0] in fields.key or path == fields.owner or fields.relation.columns[path[0]].is_generated:
+        column = fields.relation.columns[path[0]]
+        if path[0] in fields.key or path == fields.owner or column.is_generated or column.kind == "label":
             return "fixed"
         if path in fields.library.derived or (path == fields.source and self.source):
             return None
@@ -96,15 +110,23 @@ class RowText:
         return "prose" if len(self.pieces[cell.value]) > 1 else "field"
 
     @cached_property
-    def pieces(self) -> dict[str, list[str]]:
+    def pieces(self) -> dict[str, list[Piece]]:
         values = {cell.value for cell in self.cells}
-        return {
-            value: split(value) if " " in value or "<" in value or not value.isascii() else [value] for value in values
-        }
+        return {value: [Piece(value, False)] if _ONE_WORD.fullmatch(value) else split(value) for value in values}
+
+    def _sentences(self, value: str) -> Iterator[_Sentence]:
+        """The same words may stand twice in a text, once about someone else. Each time they are another record."""
+        pieces = self.pieces[value]
+        found = worded([piece.text for piece in pieces])
+        total, seen = Counter(pieces[place].text.strip() for place, _, _ in found), Counter[str]()
+        for place, before, after in found:
+            seen[text := pieces[place].text.strip()] += 1
+            name = text if total[text] == 1 else repeated_sentence(text, seen[text], total[text])
+            yield _Sentence(sentence_handle(self._digest, name), place, text, before, after)
 
     @cached_property
-    def by_cell(self) -> list[tuple[Cell, PartRole, list[TextRecord]]]:
-        """A record for each piece of each cell. Text comes first, in the order of the mapping's fields."""
+    def by_cell(self) -> list[tuple[Cell, PartRole, dict[int, TextRecord]]]:
+        """Each cell's records, by the places of their pieces. Text comes first, in the mapping's order."""
         place = {field: number for number, field in enumerate(self.fields.text)}
         cells = sorted(
             self.cells, key=lambda cell: next((n for f, n in place.items() if lies_in(cell.path, f)), len(place))
@@ -112,52 +134,69 @@ class RowText:
         read = [(cell, role) for cell in cells if (role := self.role_of(cell))]
         if not read and self.source:  # or nothing would stand for the row when its source is forgotten
             read = [(cell, "fixed") for cell in cells if cell.path == self.fields.source]
-        in_text = Counter(piece.strip() for cell, role in read if role == "text" for piece in self.pieces[cell.value])
+        sentences = {cell.value: list(self._sentences(cell.value)) for cell, _ in read}
+        in_text = Counter(each.handle for cell, role in read if role == "text" for each in sentences[cell.value])
         paths: dict[str, list[tuple[str, ...]]] = defaultdict(list)
         for cell, _ in read:
-            for piece in self.pieces[cell.value]:
-                paths[piece.strip()].append(cell.path)
-        records: dict[str, TextRecord] = {}
-        numbered = sorted(enumerate(read), key=lambda each: _ROLES.index(each[1][1]))
-        for number, (cell, role) in numbered:
-            for count, piece in enumerate(pieces := self.pieces[cell.value]):
-                if (text := piece.strip()) not in records:
-                    part = self._part._replace(
-                        role=role,
-                        number=(number, count),
-                        paths=tuple(paths[text]),
-                        is_whole_value=len(pieces) == 1,
-                        is_repeated=in_text[text] > 1,
-                    )
-                    records[text] = self._record(piece, part)
-        return [(cell, role, [records[piece.strip()] for piece in self.pieces[cell.value]]) for cell, role in read]
+            for each in sentences[cell.value]:
+                paths[each.handle].append(cell.path)
+        siblings, records = tuple(paths), dict[str, TextRecord]()
+        for number, (cell, role) in sorted(enumerate(read), key=lambda each: _ROLES.index(each[1][1])):
+            pieces = self.pieces[cell.value]
+            for each in (each for each in sentences[cell.value] if each.handle not in records):
+                part = self._part._replace(
+                    role=role,
+                    number=(number, each.place),
+                    paths=tuple(paths[each.handle]),
+                    is_whole_value=len(pieces) == 1,
+                    is_repeated=in_text[each.handle] > 1,
+                    is_frame=pieces[each.place].is_frame and len(sentences[cell.value]) > 1,
+                    siblings=siblings,
+                )
+                records[each.handle] = self._record(each, part)
+        return [(cell, role, {s.place: records[s.handle] for s in sentences[cell.value]}) for cell, role in read]
 
     @cached_property
     def _part(self) -> RowPart:
         shown = ", ".join(map(str, json.loads(self.stored.key, parse_float=str).values()))
         return RowPart(self.fields.label, shown, self.ref, self.stored.key, self.version, self.fields.is_profile)
 
-    def _is_a_label(self, piece: str, part: RowPart) -> bool:
+    def _is_a_label(self, text: str, part: RowPart) -> bool:
         """A short value inside JSON, such as a name or a role, is no sentence that the next one follows."""
         is_inside = all(len(path) > 1 and path not in self.fields.text for path in part.paths)
-        return is_inside and part.is_whole_value and is_label(piece.strip())
+        return is_inside and part.is_whole_value and is_label(text)
 
-    def _record(self, piece: str, part: RowPart) -> TextRecord:
+    def _record(self, sentence: _Sentence, part: RowPart) -> TextRecord:
         return TextRecord(
-            f"{self.ref}.{sentence_handle(self._digest, piece.strip())}",
-            piece.strip(),
+            f"{self.ref}.{sentence.handle}",
+            sentence.text,
             self._labels[0],
             owners=self.owners,
             erased_labels=self._labels[1],
             document=self.document,
-            after=piece[len(piece.rstrip()) :] or "\n",
-            is_details=part.role not in ("text", "prose") or self._is_a_label(piece, part),
+            before=sentence.before,
+            after=sentence.after,
+            is_details=part.role not in ("text", "prose") or self._is_a_label(sentence.text, part),
             part=part,
         )
 
     @cached_property
     def records(self) -> list[TextRecord]:
-        return list(dict.fromkeys(record for _, _, records in self.by_cell for record in records))
+        return list(dict.fromkeys(record for _, _, records in self.by_cell for record in records.values()))
+
+    def other_than(self, handles: Container[str]) -> list[TextRecord]:
+        """The records that can be cut, but for those with these handles."""
+        cuttable = (r for r in self.records if r.part and r.part.role not in ("fixed", "key"))
+        return [record for record in cuttable if record.id.partition(".")[2] not in handles]
+
+    @cached_property
+    def stand_ins(self) -> dict[str, TextRecord]:
+        """A record for each column that is searched and cannot be read, by which a hit in it is put to review."""
+        texts, part = {name: f"(the column {name})" for name in self.fields.probed}, self._part._replace(role="fixed")
+        return {
+            name: self._record(_Sentence(sentence_handle(self._digest, text), 0, text, "", "\n"), part)
+            for name, text in texts.items()
+        }
 
     @property
     def text(self) -> str:

@@ -7,9 +7,9 @@ from functools import cached_property
 from forgetdb.collections.attached.calibration import cosine
 from forgetdb.collections.attached.row_text import RowText, row_of
 from forgetdb.collections.attached.table_reader import TableReader
+from forgetdb.data.records import Record, TextRecord, Vectors
 from forgetdb.postgres.attached.table_vectors import Slots
-from forgetdb.records import Record, TextRecord, Vectors
-from forgetdb.thresholds import SAME_VECTOR
+from forgetdb.support.thresholds import SAME_VECTOR
 
 _RETRIEVED = 5
 _SEARCHED_EVERYWHERE = 5

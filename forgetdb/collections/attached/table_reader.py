@@ -1,32 +1,37 @@
 """Finds the rows of one attached table, and reads each of them once in a transaction."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from forgetdb.collections.attached.chunks import sentences_of
 from forgetdb.collections.attached.fields import Fields
 from forgetdb.collections.attached.row_text import RowText, hidden_source, row_ref
+from forgetdb.data.records import TextRecord
 from forgetdb.frozen.format1 import Digest, source_mark, source_term
 from forgetdb.frozen.format2 import owner_term
 from forgetdb.postgres.attached.table_rows import StoredRow
-from forgetdb.records import TextRecord
-from forgetdb.thresholds import MOST_CHUNKS
+from forgetdb.support.thresholds import MOST_CHUNKS
 
 
 class TableReader:
-    """`keys` holds the key of each row that has been seen, under the start of its records' ids."""
+    """`keys` holds the key of each row that has been seen, under the start of its records' ids.
 
-    def __init__(self, fields: Fields, digest: Digest, keys: dict[str, str]) -> None:
-        self.fields, self._digest, self._keys = fields, digest, keys
+    `moved` is the reverse, for the rows whose keys this operation has changed.
+    """
+
+    def __init__(
+        self, fields: Fields, digest: Digest, keys: dict[str, str], moved: Mapping[tuple[str, str], str]
+    ) -> None:
+        self.fields, self._digest, self._keys, self._moved = fields, digest, keys, moved
         self._rows: dict[str, RowText] = {}
         self._documents: dict[str, list[RowText]] = {}
         self._sentences: dict[str, list[TextRecord]] = {}
         self._sources_read: set[str] = set()
 
     def _read(self, stored: StoredRow) -> RowText:
-        return self._rows.get(row_ref(self._digest, self.fields.label, stored.key)) or RowText(
-            self.fields, stored, self._digest
-        )
+        label = self.fields.label
+        ref = self._moved.get((label, stored.key)) or row_ref(self._digest, label, stored.key)
+        return self._rows.get(ref) or RowText(self.fields, stored, self._digest, ref)
 
     def kept(self, stored: StoredRow | RowText) -> RowText:
         """The first reading stands, so that a plan sees one state of a row, which is checked when it is locked."""
@@ -61,6 +66,16 @@ class TableReader:
 
     def containing(self, needles: Sequence[Sequence[str]]) -> Iterator[RowText]:
         return map(self.kept, self.fields.rows.containing(needles))
+
+    def unreadable_with(self, texts: Sequence[str]) -> Iterator[TextRecord]:
+        for column in self.fields.probed:
+            yield from (self.kept(row).stand_ins[column] for row in self.fields.rows.holding(column, texts))
+
+    def just_written(self) -> list[str]:
+        """The ids of the rows that this transaction has written, and perhaps of a few that newer ones have."""
+        found = {row_ref(self._digest, self.fields.label, row.key): row.key for row in self.fields.rows.newest()}
+        self._keys.update(found)
+        return list(found)
 
     def _read_sources(self, records: Iterable[TextRecord]) -> None:
         labels = {label for record in records for label in self._labels_of(record)} - self._sources_read

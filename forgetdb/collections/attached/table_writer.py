@@ -1,24 +1,26 @@
 """Carries out an erasure's actions on one attached table."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from forgetdb.collections.actions import Action, Delete
-from forgetdb.collections.attached.calibration import recipe_for
+from forgetdb.collections.attached.calibration import has_size, recipe_for
 from forgetdb.collections.attached.cells import cells_of, lies_in
 from forgetdb.collections.attached.fields import Fields
 from forgetdb.collections.attached.row_edits import edited, new_hashes, new_values
 from forgetdb.collections.attached.row_text import RowText
-from forgetdb.errors import StalePlan, TableError
+from forgetdb.data.records import Vectors
 from forgetdb.frozen.format1 import Digest
 from forgetdb.models import Embedder
 from forgetdb.models.table_embedders import vectors_from
+from forgetdb.postgres.attached.catalog import CONTENTS
 from forgetdb.postgres.attached.table_rows import Rewording
 from forgetdb.postgres.attached.table_vectors import Slots, written
-from forgetdb.records import Vectors
+from forgetdb.postgres.attached.tally import Writes
+from forgetdb.support.errors import StalePlan, TableError
 
 _NO_TEXT = "(erased)"
 """Embedded for a row that has no text left, and must have a vector."""
@@ -31,10 +33,14 @@ class Edit:
     columns: list[str]
     vectors: dict[str, Vectors | None] = field(default_factory=dict)
     """Those that are made again, or dropped."""
+    reported_key: str | None = None
+    """What the database made of it, for a row that is known by its contents."""
 
     @property
     def key(self) -> str:
         """As it is after the edit."""
+        if self.reported_key:
+            return self.reported_key
         old, values = json.loads(self.row.stored.key), json.loads(self.document)
         is_renewed = not old.keys().isdisjoint(self.columns)
         return (
@@ -57,9 +63,11 @@ class TableWriter:
         actions: Mapping[RowText, Sequence[Action]],
         beside: Sequence[RowText],
         embedder: Embedder | None,
+        fits: Callable[[Vectors], bool],
         digest: Digest,
     ) -> None:
-        self._fields, self._embedder = fields, embedder
+        """`fits` says whether the embedder can make a vector in the place of a stored one."""
+        self._fields, self._embedder, self._fits = fields, embedder, fits
         self.deleted = [row for row in actions if deletes_row(actions[row])]
         changed = {row: new_values(row, own) for row, own in actions.items() if not deletes_row(own)}
         hashes = {row: new_hashes(row, cells, digest) for row, cells in changed.items()}
@@ -92,13 +100,10 @@ class TableWriter:
             recipe = recipe_for(fields, self._embedder, self.old_vectors)
         wanted: list[tuple[Edit, str, str]] = []
         for edit in self.edits:
-            for slot in self.old_vectors.get(edit.row.stored.key, ()):
-                old, new = (
-                    fields.embedded_text(each, slot, recipe) for each in (edit.row.stored.document, edit.document)
-                )
-                if old is not None and old == new:
-                    continue
-                if fields.vectors and fields.vectors.may_be_missing and not (new and self._embedder):
+            old_vectors = self.old_vectors.get(edit.row.stored.key, {})
+            for slot, new in _reworded(fields, edit, old_vectors, recipe).items():
+                can_be_made = new and self._embedder and self._fits(old_vectors[slot])
+                if fields.vectors and fields.vectors.may_be_missing and not can_be_made:
                     edit.vectors[slot] = None
                 else:
                     wanted.append((edit, slot, new or _texts(fields, edit.document) or _NO_TEXT))
@@ -109,20 +114,23 @@ class TableWriter:
         made = vectors_from(self._embedder, [text for _, _, text in wanted], fields.label)
         for (edit, slot, _), vector in zip(wanted, made, strict=True):
             before = self.old_vectors[edit.row.stored.key][slot]
+            if not has_size(before, len(vector)):
+                raise TableError(f"{fields.label} has vectors of another model in these rows; nothing was changed")
+            vector = np.pad(vector, (0, len(before) - len(vector)))
             was_unit = abs(np.linalg.norm(before) - 1) < 0.01
             edit.vectors[slot] = vector / np.linalg.norm(vector) if was_unit else vector
 
     def lock(self) -> None:
         rows = [*self.deleted, *(edit.row for edit in self.edits)]
         locked = self._fields.rows.by_keys((row.stored.key for row in rows), lock=True)
-        if len({row.key for row in locked}) < len(locked) or any(
-            None in json.loads(r.stored.key).values() for r in rows
-        ):
+        is_repeated = len({row.key for row in locked}) < len(locked) and CONTENTS not in self._fields.key
+        if is_repeated or any(None in json.loads(row.stored.key).values() for row in rows):
             raise TableError(f"the key of {self._fields.label} is null or repeated in some rows; nothing was changed")
         if {row[:2] for row in locked} != {row.stored[:2] for row in rows}:
             raise StalePlan(f"rows of {self._fields.label} changed while the plan was made; try again")
 
-    def write(self) -> None:
+    def write(self, done: Writes) -> None:
+        """Adds what it does to `done`."""
         fields = self._fields
         for edit in self.edits:
             document, columns, key = edit.document, edit.columns, edit.row.stored.key
@@ -132,12 +140,24 @@ class TableWriter:
                 columns = [*columns, fields.vector]
             everything = " ".join(cell.value for cell in cells_of(edit.document))
             rewording = Rewording(_texts(fields, edit.row.stored.document), _texts(fields, edit.document), everything)
-            fields.rows.update(key, document, columns, rewording)
+            keys = fields.rows.update(key, document, columns, rewording)
+            done.updated[fields.label] += len(keys)
+            edit.reported_key = keys[0] if keys and CONTENTS in fields.key else None
             for slot, new in edit.vectors.items():
                 if fields.vectors:
                     fields.vectors.put_beside(key, slot, new)
         if self.deleted:
-            fields.rows.delete([row.stored.key for row in self.deleted])
+            done.deleted[fields.label] += fields.rows.delete([row.stored.key for row in self.deleted])
+
+
+def _reworded(fields: Fields, edit: Edit, slots: Slots, recipe: str | None) -> dict[str, str | None]:
+    """The new text of each vector that may have been made from something that the edit changes."""
+    old, new = (
+        {slot: fields.embedded_text(document, slot, recipe) for slot in slots}
+        for document in (edit.row.stored.document, edit.document)
+    )
+    changed = {fields.library.slot_group(slot) for slot in slots if old[slot] is None or old[slot] != new[slot]}
+    return {slot: new[slot] for slot in slots if fields.library.slot_group(slot) in changed}
 
 
 def _texts(fields: Fields, document: str) -> str:

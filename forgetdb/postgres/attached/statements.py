@@ -9,7 +9,7 @@ import psycopg
 from psycopg import sql
 from sqlalchemy import Connection
 
-from forgetdb.errors import TableError
+from forgetdb.support.errors import TableBusy, TableError
 
 _STREAMED = 500
 _CAUSES = {
@@ -23,9 +23,9 @@ _CAUSES = {
     "42501": "the database role lacks a privilege that this needs",
     "42703": "a column is gone; attach the table again",
     "42P01": "the table is gone; detach it",
-    "55P03": "another session has locked the rows for too long",
     "P0": "a trigger refused the change",
 }
+_LOCKED = ("55P03", "40P01")
 
 
 class Statements:
@@ -43,6 +43,18 @@ class Statements:
         with psycopg.RawCursor(self._driver()) as cursor:
             cursor.execute(statement, parameters or None)
             return cursor.fetchall() if cursor.description else []
+
+    def change(self, statement: sql.Composed, *parameters: object) -> tuple[int, list[Any]]:
+        """Runs a write. Returns the number of rows that the database reports, and what the write returns."""
+        with psycopg.RawCursor(self._driver()) as cursor:
+            cursor.execute(statement, parameters or None)
+            return cursor.rowcount, cursor.fetchall() if cursor.description else []
+
+    @contextmanager
+    def savepoint(self) -> Iterator[None]:
+        """If the block fails, its writes, settings and locks are undone, and the transaction goes on."""
+        with self.connection.begin_nested():
+            yield
 
     def wait_for_models(self) -> None:
         """A model answers while the transaction is open, and the server must not take that for a hung client."""
@@ -75,6 +87,8 @@ def blaming(table: str) -> Iterator[None]:
         yield
     except psycopg.Error as error:
         state, said = error.sqlstate or "", error.diag
+        if state in _LOCKED:
+            raise TableBusy(f"{table}: another session has kept a lock for too long; nothing was changed") from None
         if not (cause := _CAUSES.get(state) or _CAUSES.get(state[:2])):
             raise
         names = " of ".join(filter(None, (said.constraint_name or said.column_name, said.table_name)))

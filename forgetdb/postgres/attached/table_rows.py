@@ -1,20 +1,17 @@
 """Reading and writing one attached table. A row travels as a JSON object of its columns, whatever their types."""
 
-import hashlib
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from psycopg import sql
 
-from forgetdb.errors import TableError
-from forgetdb.postgres.attached.catalog import Catalog, Relation
+from forgetdb.datamap.rows import FieldPath
+from forgetdb.postgres.attached.catalog import CONTENTS, Catalog, Relation
+from forgetdb.postgres.attached.locks import BRIEF_WAITS
 from forgetdb.postgres.attached.statements import blaming, composed, listed
+from forgetdb.support.errors import TableError
 
-FieldPath = tuple[str, ...]
-"""A column, and then the keys into its JSON."""
-
-INDEX_PREFIX = "forgetdb_search_"
-_LOCK_WAIT = "30s"
 _QUERY = """SELECT string_agg('(' || every || ')', ' | ') || ' | ' || quote_literal('?'), count(every) < count(*) FROM (
     SELECT (SELECT string_agg(quote_literal(left(word, 40)), ' & ') FROM unnest(forgetdb.words(given)) word) every
     FROM unnest($1::text[]) given) queries"""
@@ -27,6 +24,11 @@ _LEXEMES = """coalesce(
     ts_delete(t.{0}, ARRAY(SELECT unnest(tsvector_to_array(t.{0})) EXCEPT
                            SELECT unnest(tsvector_to_array(to_tsvector(c.oid::regconfig, $5::text)))
                            FROM pg_ts_config c)))"""
+# JSON has a cast from hstore, and none back.
+_AS_HSTORE = r"""(
+    SELECT coalesce(string_agg(concat('"', regexp_replace(key, '["\\]', '\\\&', 'g'), '"=>',
+        coalesce('"' || regexp_replace(value, '["\\]', '\\\&', 'g') || '"', 'NULL')), ','), '')
+    FROM json_each_text(n.{0}))::{1}"""
 
 
 class StoredRow(NamedTuple):
@@ -58,51 +60,43 @@ class TableRows:
         opaque: Sequence[str],
     ) -> None:
         self.catalog, self.relation, self.key = catalog, relation, key
-        self.matching = self._matching(key)
-        """Joins the table, as `t`, to the keys in $1."""
-        self._where = listed([sql.SQL("true"), *(self._equal(path, value) for path, value in where.items())], " AND ")
+        self.where = listed([sql.SQL("true"), *(self._equal(path, value) for path, value in where.items())], " AND ")
+        self.matching = composed("{} AND {}", self.where, self._has_key(key))
+        """Chooses, of the table as `t`, the covered rows with the keys in $1. Another tenant may have the same keys."""
         filled = listed([sql.SQL("NULL"), *(sql.Identifier("t", name) for name in opaque)])
         self._select = composed(
             "SELECT {}, {}, t.ctid::text, num_nonnulls({}) > 0", self.as_json(key), self.as_json(read), filled
         )
         pieces = (composed("coalesce(forgetdb.as_text({}), '')", sql.Identifier(name)) for name in sorted(searched))
-        self._searched = listed(pieces, " || ' ' || ")
-        named = hashlib.sha256(repr((relation.label, sorted(searched))).encode())
-        self.index_name = INDEX_PREFIX + named.hexdigest()[:16]
+        self.searched, self.searched_text = sorted(searched), listed(pieces, " || ' ' || ")
 
     def as_json(self, columns: Iterable[str]) -> sql.Composed:
         """Of a column of bytes, only what is short enough to be a hash."""
-        short = "CASE WHEN octet_length(t.{0}) <= 64 THEN t.{0} END AS {0}"
-        is_long = {name: self.relation.columns[name].kind == "binary" and name not in self.key for name in columns}
-        fields = listed(composed(short if is_long[name] else "t.{0}", sql.Identifier(name)) for name in is_long)
+        short = "CASE WHEN octet_length({0}) <= 64 THEN {0} END AS {1}"
+        is_long = {name: self.relation.columns[name].base == "bytea" and name not in self.key for name in columns}
+        fields = listed(
+            composed(short if is_long[name] else "{0} AS {1}", self.relation.sql_of(name), sql.Identifier(name))
+            for name in is_long
+        )
         return composed("(SELECT to_json(r.*) FROM (SELECT {}) r)::text", fields)
 
     def _declared(self, columns: Iterable[str]) -> sql.Composed:
         return listed(self.relation.columns[name].declared for name in columns)
 
-    def _matching(self, key: Sequence[str]) -> sql.Composed:
+    def _has_key(self, key: Sequence[str]) -> sql.Composed:
         return composed(
             "({}) IN (SELECT * FROM json_to_recordset($1::json) AS k ({}))",
-            listed(sql.Identifier("t", name) for name in key),
+            listed(map(self.relation.sql_of, key)),
             self._declared(key),
         )
 
-    def _field(self, path: FieldPath) -> sql.Composed:
-        column = sql.Identifier("t", path[0])
-        if len(path) == 1:
-            return composed("{}::text", column)
-        is_json = self.relation.columns[path[0]].type in ("json", "jsonb")
-        value = column if is_json else composed("to_json({})", column)
-        return composed("({} #>> {}::text[])", value, sql.Literal(list(path[1:])))
-
     def _equal(self, path: FieldPath, value: str) -> sql.Composed:
         """A column is compared as its own type, which its index may serve."""
-        return composed(
-            "{} = {}", sql.Identifier("t", *path) if len(path) == 1 else self._field(path), sql.Literal(value)
-        )
+        field = sql.Identifier("t", *path) if len(path) == 1 else field_text(self.relation, path)
+        return composed("{} = {}", field, sql.Literal(value))
 
     def select(self, fields: sql.Composable, condition: sql.Composable, tail: str = "") -> sql.Composed:
-        statement = composed("{} FROM {} t WHERE {} AND {} ", fields, self.relation.identifier, self._where, condition)
+        statement = composed("{} FROM {} t WHERE {} AND {} ", fields, self.relation.identifier, self.where, condition)
         return statement + sql.SQL(tail)
 
     def ask(self, statement: str | sql.Composed, *parameters: object) -> list[Any]:
@@ -125,8 +119,12 @@ class TableRows:
     def sample(self, most: int, condition: sql.Composable | None = None) -> list[StoredRow]:
         return self.fetched(condition or sql.SQL("true"), "LIMIT $1", most)
 
+    def newest(self) -> list[StoredRow]:
+        """The rows whose last writer is this transaction, or began after it."""
+        return self.fetched(sql.SQL("age(t.xmin) <= age(pg_current_xact_id()::xid)"), "")
+
     def has_any(self, path: FieldPath) -> bool:
-        return bool(self.sample(1, composed("{} IS NOT NULL", self._field(path))))
+        return bool(self.sample(1, composed("{} IS NOT NULL", field_text(self.relation, path))))
 
     def count(self, most: int) -> int:
         some = self.select(sql.SQL("SELECT"), sql.SQL("true"), "LIMIT $1")
@@ -134,9 +132,7 @@ class TableRows:
 
     def by_keys(self, keys: Iterable[str], *, lock: bool = False) -> list[StoredRow]:
         if lock:
-            self.ask(
-                "SELECT set_config('lock_timeout', $1, true) WHERE current_setting('lock_timeout') = '0'", _LOCK_WAIT
-            )
+            self.ask(BRIEF_WAITS)
         return self.fetched(self.matching, "FOR UPDATE OF t" * lock, as_array(keys))
 
     def _has_words(self, texts: Sequence[str]) -> tuple[sql.Composable, str]:
@@ -144,81 +140,111 @@ class TableRows:
         query, is_wordless = self.ask(_QUERY, list(texts))[0]
         if is_wordless:
             return sql.SQL("length($1::text) = 0"), ""
-        return composed("forgetdb.row_words({}) @@ $1::tsquery", self._searched), query
+        return composed("forgetdb.row_words({}) @@ $1::tsquery", self.searched_text), query
 
     def with_words(self, texts: Sequence[str]) -> Iterator[StoredRow]:
         """The rows that have every word of one of the texts, and perhaps more."""
         return map(_stored, self._streamed(self._select, *self._has_words(texts)))
 
+    def count_with_words(self, texts: Sequence[str], most: int) -> int:
+        condition, query = self._has_words(texts)
+        some = self.select(sql.SQL("SELECT"), condition, "LIMIT $2")
+        return int(self.ask(composed("SELECT count(*) FROM ({}) few", some), query, most)[0][0])
+
     def containing(self, needles: Sequence[Sequence[str]]) -> Iterator[StoredRow]:
         pieces = [(piece, number) for number, needle in enumerate(needles) for piece in needle]
         patterns = self.ask(_PATTERNS, [piece for piece, _ in pieces], [number for _, number in pieces])
-        condition = composed("forgetdb.row_letters({}) LIKE ANY($1::text[])", self._searched)
+        condition = composed("forgetdb.row_letters({}) LIKE ANY($1::text[])", self.searched_text)
         return map(_stored, self._streamed(self._select, condition, [p for (p,) in patterns if p.strip("%")]))
 
     def of_sources(self, path: FieldPath, labels: Sequence[str], most: int) -> list[StoredRow]:
         """All the rows of each source that has no more than `most`."""
         words, query = self._has_words(labels)
-        field = self._field(path)
+        field = field_text(self.relation, path)
         counted = composed("{}, count(*) OVER (PARTITION BY {})", self._select, field)
         found = self.select(counted, composed("{} = ANY($2::text[]) AND {}", field, words))
         statement = composed("SELECT * FROM ({}) found (key, document, place, opaque, size) WHERE size <= $3", found)
         return list(map(_stored, self.ask(statement, query, list(labels), most)))
 
-    def delete(self, keys: Sequence[str]) -> None:
-        self.ask(composed("DELETE FROM {} t WHERE {}", self.relation.identifier, self.matching), as_array(keys))
+    def holding(self, column: str, texts: Sequence[str]) -> list[StoredRow]:
+        """The rows in which a column of bytes has one of the texts in UTF-8, or a `tsvector` has all its words."""
+        if self.relation.columns[column].kind == "binary":
+            # Letter case is folded for ASCII alone, so the other letters are tried in both.
+            found = """EXISTS (SELECT FROM unnest($1::text[]) given, unnest(ARRAY[]::bytea[] || t.{0}) bytes
+                WHERE strpos(lower(encode(bytes, 'escape') COLLATE "C"),
+                             lower(encode(convert_to(given, 'UTF8'), 'escape') COLLATE "C")) > 0)"""
+            spellings = {spelling for text in texts for spelling in (text, text.lower(), text.upper())}
+            return self.fetched(composed(found, sql.Identifier(column)), "", sorted(spellings))
+        # Words that the row's own text has are judged there, and leave the tsvector when it is made again.
+        found = """t.{0} @@ ANY(ARRAY(
+            SELECT DISTINCT plainto_tsquery(c.oid::regconfig, given) FROM unnest($2::text[]) given, pg_ts_config c
+            WHERE numnode(plainto_tsquery(c.oid::regconfig, given)) = numnode(plainto_tsquery('simple', given))
+        )) AND NOT {1}"""
+        words, query = self._has_words(texts)
+        return self.fetched(composed(found, sql.Identifier(column), words), "", query, list(texts))
 
-    def update(self, key: str, document: str, columns: Sequence[str], rewording: Rewording) -> None:
-        """Takes these columns from the document."""
-        assignments = [composed("{0} = n.{0}", sql.Identifier(name)) for name in columns]
+    def change(self, statement: sql.Composed, *parameters: object, expected: int) -> list[Any]:
+        with blaming(self.relation.label):
+            reported, returned = self.catalog.change(statement, *parameters)
+        refuse_other_count(self.relation.label, reported, expected)
+        return returned
+
+    def _expected(self, keys: Sequence[str]) -> int:
+        """An earlier write's cascade may have taken some of the rows. A table with no key may have one twice."""
+        present = len(self.by_keys(keys))
+        return present if CONTENTS in self.key else min(present, len(keys))
+
+    def delete(self, keys: Sequence[str]) -> int:
+        statement = composed("DELETE FROM {} t WHERE {}", self.relation.identifier, self.matching)
+        self.change(statement, as_array(keys), expected=(expected := self._expected(keys)))
+        return expected
+
+    def update(self, key: str, document: str, columns: Sequence[str], rewording: Rewording) -> list[str]:
+        """Takes these columns from the document. Returns the new key of each row that it has changed."""
+        assignments, declared = [], []
+        for column in (self.relation.columns[name] for name in columns):
+            name, is_hstore = sql.Identifier(column.name), column.base == "hstore"
+            assignments.append(composed("{0} = " + (_AS_HSTORE if is_hstore else "n.{0}"), name, sql.SQL(column.type)))
+            declared.append(composed("{} json", name) if is_hstore else column.declared)
         derived = self.relation.of_kind("tsvector")
         assignments += [composed("{0} = " + _LEXEMES, sql.Identifier(name)) for name in derived]
         statement = composed(
             "UPDATE {} t SET {} FROM json_to_record($2::json) AS n ({}) WHERE {}",
-            *(self.relation.identifier, listed(assignments), self._declared(columns), self.matching),
+            *(self.relation.identifier, listed(assignments), listed(declared), self.matching),
         )
-        self.ask(statement, as_array([key]), document, *(rewording if derived else ()))
+        parameters = as_array([key]), document, *(rewording if derived else ())
+        if CONTENTS not in self.key:
+            return self.change(statement, *parameters, expected=1) or [key]
+        statement += sql.SQL(" RETURNING ") + self.as_json(self.key)
+        return [new for (new,) in self.change(statement, *parameters, expected=self._expected([key]))]
 
     def check_constraints(self) -> None:
         """A deferred one would fail at the commit, where nothing says which table it was."""
         self.ask("SET CONSTRAINTS ALL IMMEDIATE")
 
-    def is_indexed(self) -> bool:
-        query = "SELECT 1 FROM pg_index JOIN pg_class i ON i.oid = indexrelid WHERE indrelid = $1 AND relname = $2"
-        return bool(self.ask(f"{query} AND indisvalid", self.relation.oid, self.index_name))
 
-    def build_index(self) -> None:
-        """Needs a connection that commits each statement. Postgres cannot index a partitioned table concurrently."""
-        if self.is_indexed():
-            return
-        parts = [composed("forgetdb.row_words({})", self._searched)]
-        if schema := self._trigram_schema():
-            parts.append(composed("forgetdb.row_letters({}) {}.gin_trgm_ops", self._searched, sql.Identifier(schema)))
-        index = sql.Identifier(self.relation.schema, self.index_name)
-        self.ask(composed("DROP INDEX IF EXISTS {}", index))
-        manner = sql.SQL("CONCURRENTLY" * (self.relation.kind != "p"))
-        names = sql.Identifier(self.index_name), self.relation.identifier
-        self.ask(composed("CREATE INDEX {} {} ON {} USING gin ({})", manner, *names, listed(parts)))
-        for number in range(1, len(parts) + 1):
-            self.ask(composed("ALTER INDEX {} ALTER COLUMN {} SET STATISTICS 0", index, sql.Literal(number)))
-
-    def _trigram_schema(self) -> str | None:
-        query = "SELECT nspname FROM pg_extension JOIN pg_namespace n ON n.oid = extnamespace WHERE extname = 'pg_trgm'"
-        try:
-            if not self.ask(query) and self.ask("SELECT 1 FROM pg_available_extensions WHERE name = 'pg_trgm'"):
-                self.ask("CREATE EXTENSION pg_trgm SCHEMA public")
-        except TableError:
-            return None
-        return next((name for (name,) in self.ask(query)), None)
+def field_text(relation: Relation, path: FieldPath, alias: str = "t") -> sql.Composed:
+    """A field of the table under that alias, as text. A number after a column of text picks a part between dots."""
+    column, described = sql.Identifier(*filter(None, (alias, path[0]))), relation.columns[path[0]]
+    if len(path) == 1:
+        return composed("{}::text", column)
+    if described.kind == "text" and path[1].isdecimal():
+        return composed("split_part({}, '.', {})", column, sql.Literal(int(path[1]) + 1))
+    if described.kind == "text":
+        # Text that is not JSON cannot be cast, so the value is picked by its key alone.
+        pattern = f'"{re.escape(path[-1])}"\\s*:\\s*"?([^",}}]+)'
+        return composed("substring({} FROM {})", column, sql.Literal(pattern))
+    value = column if described.base in ("json", "jsonb") else composed("to_json({})", column)
+    return composed("({} #>> {}::text[])", value, sql.Literal(list(path[1:])))
 
 
-def drop_indexes(catalog: Catalog, relation: Relation) -> None:
-    query = """SELECT relname FROM pg_index JOIN pg_class i ON i.oid = indexrelid
-               WHERE indrelid = $1 AND starts_with(relname, $2) AND pg_has_role(relowner, 'USAGE')"""
-    with blaming(relation.label):
-        for (name,) in catalog.ask(query, relation.oid, INDEX_PREFIX):
-            catalog.ask("SET LOCAL lock_timeout = '2s'")
-            catalog.ask(composed("DROP INDEX {}", sql.Identifier(relation.schema, name)))
+def refuse_other_count(table: str, reported: int, expected: int) -> None:
+    """Every write to an application's table is checked here. The error rolls the transaction back."""
+    if reported != expected:
+        raise TableError(
+            f"{table}: the database reports {reported:,} rows changed where {expected:,} should be, "
+            "as when a key is not unique or a trigger skips a row; nothing was changed"
+        )
 
 
 def as_array(keys: Iterable[str]) -> str:

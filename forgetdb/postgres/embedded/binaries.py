@@ -12,9 +12,9 @@ from typing import Any, TypeVar
 
 import platformdirs
 
-from forgetdb.errors import StoreUnavailable
 from forgetdb.postgres import versions
 from forgetdb.postgres.embedded.watchdog import turn
+from forgetdb.support.errors import StoreUnavailable
 
 # A data directory opens only under the major version that made it.
 MAJOR = 18

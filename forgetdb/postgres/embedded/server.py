@@ -8,7 +8,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -16,9 +16,9 @@ from typing import Any, BinaryIO
 from psycopg import pq
 from psycopg.conninfo import make_conninfo
 
-from forgetdb.errors import StoreUnavailable
 from forgetdb.postgres.embedded import binaries, unprivileged, watchdog
 from forgetdb.postgres.embedded.watchdog import identity, open_lock, try_lock, turn
+from forgetdb.support.errors import StoreUnavailable
 
 _START_SECONDS = 300
 _PORT = 5432
@@ -102,6 +102,12 @@ class EmbeddedServer:
             self._hold = open_lock(self._home / "clients.lock")
             fcntl.flock(self._hold, fcntl.LOCK_SH)
             self._held = identity(os.fstat(self._hold.fileno()))
+
+    def remove_files(self, paths: Iterable[str]) -> None:
+        """Each path is relative to the data directory."""
+        with _file_errors():
+            for path in paths:
+                (self._data / path).unlink(missing_ok=True)
 
     def is_replaced(self) -> bool:
         """Whether the target no longer leads to the store that this holds."""

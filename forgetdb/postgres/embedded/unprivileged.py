@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from forgetdb.errors import StoreUnavailable
+from forgetdb.support.errors import StoreUnavailable
 
 # initdb needs a user that has a name, and this is the one that every system has.
 _NOBODY = 65534

@@ -1,0 +1,1 @@
+"""The data map on the schemas that real applications make."""

@@ -1,0 +1,1 @@
+"""Finding what has come back, and erasing it again."""

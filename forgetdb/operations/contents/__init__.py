@@ -1,0 +1,1 @@
+"""Writing and reading facts, documents, aliases and entities."""

@@ -1,0 +1,1 @@
+"""Planning, forgetting, reviewing, holding and allowing."""

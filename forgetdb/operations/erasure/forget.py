@@ -1,0 +1,202 @@
+"""Forgetting: resolve the name, plan the closure, ask the FULL probes, erase, replay, record."""
+
+import warnings
+from collections import Counter
+from functools import partial
+from typing import NamedTuple
+
+from forgetdb import audit
+from forgetdb.audit.plain_text import PlainText
+from forgetdb.audit.receipt import Receipt
+from forgetdb.data.records import Origin
+from forgetdb.data.status import Status
+from forgetdb.identity.requests import Request
+from forgetdb.ledger import recorder
+from forgetdb.ledger.history import History
+from forgetdb.ledger.origins import fit_for_the_ledger, gives_away
+from forgetdb.ledger.receipt_book import requests_of
+from forgetdb.operations.erasure.plan import Planned, ReviewPolicy, Spared, decide, embed_if_needed, make_plan, marks_on
+from forgetdb.operations.erasure.steps import (
+    as_held,
+    as_rows,
+    conclude,
+    erase,
+    holding,
+    of_requests,
+    refuse_held_cascades,
+    set_aside,
+)
+from forgetdb.operations.session import Contents, Session
+from forgetdb.planning.plans import Plan
+from forgetdb.postgres.attached.locks import until_unlocked
+from forgetdb.support.english import first_few
+from forgetdb.support.errors import LargeErasure, UnattachedTables
+from forgetdb.support.thresholds import LARGE_COUNT, LARGE_SHARE
+
+
+class Order(NamedTuple):
+    """What the caller of `forget` asks for."""
+
+    request: Request
+    edited: Plan | None
+    review: ReviewPolicy
+    origin: Origin
+    force: bool
+    confirm_name: bool
+
+
+class Decided(NamedTuple):
+    """A plan with the caller's decisions in it."""
+
+    planned: Planned
+    spared: Spared
+    case: audit.Case
+    origin: Origin
+    found_anything: bool
+
+
+def forget(session: Session, order: Order) -> Receipt:
+    session.database.confirm()
+    embed_if_needed(session, order.request)
+    model_answers = _ask_the_model(session, order)
+    return until_unlocked(lambda: _forget(session, order, model_answers))
+
+
+def _forget(session: Session, order: Order, model_answers: audit.Baseline | None) -> Receipt:
+    with session.write() as (contents, history):
+        decided = _resolve_and_plan(session, contents, history, order)
+        baseline = audit.ask_full_of_the_store(contents.graph, contents.collections, decided.case, model_answers)
+        _note_the_plan(baseline.audit, history, decided, order)
+        receipt_id, requests = _record(contents, history, decided)
+        _keep_what_is_held(contents, history, decided.planned, receipt_id, baseline.audit)
+        plan = decided.planned.plan
+        is_held = partial(holding(contents, history).on, target=marks_on(decided.planned.target))
+        erase(contents, is_held, decided.case.rulings, plan.aliases, plan.registrations)
+        audit.check_retention(contents.graph, contents.collections, baseline)
+    receipt = of_requests(conclude(session, receipt_id, baseline, contents, found=decided.found_anything), requests)
+    receipt.suggestions, receipt.rows = plan.suggestions, plan.rows
+    _warn_of_unattached_tables(receipt, decided.planned)
+    return receipt
+
+
+def _ask_the_model(session: Session, order: Order) -> audit.Baseline | None:
+    """Asks the FULL questions before the write lock is taken, so that no writer waits for a model."""
+    if not session.reader:
+        return None
+    with session.consult() as (contents, history):
+        case = _resolve_and_plan(session, contents, history, order).case
+        return audit.ask_full(contents.graph, contents.collections, case)
+
+
+def _resolve_and_plan(session: Session, contents: Contents, history: History, order: Order) -> Decided:
+    planned = target, plan, earlier = make_plan(contents, history, order.request)
+    origin = fit_for_the_ledger(order.origin, planned.secrets, history)
+    confirms_a_find = (
+        order.confirm_name and planned.was_left_unconfirmed and any(e.receipt.deleted_ids for e in earlier)
+    )
+    found_anything = not plan.is_empty or confirms_a_find
+    spared = decide(contents, history, planned, order.edited, order.review)
+    if not order.force:
+        _refuse_if_large(contents, plan)
+    asking = session.retrieval, session.reader
+    case = audit.Case(
+        order.request.scope, plan.rulings(), *asking, spared.records, target, plan.known.telling, plan.traced
+    )
+    return Decided(planned, spared, case, origin, found_anything)
+
+
+def _note_the_plan(findings: audit.Audit, history: History, decided: Decided, order: Order) -> None:
+    """Tells the audit what the plan and the earlier forgets already show."""
+    planned = _, plan, earlier = decided.planned
+    findings.inherit(erasure.receipt.audit for erasure in earlier)
+    findings.note_shared_words(len(plan.shared_words))
+    findings.notes += plan.warnings
+    findings.scope, findings.effects = plan.scope, plan.effects
+    findings.gaps += plan.scope.uncovered
+    if plan.request.scope == "fact" and plan.mapped_tables:
+        findings.gaps.append(
+            f"a fact is not erased from the columns of {first_few(plan.mapped_tables)}; forget the person"
+        )
+    if (plan.needs_confirming or planned.was_left_unconfirmed) and not order.confirm_name:
+        findings.doubt_the_name()
+    if reference := decided.origin.reference:
+        own = set(history.of_names([*planned.target.subjects, order.request.entity or ""], lifted=True))
+        under_it = {e for e in history.in_force() if reference in e.receipt.requests and e.marks.asked}
+        if order.request.entity and under_it and own.isdisjoint(under_it):
+            findings.notes.append(
+                "warning: this reference was already used for someone else, and the two are now one request; "
+                "to withdraw one of them alone, give `withdraw` the entity (--entity) or its receipt's id"
+            )
+
+
+def _record(contents: Contents, history: History, decided: Decided) -> tuple[str, list[str]]:
+    """Writes the erasure into the ledger. Returns its receipt's id, and the requests that it belongs to."""
+    (target, plan, earlier), origin = decided.planned, decided.origin
+    # A repeat that gives no reference goes on with the latest request for its target.
+    requests = [origin.reference] if origin.reference else requests_of(e.receipt for e in earlier[-1:])
+    holds = history.holds.values() if plan.request.entity else ()
+    receipt_id = recorder.record_erasure(
+        contents.entries,
+        history.hasher,
+        contents.graph,
+        target,
+        plan,
+        decided.spared.records,
+        [erasure.receipt.id for erasure in earlier],
+        decided.spared.aliases,
+        requests=requests,
+        by=origin.by,
+        naming_holds=[hold.id for hold in holds if gives_away(hold.reason, plan.known.certain)],
+    )
+    return receipt_id, requests
+
+
+def _keep_what_is_held(
+    contents: Contents, history: History, planned: Planned, receipt_id: str, findings: audit.Audit
+) -> None:
+    if not history.holds:
+        return
+    (target, plan, earlier), hasher = planned, history.hasher
+    holds, held, reading = holding(contents, history), contents.transaction.held, PlainText(plan.known.telling)
+    refuse_held_cascades(plan.effects, holds, marks_on(target))
+    # What is held for another forget, and names this one's target, keeps this one waiting too.
+    naming = [
+        each._replace(receipts=(receipt_id,))
+        for each in (held.containing(reading.needles()) if plan.request.scope == "entity" else ())
+        if any(map(reading.sign, (*(text for _, text in each.record.fields), *each.record.owners)))
+    ]
+    declared = as_rows(plan.aliases, plan.registrations) if holds.on_all_of(marks_on(target)) else ()
+    held.put([*naming, *(as_held(hasher, row, [receipt_id]) for row in declared)])
+    set_aside(contents, hasher, plan.rulings(), [receipt_id])
+    findings.note_held(held.of_receipts([receipt_id, *(erasure.receipt.id for erasure in earlier)]))
+
+
+def _warn_of_unattached_tables(receipt: Receipt, planned: Planned) -> None:
+    if receipt.status is Status.NOT_FOUND and not planned.earlier and (tables := planned.plan.scope.unattached):
+        message = f"nothing was found, but these tables are not attached, and were not read: {first_few(tables)}"
+        warnings.warn(f"{message}; see `discover`", UnattachedTables, stacklevel=7)
+
+
+def _refuse_if_large(contents: Contents, plan: Plan) -> None:
+    transaction, deleted = contents.transaction, len(plan.delete) + len(plan.held)
+    cut = [excerpt for excerpt in plan.excerpts if excerpt.decision == "delete"]
+    documents = len({excerpt.document for excerpt in cut if not excerpt.part})
+    rows = Counter(table for table, _ in {(excerpt.table, excerpt.key) for excerpt in cut if excerpt.part})
+    tables = {reader.fields.label: reader.fields.rows for reader in contents.attached.opened()}
+    tables |= {t.label: t.rows.rows for t in contents.mapped.layout.people} if contents.mapped.layout else {}
+    # One person may well own most of a table. They cannot be most of the people.
+    owned = Counter(e.table for e in cut if e.is_row and not getattr(contents.mapped.table_of(e), "is_person", False))
+    large = {str(table): count for table, count in (rows - owned).items() if count >= LARGE_COUNT}
+    emptied = (t for t, n in large.items() if t in tables and n > tables[t].count(int(n / LARGE_SHARE)) * LARGE_SHARE)
+    if (
+        deleted >= LARGE_COUNT
+        and deleted > (stored := transaction.rows.count(int(deleted / LARGE_SHARE))) * LARGE_SHARE
+    ):
+        what = f"delete {deleted:,} of the namespace's {stored:,} triplets"
+    elif documents >= LARGE_COUNT and documents > (stored := transaction.passages.count_documents()) * LARGE_SHARE:
+        what = f"cut {documents:,} of the namespace's {stored:,} documents"
+    elif table := next(emptied, None):
+        what = f"delete or cut {rows[table]:,} rows of {table}, which is most of them"
+    else:
+        return
+    raise LargeErasure(f"this would {what}; check the plan, then pass force=True (--force)")

@@ -1,0 +1,1 @@
+"""A request's status and its certificate."""

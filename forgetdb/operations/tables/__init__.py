@@ -1,0 +1,1 @@
+"""Attaching an application's tables, and mapping its database."""

@@ -1,0 +1,1 @@
+"""Backups, indexes, scrubs and the store at a glance."""

@@ -1,0 +1,1 @@
+"""The rules that know of an application's rows."""

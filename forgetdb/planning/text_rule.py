@@ -1,0 +1,234 @@
+"""Judges one unbroken text: first its blocks, and then the sentences in the blocks that are not the person's."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from itertools import groupby
+from typing import NamedTuple
+
+from forgetdb.data.reasons import Reason
+from forgetdb.data.records import Record, TextRecord
+from forgetdb.frozen.format1 import Digest
+from forgetdb.identity import following
+from forgetdb.identity.claims import Whose, by_short_name, spellings_of, whose
+from forgetdb.identity.following import Named
+from forgetdb.planning.block_rule import belongings
+from forgetdb.planning.entity_rule import judge_mentions
+from forgetdb.planning.rulings import Ruling
+from forgetdb.structure.blocks import Block, Claim
+from forgetdb.structure.outline import Outline, Unit
+from forgetdb.support.thresholds import PRONOUN_REACH
+from forgetdb.text import persons
+from forgetdb.text.mentions import Matcher, Mention
+from forgetdb.text.readings import Certainty
+from forgetdb.text.sentences import ends_a_sentence, listed_people
+
+_BY_NAME_ALONE = (Reason.PARTIAL_NAME, Reason.OTHER_NAME)
+_FURNITURE_LINES = 5
+"""A page's footer and the next one's header."""
+
+
+class Subject(NamedTuple):
+    """What following the target through a text needs to know of it."""
+
+    short_names: Matcher
+    is_person: bool
+    may_be_person: bool
+    mentions_in: Callable[[TextRecord], Sequence[Mention]]
+
+
+class Followed(NamedTuple):
+    rulings: dict[TextRecord, Ruling]
+    mentions: dict[TextRecord, list[Mention]]
+    """The parts of the name, as this document shows them."""
+
+
+def follow_text(
+    sentences: Sequence[TextRecord], found: Mapping[Record, Sequence[Mention]], subject: Subject, digest: Digest
+) -> Followed:
+    judge = _Judge(Outline(sentences), found, subject)
+    rulings = judge.rulings(digest)
+    followed = Followed({}, {})
+    for whole, group in groupby(enumerate(judge.outline.units), key=lambda pair: pair[1].whole):
+        own = dict(group)
+        if ruling := _of_the_whole([(unit, rulings.get(place)) for place, unit in own.items()]):
+            followed.rulings[whole] = ruling
+        if any(place in judge.mentions for place in own):
+            followed.mentions[whole] = [
+                _moved(m, unit.offset, whole.text) for place, unit in own.items() for m in judge.mentions.get(place, ())
+            ]
+    return followed
+
+
+def _moved(mention: Mention, by: int, text: str) -> Mention:
+    return mention._replace(text=text, start=mention.start + by, end=mention.end + by)
+
+
+def _of_the_whole(parts: Sequence[tuple[Unit, Ruling | None]]) -> Ruling | None:
+    """A record that spans several blocks loses only its parts in the person's."""
+    ruled = [(unit, ruling) for unit, ruling in parts if ruling]
+    if len(parts) == 1 or not ruled:
+        return parts[0][1]
+    order = {"review": 0, "delete": 1, "keep": 2}
+    first = min((ruling for _, ruling in ruled), key=lambda ruling: order[ruling.decision])
+    if not first.removes or all(unit.is_frame or (r and r.removes and not r.cuts) for unit, r in parts):
+        return first._replace(cuts=())
+    spans = ((unit, span) for unit, r in ruled if r.removes for span in r.cuts or [(0, unit.end - unit.start)])
+    return first._replace(cuts=tuple((unit.offset + start, unit.offset + end) for unit, (start, end) in spans))
+
+
+class _Judge:
+    """Places are those of the outline's units."""
+
+    def __init__(self, outline: Outline, found: Mapping[Record, Sequence[Mention]], subject: Subject) -> None:
+        self.outline, self._subject = outline, subject
+        self._records = [unit.record for unit in outline.units]
+        self.mentions: Named = {
+            place: own for place, unit in enumerate(outline.units) if (own := _in_unit(unit, found.get(unit.whole, ())))
+        }
+        self._read = cache(lambda place, text: subject.mentions_in(replace(self._records[place], text=text)))
+        self._bearers = {claim: places for claim in outline.claims() if (places := outline.bearing(claim))}
+        self._whose: dict[Claim, Whose] = defaultdict(lambda: Whose.NOBODYS)
+        for claim, places in self._bearers.items():
+            self._whose[claim] = whose(claim, partial(self._read, places[0]))
+        self._anchor_claimed_names()
+        self._resolve_short_names()
+
+    def _anchor_claimed_names(self) -> None:
+        """A name in two cells, or with a time after it, is in full although no sentence shows that."""
+        for claim, places in self._bearers.items():
+            if self._whose[claim] is Whose.THEIRS and not _having(self._among(places), Certainty.CERTAIN):
+                read = (m for text in spellings_of(claim) for m in self._read(places[0], text))
+                best = max(read, key=lambda mention: mention.certainty)
+                for place in places:
+                    text = self._records[place].text
+                    self.mentions[place] = [best._replace(reason=Reason.OWN_BLOCK, text=text, start=0, end=len(text))]
+
+    def _among(self, places: Iterable[int]) -> Named:
+        return {place: self.mentions[place] for place in places if place in self.mentions}
+
+    def _resolve_short_names(self) -> None:
+        subject, records, mentions = self._subject, self._records, self.mentions
+        in_full, doubts = _having(mentions, Certainty.CERTAIN), _having(mentions, Certainty.DOUBTFUL)
+        # As in "the student Ann Lee Jr": the document may be about the person, though no sentence surely is.
+        nearly = {place: whole for place, each in doubts.items() if (whole := [m for m in each if m.is_whole_name])}
+        anchors = in_full or nearly
+        self._is_named = bool(anchors)
+        self._is_person = subject.is_person or (subject.may_be_person and _has_a_pronoun(records, anchors))
+        is_sure = self._is_person and bool(in_full)
+        short = following.with_short_names(records, anchors, subject.short_names, is_sure=is_sure)
+        for place, parts in short.items() if subject.may_be_person else ():
+            if anchors or place in mentions:
+                mentions[place] = [*(m for m in mentions.get(place, ()) if not _is_reread(m, parts)), *parts]
+        for claim, places in self._bearers.items():
+            own = self._among(places)
+            if self._whose[claim] is Whose.ANOTHERS and not claim.among_words:
+                mentions |= {place: [_as_anothers(m, claim) for m in each] for place, each in own.items()}
+            elif self._whose[claim] is not Whose.ANOTHERS:
+                parts = [mention for each in own.values() for mention in each if not mention.is_whole_name]
+                # A chunk's edge may have broken the name, so that only one of its units shows it.
+                is_in_it = any(m.is_whole_name and m.certainty > Certainty.OTHER for each in own.values() for m in each)
+                at_least = Whose.MAYBE_THEIRS if is_in_it and claim.role == "subject" else Whose.NOBODYS
+                self._whose[claim] = max(self._whose[claim], by_short_name(claim, parts), at_least)
+
+    def rulings(self, digest: Digest) -> dict[int, Ruling]:
+        found = ((place, judge_mentions(self._records[place], each, digest)) for place, each in self.mentions.items())
+        rulings = {place: ruling for place, ruling in found if ruling}
+        for certainty in (Certainty.DOUBTFUL, Certainty.CERTAIN) if self._subject.may_be_person else ():
+            for place, is_sure, reason in self._references(_having(self.mentions, certainty)):
+                raise_ruling(rulings, place, is_sure and certainty == Certainty.CERTAIN, reason)
+        for place, (is_sure, reason) in belongings(self.outline, self._whose):
+            raise_ruling(rulings, place, is_sure, reason)
+        self._join_broken_sentences(rulings)
+        return dict(sorted(rulings.items()))
+
+    def _references(self, named: Named) -> Iterator[tuple[int, bool, Reason]]:
+        """A pronoun does not leave its record, and is in doubt once someone else is speaking."""
+        for scope in self._scopes() if named else ():
+            places, speakers = list(scope), list(scope.values())
+            records = [self._records[place] for place in places]
+            own = {number: named[place] for number, place in enumerate(places) if place in named}
+            if not own:
+                continue
+            references, speaker = following.references(records, own) if self._is_named else {}, None
+            for number, place in enumerate(places):
+                speaker = speakers[number] if number in own else speaker
+                if reference := references.get(number):
+                    is_the_same = speakers[number] is speaker
+                    if is_the_same or reference.reason is Reason.PRONOUN:
+                        yield place, reference.is_sure and self._is_person and is_the_same, reference.reason
+            yield from ((places[n], is_sure, Reason.SAID) for n, is_sure in following.quotations(records, own))
+
+    def _scopes(self) -> list[dict[int, Block]]:
+        """For the text and for each record in it, the places of its sentences, each with the block of its speaker."""
+        scopes: dict[Block, dict[int, Block]] = defaultdict(dict)
+        waiting = [(self.outline.root,) * 3]
+        while waiting:
+            block, scope, speaker = waiting.pop()
+            is_spoken = any(claim.role in ("speaker", "author") for claim in block.claims)
+            scope, speaker = block if block.is_record else scope, block if is_spoken else speaker
+            if block.is_leaf:
+                scopes[scope] |= dict.fromkeys(self.outline.texts_in(block), speaker)
+            waiting += ((child, scope, speaker) for child in reversed(block.children))
+        return list(scopes.values())
+
+    def _join_broken_sentences(self, rulings: dict[int, Ruling]) -> None:
+        """A passage's edge, the library, a line break or the end of a page may have broken one."""
+        joints = [pair for place in range(len(self._records) - 1) if (pair := self._broken_at(place))]
+        for one, other in (*joints, *((last, first) for first, last in reversed(joints))):
+            if one in rulings and rulings[one].decision != "keep" and not rulings[one].cuts:
+                raise_ruling(rulings, other, False, Reason.DESCRIPTION)
+
+    def _broken_at(self, place: int) -> tuple[int, int] | None:
+        units = self.outline.units[place : place + _FURNITURE_LINES + 2]
+        first, text = units[0], units[0].record.text
+        if first.is_frame or ends_a_sentence(text):
+            return None
+        gap = self.outline.view[first.end : units[1].start]
+        if "\n" not in gap:
+            is_a_list = listed_people(text) or listed_people(units[1].record.text)
+            return None if gap.strip() or units[1].is_frame or is_a_list else (place, place + 1)
+        for ahead, unit in enumerate(units[1:], 1):
+            between = self.outline.view[first.end : unit.start]
+            if unit.record.text[0].islower() and ends_a_sentence(unit.record.text) and not unit.is_frame:
+                has_a_page_break = ahead > 1 and any(sign.isdigit() or sign == "\f" for sign in between)
+                return (place, place + ahead) if has_a_page_break or not between.strip() else None
+            if ends_a_sentence(unit.record.text):
+                break
+        return None
+
+
+def _in_unit(unit: Unit, mentions: Sequence[Mention]) -> list[Mention]:
+    if unit.record is unit.whole:
+        return list(mentions)
+    size = unit.end - unit.start
+    moved = (_moved(mention, -unit.offset, unit.record.text) for mention in mentions)
+    return [m._replace(start=max(m.start, 0), end=min(m.end, size)) for m in moved if m.start < size and m.end > 0]
+
+
+def _as_anothers(mention: Mention, claim: Claim) -> Mention:
+    """The "Lee" in Tom Lee's cell for surnames."""
+    is_a_part = not mention.is_whole_name and mention.written in claim.name and len(mention.text) <= 2 * len(claim.name)
+    return mention._replace(certainty=Certainty.OTHER, reason=Reason.OTHER_NAME) if is_a_part else mention
+
+
+def _having(mentions: Named, certainty: Certainty) -> Named:
+    such = {place: [m for m in each if m.certainty == certainty] for place, each in mentions.items()}
+    return {place: each for place, each in such.items() if each}
+
+
+def _is_reread(mention: Mention, parts: Iterable[Mention]) -> bool:
+    return mention.reason in _BY_NAME_ALONE and any((p.start, p.end) == (mention.start, mention.end) for p in parts)
+
+
+def _has_a_pronoun(sentences: Sequence[TextRecord], named: Iterable[int]) -> bool:
+    return any(
+        persons.pronouns_in(sentence.text) for place in named for sentence in sentences[place : place + PRONOUN_REACH]
+    )
+
+
+def raise_ruling(rulings: dict[int, Ruling], place: int, is_sure: bool, reason: Reason) -> None:
+    now = rulings.get(place, Ruling("keep", reason))
+    if now.decision == "keep" or (is_sure and (not now.removes or now.cuts)):
+        rulings[place] = Ruling("delete" if is_sure else "review", reason)

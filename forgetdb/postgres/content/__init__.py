@@ -1,0 +1,1 @@
+"""Queries on what forgetdb stores, one module for each kind."""

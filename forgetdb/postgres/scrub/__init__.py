@@ -1,0 +1,1 @@
+"""Removing erased bytes from Postgres's files."""

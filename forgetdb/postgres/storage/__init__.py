@@ -1,0 +1,1 @@
+"""How the store's tables are laid out, indexed, migrated and dumped."""

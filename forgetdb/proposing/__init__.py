@@ -1,0 +1,1 @@
+"""Proposes a data map from the catalog and a sample of values."""

@@ -1,0 +1,1 @@
+"""Reads a document into blocks: messages, quotes, records, rows and sections. Each family has one small reader."""
