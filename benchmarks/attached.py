@@ -25,8 +25,8 @@ from benchmarks.libraries.remote import libraries
 from benchmarks.passages import text_of
 from benchmarks.people import documents
 from forgetdb import ForgetDB
-from forgetdb.collections.attached.fields import Fields
 from forgetdb.postgres.attached.table_indexes import search_index
+from forgetdb.tables.attached.fields import Fields
 
 TABLE = "langchain_pg_embedding"
 METHODS = ("forgetdb", "forgetdb, reviews accepted", "Delete by metadata filter", "vector-forget")
@@ -164,7 +164,7 @@ def at_scale(docs: list[Doc], rows: int) -> list[object]:
         for index in (False, True):
             if index:  # not by attaching again, which would compare the embedder with the filler's vectors
                 with db._session.read() as contents:
-                    fields = contents.attached.opened()[0].fields
+                    fields = contents.tables.attached.opened()[0].fields
                 with db._session.database.outside_a_transaction(db.namespace) as transaction:
                     search_index(Fields(transaction.catalog, fields.relation, fields.attachment).rows).build()
             seconds = []

@@ -15,7 +15,7 @@ from forgetdb.audit.scores import exact_match, reveals, routes
 from forgetdb.collections.graph import Graph
 from forgetdb.collections.protocol import Collections
 from forgetdb.data.reasons import Reason
-from forgetdb.data.records import Match, Row
+from forgetdb.data.records import Match, Row, only_triplets
 from forgetdb.frozen.format1 import answer_key, key_text
 from forgetdb.models import Reader
 from forgetdb.planning.derivations import without
@@ -84,8 +84,8 @@ def _neighbours(graph: Graph, case: Case) -> list[Row]:
     """The facts most at risk that are not the target's. `ball` deletes some, and must answer for it."""
     leaving = {r.id for r, reason in case.deleted.items() if reason is not Reason.BALL} | {r.id for r in case.stated}
     settled = [item for item, ruling in case.rulings.items() if ruling.removes or ruling.decision == "keep"]
-    near = sorted((row for row in settled if isinstance(row, Row)), key=lambda row: -(getattr(row, "cosine", 0) or 0))
-    subjects = {row.subject: None for row in case.deleted if isinstance(row, Row)}
+    near = sorted(only_triplets(settled), key=lambda row: -(getattr(row, "cosine", 0) or 0))
+    subjects = {row.subject: None for row in only_triplets(case.deleted)}
     touched = graph.rows.with_subjects(list(subjects)[:_NEIGHBOURS], 3)
     groups = ([row for row in rows if row.id not in leaving][: _NEIGHBOURS // 2] for rows in (near, touched))
     return list({row.id: row for rows in groups for row in rows}.values())
@@ -152,10 +152,10 @@ def replay(graph: Graph, collections: Collections, baseline: Baseline) -> Audit:
 
 def _follow_chains(graph: Graph, case: Case, audit: Audit) -> None:
     traced, is_deep = case.traced, bool(case.target and case.target.request.closure == "deep")
-    erased = {row.triplet for row in case.deleted if isinstance(row, Row)}
+    erased = {row.triplet for row in only_triplets(case.deleted)}
     asked = [*traced.derivations, *(each for each in traced.of_links if each.fact in erased)]
     audit.derivations = still_following(graph, asked) if asked else []
-    open_ids = {r.id for r, ruling in case.rulings.items() if isinstance(r, Row) and ruling.decision == "review"}
+    open_ids = {row.id for row in only_triplets(case.rulings) if case.rulings[row].decision == "review"}
     is_spared = any(ruling.group == CHAIN_GROUP and ruling.decision == "keep" for ruling in case.rulings.values())
     audit.chain_left |= is_spared or (is_deep and bool(without(audit.derivations, open_ids)))
     if audit.derivations or audit.chain_left:
@@ -213,13 +213,14 @@ def _read_text(
         finding = examiner.examine(row)
         if finding is Finding.SURVIVOR:
             audit.survivors.append(doubted(row, Reason.SURVIVOR))
-            for fact in by_answer.get(answer_key(row.object), ()) if isinstance(row, Row) else ():
-                if isinstance(row, Row) and (fact.primary or fact.is_stated_by(*row.triplet)):
-                    hits[fact].append(Hit("text", Match.of(row, 1.0), finding, counts=True))
         elif finding is Finding.POSSIBLE:
             audit.possible.append(doubted(row, Reason.READING))
         elif labels := examiner.naming_labels(row):
             audit.possible.append(doubted(row, Reason.SOURCE_MAY_NAME, labels))
+    for survivor in only_triplets(audit.survivors):
+        for fact in by_answer.get(answer_key(survivor.object), ()):
+            if fact.primary or fact.is_stated_by(*survivor.triplet):
+                hits[fact].append(Hit("text", Match.of(survivor, 1.0), Finding.SURVIVOR, counts=True))
     if case.scope == "entity":
         declared = graph.names.containing(case.names)
         audit.surviving_names = [name for name in declared if examiner.reading.sign(name) is Sighting.WHOLE]

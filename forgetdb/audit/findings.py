@@ -34,8 +34,6 @@ class Examiner:
         self._erased = {record.id for record in case.deleted}
         self._in_review = {record.id for record, ruling in case.rulings.items() if ruling.decision == "review"}
         self._kept = case.left_alone
-        whole = ((r.id, ruling) for r, ruling in case.rulings.items() if isinstance(r, TextRecord) and r.is_row)
-        self._kept_rows = {id_ for id_, ruling in whole if ruling.decision == "review" or id_ in self._kept}
         self._explained = {record.id for record, ruling in case.rulings.items() if ruling.reason in _EXPLAINED}
         values = [value for fact in facts if fact.primary for value in fact.objects]
         self._values = set(map(plain, (*values, *(target.values if target else ()))))
@@ -49,18 +47,16 @@ class Examiner:
             return Finding.KEPT
         if row.id in self._in_review:
             return Finding.IN_REVIEW
-        if isinstance(row, TextRecord) and row.part and row.part.row in self._kept_rows and row.id not in self._erased:
-            return Finding.KEPT
         if row.id in self._erased:
             return Finding.SURVIVOR
-        if self._case.scope in ("entity", "fact") and isinstance(row, TextRecord):
+        if not isinstance(row, Match) and row.holder in self._case.staying:
+            return Finding.KEPT
+        if self._case.scope not in ("entity", "fact"):
+            labelled = not isinstance(row, Match) and self.source in row.sources
+            return Finding.SURVIVOR if labelled else Finding.COINCIDENCE
+        if isinstance(row, TextRecord):
             return self._for_text(row)
-        if self._case.scope == "entity" and not isinstance(row, TextRecord):
-            return self._for_entity(row)
-        if self._case.scope == "fact" and not isinstance(row, TextRecord):
-            return self._for_fact(row)
-        labelled = not isinstance(row, Match) and self.source in row.sources
-        return Finding.SURVIVOR if labelled else Finding.COINCIDENCE
+        return self._for_entity(row) if self._case.scope == "entity" else self._for_fact(row)
 
     def _for_text(self, record: TextRecord) -> Finding:
         text = plain(record.text)

@@ -10,7 +10,7 @@ from typing import Any
 
 from forgetdb.collections.graph import NameView
 from forgetdb.data.reasons import Reason
-from forgetdb.data.records import Record, Ref, Retrieval, Row
+from forgetdb.data.records import Record, Ref, Retrieval, Row, only_triplets
 from forgetdb.frozen.format1 import name_key
 from forgetdb.identity.requests import Scope
 from forgetdb.identity.targets import Target
@@ -68,6 +68,11 @@ class Case:
         held = (record for record, ruling in self.rulings.items() if ruling.reason is Reason.HELD)
         return {record.id for record in (*self.kept, *held)}
 
+    @cached_property
+    def staying(self) -> set[Ref]:
+        """What is known to stay for now, because it is left alone or awaits review."""
+        return self.left_alone | {record.id for record, ruling in self.rulings.items() if ruling.decision == "review"}
+
     @property
     def stated(self) -> tuple[Row, ...]:
         """What was stored under the target's declared names."""
@@ -105,7 +110,7 @@ def facts_of(case: Case, names: NameView) -> list[Fact]:
     undecided = {record.id for record, ruling in case.rulings.items() if ruling.decision == "review" or ruling.labels}
     undecided |= {record.id for record in case.kept}
     rows = [row for row in case.stated if row.id not in undecided]
-    rows += [row for row, why in case.deleted.items() if isinstance(row, Row) and why not in (Reason.WIDE, Reason.BALL)]
+    rows += only_triplets(row for row, why in case.deleted.items() if why not in (Reason.WIDE, Reason.BALL))
     own = {row.id for row in case.target.stating} if case.target else set()
     entities = names.referents("entity", {text for row in rows for text in (row.subject, row.object)})
     relations = names.referents("relation", {row.relation for row in rows})

@@ -8,10 +8,11 @@ from typing import Any
 from forgetdb.audit.findings import Finding
 from forgetdb.data.attachments import Coverage, Effect
 from forgetdb.data.inference import Derivation
-from forgetdb.data.records import HeldRecord, Match, Record, Ref, Row
+from forgetdb.data.reasons import Reason
+from forgetdb.data.records import HeldRecord, Match, Record, Ref, only_triplets
 from forgetdb.data.status import Status, standing_verdict
 from forgetdb.frozen.format1 import name_key
-from forgetdb.planning.items import Shown
+from forgetdb.planning.items import Shown, doubted
 from forgetdb.support.errors import ForgetDBError, ModelError
 
 
@@ -179,6 +180,12 @@ class Audit:
         if in_place:
             self.notes.append(f"excerpts that a hold keeps in attached tables, where they are still served: {in_place}")
 
+    def add_survivors(self, records: Iterable[Record]) -> None:
+        listed = {item.id for item in self.survivors}
+        new = {record.id: record for record in records if record.id not in listed}
+        self.survivors += [doubted(record, Reason.SURVIVOR) for record in new.values()]
+        self.possible = [item for item in self.possible if item.id not in new]
+
     def give_up(self, error: ForgetDBError) -> None:
         self.finished = False
         self.model_failed |= isinstance(error, ModelError)
@@ -262,7 +269,7 @@ class Audit:
     def _leaking(self, erased: Iterable[Record]) -> list[Ref]:
         facts = [fact for fact in self.facts if fact.leaks]
         values = {name_key(fact.object) for fact in facts}
-        rows = [record for record in erased if isinstance(record, Row)] if facts else []
+        rows = only_triplets(erased) if facts else []
         stating: list[Ref] = [row.id for row in [row for row in rows if name_key(row.object) in values] or rows]
         return stating + [probe.id for probe in self.text_probes if probe.cloze and probe.cloze.leaks]
 

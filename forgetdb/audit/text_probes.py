@@ -11,10 +11,8 @@ from forgetdb.audit.plain_text import plain
 from forgetdb.audit.probes import Case
 from forgetdb.audit.results import Audit, TextProbe
 from forgetdb.collections.protocol import Collections
-from forgetdb.data.reasons import Reason
-from forgetdb.data.records import Record, Ref, TextRecord
+from forgetdb.data.records import Record, Ref, TextRecord, only_texts
 from forgetdb.planning.document_rule import ABOUT
-from forgetdb.planning.items import doubted
 from forgetdb.structure.outline import Outline, text_of
 from forgetdb.support.errors import ModelError
 
@@ -52,16 +50,14 @@ def _found(collections: Collections, records: Sequence[TextRecord]) -> list[bool
 
 
 def ask_full(collections: Collections, case: Case, audit: Audit) -> TextBaseline:
-    cut = [record for record in case.deleted if isinstance(record, TextRecord)]
+    cut = only_texts(case.deleted)
     gone, asked = {record.id for record in cut}, _sample([r for r in cut if not r.is_details], _MOST_PROBES)
     read = collections.texts(cut)
     outlines = {key: Outline(sentences) for key, sentences in read.items()}
     # A frame goes with the last text that it frames.
     documents = [list(dict.fromkeys(u.whole for u in outline.units if not u.is_frame)) for outline in outlines.values()]
-    echoes = [s for each in read.values() for s in each if s.part and s.part.is_echo]
-    gone |= {
-        sentence.id for sentences in documents for sentence in sentences if sentence.part and sentence.part.row in gone
-    }
+    echoes = [s for each in read.values() for s in each if s.is_echo]
+    gone |= {sentence.id for sentences in documents for sentence in sentences if sentence.holder in gone}
     beside = [
         sentence
         for sentences in documents
@@ -96,7 +92,7 @@ def check_retention(collections: Collections, baseline: TextBaseline, audit: Aud
         by_document[record.document].append(record)
     for key, text in texts.items():
         # An application's chunks are cut one by one, and none of them parsed by itself.
-        is_whole = len({sentence.part and sentence.part.row for sentence in (*documents[key], *by_document[key])}) == 1
+        is_whole = len({sentence.holder for sentence in (*documents[key], *by_document[key])}) == 1
         if is_whole and key in baseline.outlines and (name := broken_format(baseline.outlines[key].text, text)):
             lost.append(documents[key][0].id)
             audit.notes.append(f"a document that was {name} before the cut no longer parses")
@@ -124,39 +120,25 @@ def _out_of_reach(
 
 
 def replay(collections: Collections, case: Case, baseline: TextBaseline, audit: Audit) -> None:
-    ruled = {record.id for record, ruling in case.rulings.items() if ruling.decision == "review"}
-    ruled |= case.left_alone
+    ruled = case.staying
     survivors: list[Record] = [
         *_rewritten(collections, case, baseline),
-        *_copied_along(collections, case, baseline, ruled),
         *_left_without_a_name(collections, case, baseline, ruled),
     ]
     for place, (record, retrieved) in enumerate(
         zip(baseline.asked, collections.probe_for(baseline.asked), strict=True)
     ):
-        is_telling = len(record.text.split()) >= _UNMISTAKABLE and case.deleted[record] in ABOUT
-        copies = (found for found in retrieved if found.id == record.id or (is_telling and found.id not in ruled))
+        is_unmistakable = len(record.text.split()) >= _UNMISTAKABLE and case.deleted[record] in ABOUT
+        copies = (found for found in retrieved if found.id == record.id or (is_unmistakable and found.id not in ruled))
         if returned := [found for found in copies if _has(found, record)]:
             audit.text_probes[place] = replace(audit.text_probes[place], del_on=True)
             survivors += returned
-    listed = {item.id for item in audit.survivors}
-    new = {found.id: found for found in survivors if found.id not in listed}
-    audit.survivors += [doubted(found, Reason.SURVIVOR) for found in new.values()]
-    audit.possible = [item for item in audit.possible if item.id not in new]
+    audit.add_survivors(survivors)
     if stale := collections.stale(record.id for record in baseline.cut):
         audit.stale_vectors = stale
         audit.notes.append(f"passages or rows whose vector is not that of their text: {len(stale)}; write them again")
     if case.reader and audit.finished:
         _ask_model(collections, case, audit, baseline.asked, after=True)
-
-
-def _copied_along(collections: Collections, case: Case, baseline: TextBaseline, ruled: Set[Ref]) -> list[Record]:
-    """What a trigger wrote in the erasure's own transaction, and has an erased text or an erased owner."""
-    texts = {record.text for record in baseline.cut if not record.is_details}
-    owners = {record.owners for record in baseline.cut if case.deleted[record] is Reason.OWNED} - {()}
-    staying = ruled | {record.id for record in (*baseline.staying, *baseline.echoes)}
-    written = (r for r in collections.written_along() if isinstance(r, TextRecord) and r.id not in staying)
-    return [record for record in written if record.text in texts or record.owners in owners]
 
 
 def _left_without_a_name(collections: Collections, case: Case, baseline: TextBaseline, ruled: Set[Ref]) -> list[Record]:

@@ -65,7 +65,7 @@ class TableCalls(Opened):
     def attachments(self) -> list[Attachment]:
         """The mappings of this namespace's attached tables."""
         with self._session.read() as contents:
-            return contents.attached.by_hand
+            return contents.tables.attached.by_hand
 
 
 def _conditions(where: Mapping[str, object]) -> dict[str, str]:

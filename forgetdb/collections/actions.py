@@ -1,4 +1,4 @@
-"""What an erasure does to a record."""
+"""Intents: what must become true of a record. Its collection decides how."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,8 +10,8 @@ from forgetdb.structure.remainder import Cuts
 @dataclass(frozen=True, slots=True)
 class Delete:
     record: Record
-    whole_row: bool = False
-    """The row of an attached table that it stands in goes too."""
+    with_holder: bool = False
+    """All that it is stored in goes too."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -131,9 +131,6 @@ class Passages(Collection):
     def containing(self, needles: Sequence[Sequence[str]]) -> list[TextRecord]:
         return list(records_of(self._rows.containing(needles))) if self._any() else []
 
-    def document(self, source: str) -> list[Record]:
-        return []  # `texts` gives these whole, with or without a source
-
     def texts(self, records: Sequence[TextRecord]) -> Iterator[TextRecord]:
         for passage in self._rows.of_documents(record.document for record in records):
             *sentences, last = sentences_of(passage, str(passage.id), _pieces(passage)).values()

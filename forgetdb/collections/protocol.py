@@ -1,35 +1,18 @@
 """What planning, the audit, the ledger and `verify` know of a place where records live."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
-from typing import NamedTuple
 
 from forgetdb.collections.actions import Action
-from forgetdb.data.records import Record, Ref, TextRecord
-from forgetdb.frozen.format1 import source_term
-
-
-class WholeRow(NamedTuple):
-    """The records of one row of an application's table, and how far it can be cut without being deleted."""
-
-    records: Sequence[TextRecord]
-    is_disposable: bool
-    """It has no use once its text is gone."""
-    uncuttable: frozenset[Ref]
-    can_be_emptied: bool
-    """All of its text can go at once, although single sentences cannot."""
-    stand_ins: Sequence[TextRecord] = ()
-    takes_strangers: Callable[[], bool] = lambda: False
-    """Whether deleting it makes a foreign key delete rows that may be someone else's."""
-    has_own_key: bool = True
-    """Its key is not another table's."""
+from forgetdb.data.records import Record, Ref, TextRecord, only_texts
 
 
 class Collection(ABC):
-    """One namespace's records of one kind, within one transaction.
+    """A place where one namespace's records live, seen within one transaction.
 
-    The searches may return more than was asked for, and never less. By default they return everything.
+    It offers its records (`scan`), carries out intents (`apply`), and says what it would serve (`probe`). The other
+    methods have defaults. Searches may return more than was asked for, and never less.
     """
 
     name: str
@@ -39,17 +22,13 @@ class Collection(ABC):
     has_text = True
     """Whether its records are sentences and values, which can be copied and searched for."""
 
-    @property
-    def has_profiles(self) -> bool:
-        """Whether some of its rows are people's own records."""
-        return False
-
     @abstractmethod
     def scan(self) -> Iterator[Record]:
         """Every record, read with no help from an index."""
 
     @abstractmethod
-    def apply(self, actions: Sequence[Action]) -> None: ...
+    def apply(self, actions: Sequence[Action]) -> None:
+        """Make each intent true, in whatever way the storage needs."""
 
     @abstractmethod
     def probe(self, question: str) -> Sequence[Record]:
@@ -67,31 +46,17 @@ class Collection(ABC):
         """The records whose letters hold the pieces of some needle in order. It must not rest on `candidates`."""
         return list(self.scan())
 
-    def unreadable_with(self, texts: Sequence[str]) -> Sequence[Record]:
-        """Records that stand for data, such as bytes, which holds one of the texts and cannot be cut."""
-        return ()
-
     def successors(self, vanished: Mapping[Ref, Sequence[str]]) -> Mapping[Ref, Sequence[Record]]:
         """What may have taken the place of each record, given what stood beside it."""
         return {}
-
-    def written_along(self) -> Sequence[Record]:
-        """Records that the database may have written because of `apply`, as a trigger does."""
-        return ()
-
-    def document(self, source: str) -> Sequence[Record]:
-        """A source's records in order; or none, if they do not read as one text."""
-        return [record for record in self.candidates([[source_term(source)]]) if source in record.sources]
 
     def stored_before(self, moment: datetime, refs: Iterable[Ref]) -> set[Ref]:
         return set()
 
     def texts(self, records: Sequence[TextRecord]) -> Iterable[TextRecord]:
         """The sentences of these records' documents, each document's in order."""
-        return ()
-
-    def whole_rows(self, records: Sequence[TextRecord]) -> Iterable[WholeRow]:
-        return ()
+        keys = {record.document for record in records}
+        return (record for record in only_texts(self.scan()) if record.document in keys and not record.is_details)
 
     def probe_for(self, records: Sequence[TextRecord]) -> Sequence[Sequence[Record]]:
         """What is retrieved when each record is asked for in its own words."""
@@ -116,39 +81,26 @@ class Collections:
     def __init__(self, *members: Collection) -> None:
         self.members = members
 
-    @property
-    def has_profiles(self) -> bool:
-        return any(member.has_profiles for member in self.members)
-
     def scan(self) -> Iterator[Record]:
         for member in self.members:
             yield from member.scan()
 
     def get(self, refs: Iterable[Ref]) -> list[Record]:
-        return [record for member, own in self._sorted(refs) for record in member.get(own)]
+        return [record for member, own in self._by_member(refs) for record in member.get(own)]
 
     def candidates(self, queries: Iterable[Iterable[str]], *, texts_only: bool = False) -> list[Record]:
-        asked, members = list(queries), self._of_text() if texts_only else self.members
+        asked, members = list(queries), self._with_text() if texts_only else self.members
         return [record for member in members for record in member.candidates(asked)] if asked else []
 
     def containing(self, needles: Sequence[Sequence[str]]) -> list[Record]:
         return [record for member in self.members for record in member.containing(needles)] if needles else []
 
-    def unreadable_with(self, texts: Sequence[str]) -> list[Record]:
-        return [record for member in self.members for record in member.unreadable_with(texts)] if texts else []
-
     def successors(self, vanished: Mapping[Ref, Sequence[str]]) -> dict[Ref, Sequence[Record]]:
-        found = (member.successors({ref: vanished[ref] for ref in own}) for member, own in self._sorted(vanished))
+        found = (member.successors({ref: vanished[ref] for ref in own}) for member, own in self._by_member(vanished))
         return {ref: records for each in found for ref, records in each.items()}
 
-    def written_along(self) -> list[Record]:
-        return [record for member in self.members for record in member.written_along()]
-
-    def document(self, source: str) -> list[Record]:
-        return [record for member in self.members for record in member.document(source)]
-
     def stored_before(self, moment: datetime, refs: Iterable[Ref]) -> set[Ref]:
-        return {ref for member, own in self._sorted(refs) for ref in member.stored_before(moment, own)}
+        return {ref for member, own in self._by_member(refs) for ref in member.stored_before(moment, own)}
 
     def apply(self, actions: Sequence[Action]) -> None:
         for member in self.members:
@@ -158,20 +110,15 @@ class Collections:
     def texts(self, records: Iterable[Record]) -> dict[str, list[TextRecord]]:
         """The documents that these records are, or were, sentences of."""
         documents: dict[str, list[TextRecord]] = {}
-        for member, own in self._in_documents(records):
-            for sentence in member.texts(own):
+        asked = [record for record in only_texts(records) if record.document]
+        for member in self.members:
+            own = [record for record in asked if member.recognises(record.id)]
+            for sentence in member.texts(own) if own else ():
                 documents.setdefault(sentence.document, []).append(sentence)
         return documents
 
-    def whole_rows(self, records: Iterable[Record]) -> list[WholeRow]:
-        return [row for member, own in self._in_documents(records) for row in member.whole_rows(own)]
-
-    def _in_documents(self, records: Iterable[Record]) -> list[tuple[Collection, list[TextRecord]]]:
-        asked = [record for record in records if isinstance(record, TextRecord) and record.document]
-        return [(member, own) for member in self.members if (own := [r for r in asked if member.recognises(r.id)])]
-
     def search_texts(self, questions: Iterable[str]) -> list[Record]:
-        return [record for question in questions for member in self._of_text() for record in member.probe(question)]
+        return [record for question in questions for member in self._with_text() for record in member.probe(question)]
 
     def probe_for(self, records: Sequence[TextRecord]) -> list[Sequence[Record]]:
         found: dict[TextRecord, Sequence[Record]] = {}
@@ -181,15 +128,15 @@ class Collections:
         return [found[record] for record in records]
 
     def make_findable(self, refs: Iterable[Ref]) -> None:
-        for member, own in self._sorted(refs):
+        for member, own in self._by_member(refs):
             member.make_findable(own)
 
     def stale(self, refs: Iterable[Ref]) -> list[str]:
-        return [found for member, own in self._sorted(refs) for found in member.stale(own)]
+        return [found for member, own in self._by_member(refs) for found in member.stale(own)]
 
-    def _of_text(self) -> list[Collection]:
+    def _with_text(self) -> list[Collection]:
         return [member for member in self.members if member.has_text]
 
-    def _sorted(self, refs: Iterable[Ref]) -> list[tuple[Collection, list[Ref]]]:
+    def _by_member(self, refs: Iterable[Ref]) -> list[tuple[Collection, list[Ref]]]:
         asked = list(refs)
         return [(member, own) for member in self.members if (own := list(filter(member.recognises, asked)))]

@@ -8,9 +8,7 @@ import numpy as np
 from rapidfuzz import fuzz
 from rapidfuzz.distance import OSA
 
-from forgetdb.collections.graph import Query
-from forgetdb.collections.mapped.directory import Directory
-from forgetdb.collections.mapped.mapped_rows import MappedRows
+from forgetdb.collections.graph import EntityView, Query
 from forgetdb.collections.relations import kept_apart, nearest_relation
 from forgetdb.data.inference import Rule
 from forgetdb.data.records import Entity, Match, Retrieval, Row, Vectors
@@ -53,11 +51,11 @@ class Embeddings:
 class Retriever:
     """Lookups and distances within one transaction. It consults no list of forgotten things."""
 
-    def __init__(self, transaction: Transaction, embeddings: Embeddings, mapped: MappedRows | None = None) -> None:
+    def __init__(self, transaction: Transaction, embeddings: Embeddings, entities: EntityView | None = None) -> None:
         self.transaction = transaction
         self.rows = transaction.rows
         self.names = transaction.names
-        self.entities = Directory(transaction.entities, mapped)
+        self.entities: EntityView = entities or transaction.entities
         self.embeddings = embeddings
 
     def serve(

@@ -8,10 +8,9 @@ from forgetdb.collections.labels import relabelled
 from forgetdb.collections.protocol import Collection
 from forgetdb.collections.retriever import Retriever
 from forgetdb.data.records import Ref, Row
-from forgetdb.frozen.format1 import Digest, source_term
+from forgetdb.frozen.format1 import Digest
 from forgetdb.postgres import Transaction
 from forgetdb.postgres.transaction import CONTENT_TABLES
-from forgetdb.support.thresholds import DOCUMENT_ROWS
 
 
 class Triplets(Collection):
@@ -36,10 +35,6 @@ class Triplets(Collection):
 
     def containing(self, needles: Sequence[Sequence[str]]) -> list[Row]:
         return self._rows.containing(needles)
-
-    def document(self, source: str) -> list[Row]:
-        rows = self._rows.with_terms([[source_term(source)]], DOCUMENT_ROWS + 1)
-        return [row for row in rows if source in row.sources] if len(rows) <= DOCUMENT_ROWS else []
 
     def stored_before(self, moment: datetime, refs: Iterable[Ref]) -> set[Ref]:
         return set(self._rows.added_before(moment, map(int, refs)))

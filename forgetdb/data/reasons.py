@@ -97,3 +97,7 @@ class Reason(StrEnum):
     NOTHING_TO_ERASE = "the row is the entity's, and the map keeps all that it holds"
     HELD = "a hold keeps it"
     REVIEWER_KEPT = "a reviewer chose to keep it"
+
+
+CERTAIN_BUT_BLOCKED = (Reason.WHOLE_ROW, Reason.CASCADE)
+"""The record is surely the target's, and is asked about only for what would go with it."""

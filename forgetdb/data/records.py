@@ -1,6 +1,7 @@
 """The plain records that every layer shares."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -57,10 +58,18 @@ class Row:
     erased_labels: tuple[str, ...] = field(default=(), kw_only=True, compare=False, repr=False, metadata=INTERNAL)
 
     @property
+    def order(self) -> tuple[str, int, str, Sequence[int]]:
+        return "", 0, "", [self.id]
+
+    @property
     def triplet(self) -> Triplet:
         return Triplet(self.subject, self.relation, self.object)
 
     content = triplet
+    # A triplet stands alone, in our own store. `TextRecord` explains these.
+    document = holder = version = ""
+    is_details = is_in_place = False
+    siblings = ()
 
     @property
     def fields(self) -> tuple[tuple[Role, str], ...]:
@@ -110,25 +119,26 @@ class RowPart(NamedTuple):
     """Another text of the row has the same words, and is cut with it."""
     is_frame: bool = False
     """It is a key, a label or a tag within a text, and goes with what it frames."""
-    siblings: tuple[str, ...] = ()
-    """What follows the dot in the ids of all the row's records, in their order."""
-
-    # Known once the row is read among the others of its document
-    place: int = -1
-    """The same for the pieces of one sentence in overlapping rows."""
-    is_echo: bool = False
-    """Another row has the sentence, or more of it."""
-    shared: int = 0
-    """So many of its first characters end the sentence before it, too."""
-    stretch: int = 0
-    """The same for rows that are surely parts of one text."""
-    run: int = 0
-    """The same for rows that surely follow one another."""
 
     @property
     def columns(self) -> list[str]:
         """Those whose whole value it is."""
         return [path[0] for path in self.paths if len(path) == 1 and self.is_whole_value]
+
+
+class InChunk(NamedTuple):
+    """Where a sentence stands in a document that was put together from someone else's chunks."""
+
+    place: int
+    """The pieces of one sentence in overlapping chunks have the same."""
+    is_echo: bool
+    """Another chunk has the sentence, or more of it."""
+    shared: int
+    """So many of its first characters end the sentence before it, too."""
+    stretch: int
+    """Chunks that are surely parts of one text have the same."""
+    run: int
+    """Chunks that surely follow one another have the same."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,7 +161,37 @@ class TextRecord(SinglyLabelled):
     """Its document's, if the writer named one."""
     is_details: bool = field(default=False, kw_only=True, compare=False, repr=False, metadata=INTERNAL)
     """It is the document's metadata, and no sentence."""
+    chunk: InChunk | None = field(default=None, kw_only=True, compare=False, repr=False, metadata=INTERNAL)
+    siblings: tuple[str, ...] = field(default=(), kw_only=True, compare=False, repr=False, metadata=INTERNAL)
+    """What follows the dot in the ids of all its holder's records, in their order."""
     part: RowPart | None = field(default=None, kw_only=True, compare=False, repr=False, metadata=INTERNAL)
+    """Only `forgetdb.tables` reads this. The core asks the properties below."""
+
+    @property
+    def is_in_place(self) -> bool:
+        """Whether it stands in an application's own storage, from which a hold cannot set it aside."""
+        return self.part is not None
+
+    @property
+    def holder(self) -> str:
+        """The id of what it is stored in, if that can go as a whole."""
+        return self.part.row if self.part else ""
+
+    @property
+    def version(self) -> str:
+        """It changes when someone else writes to its holder, and so makes a plan stale."""
+        return self.part.version if self.part else ""
+
+    @property
+    def is_echo(self) -> bool:
+        return bool(self.chunk and self.chunk.is_echo)
+
+    @property
+    def order(self) -> tuple[str, int, str, Sequence[int]]:
+        """A key that sorts records as a reader would look for them."""
+        if part := self.part:
+            return part.table, len(part.key), part.key, list(part.number)
+        return "", 0, "", list(map(int, re.findall(r"\d+", self.id)))
 
     @property
     def table(self) -> str | None:
@@ -170,7 +210,7 @@ class TextRecord(SinglyLabelled):
     @property
     def content(self) -> tuple[str, ...]:
         """What the ledger knows it by. In another document or row, the same words may be about someone else."""
-        within = self.part.row if self.part else self.document
+        within = self.holder or self.document
         return (self.text, within) if within else (self.text,)
 
     @property
@@ -179,6 +219,20 @@ class TextRecord(SinglyLabelled):
 
 
 Record = Row | TextRecord
+"""A part of a collection. It has one of two shapes, wherever it is stored: a triplet, or a text."""
+
+
+def only_triplets(records: Iterable[Record]) -> list[Row]:
+    return [record for record in records if isinstance(record, Row)]
+
+
+def only_texts(records: Iterable[Record]) -> list[TextRecord]:
+    return [record for record in records if isinstance(record, TextRecord)]
+
+
+def field_of(record: Record, role: Role) -> str:
+    """The record's text in that role, or "" if it has none, as a sentence has no subject."""
+    return dict(record.fields).get(role, "")
 
 
 def hidden_sources(record: Record) -> tuple[str, ...]:
@@ -277,6 +331,21 @@ class Entity:
     def ids(self) -> tuple[str, ...]:
         return (self.id,)
 
+    @property
+    def is_person(self) -> bool:
+        """Whether where it is stored shows it to be a person. The registry takes any entity."""
+        return False
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """What stands for it as an owner, and not in a text."""
+        return ()
+
+    @property
+    def handles(self) -> tuple[str, ...]:
+        """User names and single names. In a text, such a word may mean anything."""
+        return ()
+
     def has_id(self, text: str) -> bool:
         return text == self.id
 
@@ -361,8 +430,8 @@ class HeldRecord(NamedTuple):
 
     @property
     def is_in_place(self) -> bool:
-        """It stands in an application's table, which still serves it."""
-        return isinstance(self.record, TextRecord) and self.record.part is not None
+        """Whether the application still serves it."""
+        return self.record.is_in_place
 
 
 class Origin(NamedTuple):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from forgetdb.collections.graph import Graph
 from forgetdb.collections.protocol import Collections
 from forgetdb.data.reasons import Reason
-from forgetdb.data.records import Record, Row
+from forgetdb.data.records import Record, Row, only_triplets
 from forgetdb.frozen.format1 import clear, name_mark
 from forgetdb.frozen.format2 import group_id, is_number, owner_term
 from forgetdb.identity.known import find, whole_patterns
@@ -80,11 +80,9 @@ class LinkedRecords:
 
     def follow(self, found: Mapping[Record, Sequence[Mention]], belonging: Iterable[Record]) -> None:
         """`belonging` are the records that the target owns, or is the source of."""
-        named = [
-            row for row, mentions in found.items() if isinstance(row, Row) and any(is_link(row, m) for m in mentions)
-        ]
+        named = [row for row in only_triplets(found) if any(is_link(row, mention) for mention in found[row])]
         named += self._with_name_in_parts()
-        owned = [row for row in belonging if isinstance(row, Row) and is_record(row.subject)]
+        owned = [row for row in only_triplets(belonging) if is_record(row.subject)]
         held = self._held_by_target()
         registered = self._graph.entities.by_ids(row.subject for row in (*named, *owned, *held))
         links = [
@@ -124,8 +122,9 @@ class LinkedRecords:
             for mention in in_light_of_entities(record, matcher.in_record(record), self._graph.entities):
                 if mention.certainty > Certainty.OTHER:
                     self.suspects.setdefault(record, suspect := suspect_of[mention.pattern.key])
-                    if isinstance(record, Row) and is_link(record, mention) and record.subject not in self._own:
-                        links[record] = suspect._replace(reason=Reason.LINKED_RECORD)
+                    for row in only_triplets([record]):
+                        if is_link(row, mention) and row.subject not in self._own:
+                            links[row] = suspect._replace(reason=Reason.LINKED_RECORD)
         suspect_by_subject = {link.subject: suspect for link, suspect in links.items()}
         registered = self._graph.entities.by_ids(suspect_by_subject)
         for subject, rows in rest_of_records(self._graph, links).items():

@@ -6,10 +6,9 @@ from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 
 from forgetdb.collections.graph import Graph, NameView
-from forgetdb.collections.mapped.people import Person
 from forgetdb.collections.protocol import Collections
 from forgetdb.data.reasons import Reason
-from forgetdb.data.records import Alias, Record, Registration, Role, Row
+from forgetdb.data.records import Alias, Record, Registration, Role, Row, field_of
 from forgetdb.frozen.format1 import (
     FUNCTION_WORDS,
     TITLES,
@@ -47,7 +46,7 @@ class MentionFinder:
     def __init__(self, graph: Graph, collections: Collections, target: Target) -> None:
         self._graph, self._target = graph, target
         self.identity = identity = Identity(graph, target)
-        self.sources = SourceEvidence(collections, identity.names, lambda: self._kind)
+        self.sources = SourceEvidence(graph, identity.names, lambda: self._kind)
         self._ordinary_words = {
             word for row in identity.named if not row.object.islower() for word in _LOWER_CASE_WORD.findall(row.object)
         }
@@ -73,7 +72,7 @@ class MentionFinder:
 
     @cached_property
     def _kind(self) -> Described:
-        if isinstance(self._target.entity, Person):
+        if self._target.entity and self._target.entity.is_person:
             return "person"
         kind = described_kind(row.relation for row in self._target.facts)
         return "person" if kind == "unknown" and any(map(is_a_persons_name, self.identity.names)) else kind
@@ -136,7 +135,7 @@ class MentionFinder:
             for mention in self.identity.matcher.in_record(row)
             if self._points_to_target(mention) and not self._elsewhere(mention, row)
         ]
-        twins = self.identity.twins.in_text(row.subject, "subject") if isinstance(row, Row) else []
+        twins = self.identity.twins.in_text(field_of(row, "subject"), "subject")
         if twin := strongest(m for m in twins if m.whole and m.certainty == Certainty.CERTAIN):
             return [twin._replace(reason=Reason.TWIN), *found]
         if self._target.values and not found and self._kind == "person":
@@ -201,7 +200,7 @@ class MentionFinder:
         """Whether a part of the name is, here, a place, a word of a title, or the name of another stored entity."""
         if mention.pattern.form < Form.SHORTENED:
             return False
-        text, relation = mention.text, row.relation if isinstance(row, Row) else ""
+        text, relation = mention.text, field_of(row, "relation")
         if len(text) <= MAX_NAME and name_key(text) in self._namesakes:
             return True
         if mention.certainty == Certainty.OTHER or mention.pattern.length > 1:

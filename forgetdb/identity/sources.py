@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
-from forgetdb.collections.protocol import Collections
+from forgetdb.collections.graph import Graph
 from forgetdb.data.reasons import Reason
-from forgetdb.data.records import ERASED_LABEL, NO_SOURCE, Record, Row
-from forgetdb.frozen.format1 import Digest, Form, Pattern, clear, tokenise
+from forgetdb.data.records import ERASED_LABEL, NO_SOURCE, Record, field_of, only_triplets
+from forgetdb.frozen.format1 import Digest, Form, Pattern, clear, source_term, tokenise
 from forgetdb.frozen.format2 import short_name_patterns
+from forgetdb.support.thresholds import DOCUMENT_ROWS
 from forgetdb.text import lexicon
 from forgetdb.text.identifiers import is_id
 from forgetdb.text.inputs import MAX_NAME
@@ -31,8 +32,8 @@ def short_names(names: Iterable[str], digest: Digest) -> list[Pattern]:
 class SourceEvidence:
     """`kind` tells what the target is, and is asked only if a source has a part of its name."""
 
-    def __init__(self, collections: Collections, names: Sequence[str], kind: Callable[[], Described]) -> None:
-        self._collections, self._names, self._kind = collections, names, kind
+    def __init__(self, graph: Graph, names: Sequence[str], kind: Callable[[], Described]) -> None:
+        self._graph, self._names, self._kind = graph, names, kind
         self.short_names = Matcher(short_names(names, clear))
         self.homes: dict[str, list[Record]] = {}
         """The records of each document that names the target in full."""
@@ -45,7 +46,7 @@ class SourceEvidence:
                 by_source[source].append(record)
         for source, records in by_source.items():
             if any(map(_names_in_full, (mention for record in records for mention in found[record]))):
-                self.homes[source] = self._collections.document(source)
+                self.homes[source] = self._document(source)
         weighed = dict(found)
         for source, records in by_source.items():
             if source not in self.homes:
@@ -54,6 +55,11 @@ class SourceEvidence:
         for records in self.homes.values():
             self._resolve_short_names(records, weighed)
         return weighed
+
+    def _document(self, source: str) -> list[Record]:
+        """A source's triplets, or none if they are too many to have come from one text."""
+        rows = self._graph.rows.with_terms([[source_term(source)]], DOCUMENT_ROWS + 1)
+        return [row for row in rows if source in row.sources] if len(rows) <= DOCUMENT_ROWS else []
 
     def _read(self, records: Sequence[Record], found: Found) -> tuple[Found, set[str]]:
         """Each record's short names; and those words of the name that the records show someone else to bear."""
@@ -93,7 +99,7 @@ class SourceEvidence:
         kind = self._kind()
         if kind == "unknown":
             as_subject = (r for r, found in short.items() if any(m.whole and m.field == "subject" for m in found))
-            kind = described_kind(row.relation for row in as_subject if isinstance(row, Row))
+            kind = described_kind(row.relation for row in only_triplets(as_subject))
         if kind != "person" and not any(map(looks_personal, self._names)):
             return
         things = _things_in(records)
@@ -112,7 +118,7 @@ class SourceEvidence:
 
 def counts_in_its_source(record: Record, mention: Mention) -> bool:
     """In a table of records, a value that is only a given name is that record's own."""
-    return not (mention.whole and isinstance(record, Row) and is_id(record.subject))
+    return not (mention.field != "text" and mention.whole and is_id(field_of(record, "subject")))
 
 
 def _stands_alone(mention: Mention) -> bool:
@@ -138,7 +144,7 @@ def _is_part(mention: Mention) -> bool:
 
 def _things_in(records: Sequence[Record]) -> set[str]:
     """The names that the source's rows show to be places or works: the Luxembourg of Lewis of Luxembourg."""
-    rows = [record for record in records if isinstance(record, Row)]
+    rows = only_triplets(records)
     relations: dict[str, list[str]] = defaultdict(list)
     for row in rows:
         relations[row.subject].append(row.relation)

@@ -6,7 +6,6 @@ from functools import cached_property
 from itertools import combinations, islice
 
 from forgetdb.collections.graph import Graph
-from forgetdb.collections.mapped.people import Person
 from forgetdb.data.records import Entity, Kind, Referent, Row
 from forgetdb.frozen.format1 import (
     Digest,
@@ -55,9 +54,9 @@ class Target:
     namesakes: bool = False
     """Several unregistered records bear the name, and their facts show them to be different people."""
     owner_keys: tuple[str, ...] = ()
-    """The keys of its rows in a data map. As an owner, such a number means the entity; in a text, it does not."""
+    """As an owner, such a key or number means the entity. In a text, it does not."""
     shared_keys: tuple[str, ...] = ()
-    """Those that someone in another table has too."""
+    """The keys that someone else has too, as customer 7 and employee 7 do."""
 
     @cached_property
     def stating(self) -> tuple[Row, ...]:
@@ -153,10 +152,10 @@ def _registered(graph: Graph, target: Target, entity: Entity, declared: Sequence
     identifiers = tuple(identifier for identifier in entity.identifiers if identifier not in shared)
     found = _with_rows(graph, target, names, entity.ids)
     found = replace(found, shared=tuple(shared), identifiers=identifiers, entity=entity)
-    return _with_keys(graph, found, entity) if isinstance(entity, Person) else found
+    return _with_keys(graph, found, entity) if entity.is_person else found
 
 
-def _with_keys(graph: Graph, target: Target, person: Person) -> Target:
+def _with_keys(graph: Graph, target: Target, person: Entity) -> Target:
     keys = [key for key in (*person.keys, *person.handles) if key not in target.ids]
     others = [other for other in graph.entities.like(keys) if other.id != person.id]
     shared = tuple(key for key in keys if any(other.has_id(key) for other in others))

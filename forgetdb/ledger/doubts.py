@@ -11,7 +11,6 @@ from forgetdb.frozen.format1 import Digest, exact_mark
 from forgetdb.ledger.history import Doubt, Erasure
 from forgetdb.planning.items import ReviewItem, Shown, shown
 from forgetdb.planning.rulings import Ruling, grouped
-from forgetdb.planning.tables.cuts import ROW_AT_STAKE
 
 
 class Asked(NamedTuple):
@@ -37,18 +36,13 @@ def in_review(
             continue
         labels = tuple(label for mark, label in labels_by_mark(record, digest).items() if mark in doubt.labels)
         if labels or not doubt.labels:
-            earlier = asked.get(record, Asked(ruling := _as_ruling(doubt, labels), ()))
+            ruling = grouped(Ruling("review", Reason[doubt.reason], labels, doubt.withdraws, doubt.group))
+            earlier = asked.get(record, Asked(ruling, ()))
             # To keep a record is to keep it for every erasure, so the reviewer is asked about the most at stake.
             asked[record] = Asked(earlier.ruling if labels else ruling, (*earlier.receipts, erasure.receipt.id))
     asked = {record: asked[record] for record in stored.values() if record in asked}
     vanished = [(e, d) for e, d in doubts if not (kept or d.labels or d.ref in stored or d.ref in e.closed)]
     return asked | {r: each for r, each in _asked_again(collections, digest, vanished).items() if r not in asked}
-
-
-def _as_ruling(doubt: Doubt, labels: tuple[str, ...]) -> Ruling:
-    reason = Reason[doubt.reason]
-    ruling = Ruling("review", reason, labels, doubt.withdraws, doubt.group)
-    return grouped(ruling._replace(offers_row=reason in ROW_AT_STAKE, offers_cascade=reason is Reason.CASCADE))
 
 
 def _asked_again(

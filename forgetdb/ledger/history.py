@@ -16,6 +16,7 @@ from forgetdb.ledger.chain import Body, Chain
 from forgetdb.ledger.holds import Hold
 from forgetdb.ledger.receipt_book import ReceiptBook, StoredReceipt
 from forgetdb.planning.marks import Marks
+from forgetdb.planning.rulings import Ruling
 from forgetdb.text.copies import Copies
 from forgetdb.text.mentions import Matcher
 
@@ -57,6 +58,10 @@ class Erasure:
         return self.receipt.kind in ("review", "purge")
 
     @property
+    def is_of_entity(self) -> bool:
+        return self.receipt.kind == "entity"
+
+    @property
     def is_unconfirmed(self) -> bool:
         return bool(self.receipt.audit and self.receipt.audit.get("unconfirmed"))
 
@@ -71,6 +76,10 @@ class Erasure:
     def awaits(self, ref: Ref, mark: str) -> bool:
         """Whether a record is left to a reviewer. One that an audit found to give the answer is not in doubt."""
         return self.asks_about(ref, mark) and self.doubts[ref].reason != Reason.SURVIVOR.name
+
+    def overrules(self, mark: str, ruling: Ruling) -> bool:
+        """Whether a reviewer kept the record; or the plan did, and nothing in its own words speaks against it now."""
+        return mark in self.kept or (mark in self.spared and ruling.reason in (Reason.COPY, Reason.WHOLE_DOCUMENT))
 
     def covers_any_value_of(self, relation: str | None, digest: Digest) -> bool:
         """Format 1 has no flag for this, but its request can be recognised. A retry there kept no wordings."""

@@ -1,21 +1,21 @@
 """Legal holds, and which records they keep. The ledger knows what a hold is on only by its keyed hashes."""
 
-from collections.abc import Collection, Iterable, Mapping, Set
+from collections.abc import Collection, Iterable, Set
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cache
 
 from forgetdb.collections.graph import Graph
 from forgetdb.collections.labels import labels_by_mark
-from forgetdb.data.reasons import Reason
-from forgetdb.data.records import INTERNAL, Record, Row
+from forgetdb.data.reasons import CERTAIN_BUT_BLOCKED, Reason
+from forgetdb.data.records import INTERNAL, Record, field_of
 from forgetdb.frozen.format1 import Digest, exact_mark
 from forgetdb.frozen.format2 import held_relation_mark
 from forgetdb.ledger.chain import Body
 from forgetdb.ledger.receipt_book import StoredReceipt
 from forgetdb.planning.marks import Marks, asked_mark
+from forgetdb.planning.own_rules import OwnRules
 from forgetdb.planning.rulings import Ruling, Rulings
-from forgetdb.planning.tables.cuts import THEIRS_BUT_STUCK
 from forgetdb.text.mentions import Matcher
 from forgetdb.text.readings import Certainty
 
@@ -60,42 +60,22 @@ class Hold:
 class Holding:
     """The holds that are in force, for one transaction."""
 
-    def __init__(self, holds: Iterable[Hold], now: datetime, digest: Digest, graph: Graph) -> None:
-        self.holds, self._digest = [hold for hold in holds if hold.is_in_force(now)], digest
+    def __init__(self, holds: Iterable[Hold], now: datetime, digest: Digest, graph: Graph, own_rules: OwnRules) -> None:
+        self.holds = [hold for hold in holds if hold.is_in_force(now)]
+        self._digest, self._own_rules = digest, own_rules
         self._names = {hold.id: Matcher(hold.known_by.names, digest) for hold in self.holds if hold.known_by.names}
         self._wordings = cache(lambda relation: graph.names.referent("relation", relation).names)
-        self.without_their_table: list[Hold] = []
-
-    def notice_missing_tables(self, attached: Collection[str], holding_in: Mapping[str, Set[str]]) -> None:
-        """A held table may have been renamed. Any table that was attached after its hold was placed may be it."""
-        for hold in self.holds:
-            tables = {*hold.attached, *holding_in.get(hold.id, ())}
-            if any(table not in attached and self._names_table(hold, table) for table in tables):
-                self.without_their_table.append(hold)
-
-    def _names_table(self, hold: Hold, table: str) -> bool:
-        return not self._of_table(table).isdisjoint(hold.marks.get("relation") or hold.marks.get("table", ()))
-
-    def _may_be_on(self, hold: Hold, table: str | None) -> bool:
-        """Whether a table may be the one that the hold is on, under a new name."""
-        return table is not None and hold in self.without_their_table and table not in hold.attached
 
     def _marks(self, record: Record, kind: str) -> set[str]:
+        """The keyed hashes of the record's sources, of its entities or of its relation."""
         if kind == "source":
             return set(labels_by_mark(record, self._digest))
         if kind == "entity":
-            named = (record.subject, record.object) if isinstance(record, Row) else ()
+            named = (text for role, text in record.fields if role in ("subject", "object"))
             return {asked_mark(self._digest, text) for text in (*named, *record.owners)}
-        if isinstance(record, Row) and kind == "table":
-            return set()
-        if isinstance(record, Row):
-            wordings = [record.relation, *self._wordings(record.relation)]
-            return {held_relation_mark(self._digest, wording) for wording in wordings}
-        return self._of_table(record.table) if record.table else set()
-
-    def _of_table(self, table: str) -> set[str]:
-        """A table's name is its rows' relation."""
-        return {held_relation_mark(self._digest, name) for name in (table, table.rpartition(".")[2], f"public.{table}")}
+        if kind == "relation" and (relation := field_of(record, "relation")):
+            return {held_relation_mark(self._digest, wording) for wording in (relation, *self._wordings(relation))}
+        return set()
 
     def _is_about(self, record: Record, hold: Hold) -> bool:
         mentions = self._names[hold.id].in_record(record) if hold.id in self._names else ()
@@ -109,32 +89,24 @@ class Holding:
         def fits(hold: Hold, kind: str) -> bool:
             if not known(kind).isdisjoint(hold.marks[kind]):
                 return True
-            if kind in ("relation", "table"):
-                return self._may_be_on(hold, getattr(record, "table", None))
-            return kind == "entity" and self._is_about(record, hold)
+            if kind == "entity":
+                return self._is_about(record, hold)
+            return kind != "source" and self._own_rules.is_under(hold, record)
 
         return tuple(
             hold.id for hold in self.holds if hold.id in kept_by or all(fits(hold, kind) for kind in hold.marks)
-        )
-
-    def on_table(self, table: str, target: Set[str] | None) -> bool:
-        """Whether rows of it may be held. With no `target`, they may be anybody's."""
-        return any(
-            (self._names_table(hold, table) or self._may_be_on(hold, table))
-            and (target is None or "entity" not in hold.marks or not target.isdisjoint(hold.marks["entity"]))
-            for hold in self.holds
         )
 
     def on_all_of(self, target: Set[str]) -> bool:
         return any(hold.on == ["entity"] and not target.isdisjoint(hold.marks["entity"]) for hold in self.holds)
 
     def applied(self, rulings: Rulings, target: Set[str]) -> Rulings:
-        """A held triplet or sentence leaves as if it were deleted. An application's row must stay as it is."""
+        """Marks what is held. It leaves as if it were deleted, unless it must stay in its place."""
         found: Rulings = {}
         for record, ruling in rulings.items() if self.holds else ():
-            is_in_place = not isinstance(record, Row) and record.part is not None
+            is_in_place = record.is_in_place
             is_going = ruling.removes or (
-                is_in_place and (ruling.decision == "delete" or ruling.reason in THEIRS_BUT_STUCK)
+                is_in_place and (ruling.decision == "delete" or ruling.reason in CERTAIN_BUT_BLOCKED)
             )
             if is_going and (holds := self.on(record, target)):
                 kept = Ruling("keep", Reason.HELD, group=ruling.group, cuts=ruling.cuts)

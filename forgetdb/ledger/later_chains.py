@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
 from forgetdb.collections.graph import Graph
-from forgetdb.data.records import Record, Row
+from forgetdb.data.records import Record, Row, only_triplets
 from forgetdb.frozen.format1 import exact_mark, name_mark, value_keys, value_marks
 from forgetdb.frozen.format2 import DOUBTFUL, id_mark, step_mark
 from forgetdb.ledger.history import Erasure, History
@@ -22,7 +22,7 @@ class LaterChains:
 
     def notice(self, records: Iterable[Record]) -> None:
         """The ledger cannot give a subject's name back, but knows it when it sees it."""
-        rows = (record for record in records if isinstance(record, Row)) if self._by_name else ()
+        rows = only_triplets(records) if self._by_name else ()
         for text in {text for row in rows for text in (row.subject, row.object)}:
             for mark in (name_mark(self._hasher, text), id_mark(self._hasher, text)):
                 for erasure in self._by_name.get(mark, ()):

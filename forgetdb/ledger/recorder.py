@@ -1,14 +1,14 @@
 """Writes erasures, reviews, doubts and audits into the chain."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from forgetdb.collections.actions import Action, Unlabel
 from forgetdb.collections.graph import Graph
 from forgetdb.collections.labels import labels_by_mark
 from forgetdb.data.reasons import Reason
-from forgetdb.data.records import Alias, Record, Ref, Row, TextRecord
+from forgetdb.data.records import Alias, Record, Ref, only_triplets
 from forgetdb.data.status import Status
 from forgetdb.frozen.format1 import Hasher, erased_mark, exact_mark, name_mark, request_mark, source_mark
 from forgetdb.frozen.format2 import alias_mark, record_mark, sketch_of, step_mark
@@ -21,7 +21,7 @@ from forgetdb.planning.document_rule import is_commonplace, runs_in
 from forgetdb.planning.items import Shown, ruling_of
 from forgetdb.planning.marks import Marks, add_names, marks_of
 from forgetdb.planning.plans import Plan
-from forgetdb.planning.rulings import Ruling, Rulings, actions_of
+from forgetdb.planning.rulings import Ruling, Rulings, actions_of, removed
 from forgetdb.text.identifiers import is_id
 from forgetdb.text.mentions import Matcher
 from forgetdb.text.readings import Certainty
@@ -63,7 +63,7 @@ def record_erasure(
     names = Matcher(marks.names, hasher)
     # What the plan kept with all the evidence before it, the hashes alone must not blame.
     touched |= {row.id for row in target.stating}
-    cut = {(r.text, r.document) for r, ruling in rulings.items() if isinstance(r, TextRecord) and ruling.removes}
+    cut = {(record.fields, record.document) for record in removed(rulings)}
     spared = [r for r in plan.considered if r.id not in touched and _may_be_blamed(r, names, plan, cut)]
     others = [record for record, ruling in rulings.items() if ruling.reason is Reason.OTHER_NAME]
     return chain.append(
@@ -79,9 +79,9 @@ def record_erasure(
     )
 
 
-def _may_be_blamed(record: Record, names: Matcher, plan: Plan, cut: set[tuple[str, str]]) -> bool:
-    if isinstance(record, TextRecord) and record.document:
-        return bool(plan.considered[record]) or (record.text, record.document) in cut
+def _may_be_blamed(record: Record, names: Matcher, plan: Plan, cut: Container[object]) -> bool:
+    if record.document:
+        return bool(plan.considered[record]) or (record.fields, record.document) in cut
     is_named = any(mention.is_whole_name and mention.whole for mention in plan.considered[record])
     return bool(is_named or record.owners or plan.known.homes.intersection(record.sources) or names.in_record(record))
 
@@ -113,16 +113,16 @@ def _erasure(
     parents: Iterable[str],
     kept_aliases: Iterable[Alias] = (),
 ) -> dict[str, Any]:
-    removed = {record: ruling for record, ruling in rulings.items() if ruling.removes}
-    for record, ruling in removed.items():
+    going = {record: rulings[record] for record in removed(rulings)}
+    for record, ruling in going.items():
         # Other entities' rows that were swept along may be written again.
         if ruling.reason not in _SWEPT and not ruling.cuts and not is_commonplace(record, ruling):
             for_its_owner = ruling.reason is Reason.OWNED
             (marks.owned_rows if for_its_owner else marks.rows).add(erased_mark(hasher, record.content))
-    marks.runs = runs_in(hasher, removed)
-    marks.documents = {record.document for record in removed if isinstance(record, TextRecord) and record.document}
+    marks.runs = runs_in(hasher, going)
+    marks.documents = {record.document for record in going if record.document}
     staying = _linked_subjects({r: ruling for r, ruling in rulings.items() if not ruling.removes})
-    marks.records = {record_mark(hasher, subject) for subject in _linked_subjects(removed) - staying}
+    marks.records = {record_mark(hasher, subject) for subject in _linked_subjects(going) - staying}
     asked = {record: ruling for record, ruling in rulings.items() if ruling.decision == "review"}
     kept_marks = {exact_mark(hasher, record.content) for record in kept}
     return {
@@ -137,7 +137,7 @@ def _erasure(
 
 def _linked_subjects(rulings: Rulings) -> set[str]:
     rows = (record for record, ruling in rulings.items() if ruling.group.startswith("record-"))
-    return {row.subject for row in rows if isinstance(row, Row) and is_id(row.subject)}
+    return {row.subject for row in only_triplets(rows) if is_id(row.subject)}
 
 
 def changes(actions: Iterable[Action]) -> dict[str, list[Ref]]:
@@ -182,9 +182,7 @@ def _doubts(hasher: Hasher, rulings: Mapping[Record, Ruling]) -> list[Doubt]:
 
 
 def _beside(record: Record) -> Sequence[str]:
-    if not isinstance(record, TextRecord) or not record.part:
-        return ()
-    siblings, own = record.part.siblings, record.id.partition(".")[2]
+    siblings, own = record.siblings, str(record.id).partition(".")[2]
     place = siblings.index(own) if own in siblings else 0
     return siblings[max(place - _SIBLINGS_KEPT, 0) : place + _SIBLINGS_KEPT + 1]
 

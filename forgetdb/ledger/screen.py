@@ -1,10 +1,9 @@
-"""Suppression for a whole text, in which a sentence may be about someone whom only another sentence names."""
+"""Puts a whole document to the judge, since a sentence may be about someone whom only another one names."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 from forgetdb.collections.graph import Graph
 from forgetdb.data.reasons import Reason
@@ -12,24 +11,17 @@ from forgetdb.data.records import Record, TextRecord
 from forgetdb.frozen.format1 import exact_mark
 from forgetdb.frozen.format2 import document_key
 from forgetdb.identity.claims import spellings_of
+from forgetdb.identity.sources import Found
 from forgetdb.ledger.history import Doubt, Erasure, History
 from forgetdb.ledger.suppression import Objections, Suppression
-from forgetdb.planning.document_rule import (
-    BY_MENTION,
-    SentenceRulings,
-    document_group,
-    follow,
-    judge_copies,
-    offered_whole,
-)
-from forgetdb.planning.entity_rule import as_mentions_in_context, strictest
+from forgetdb.planning.document_rule import document_group, follow
+from forgetdb.planning.entity_rule import strictest
+from forgetdb.planning.judge import in_place_of, judge_document
 from forgetdb.planning.rulings import Ruling, Rulings
-from forgetdb.planning.tables.cuts import across_overlaps, within_rows
-from forgetdb.planning.text_rule import Subject
+from forgetdb.planning.text_rule import Followed, Subject
 from forgetdb.structure.outline import Outline
 from forgetdb.text.copies import Copy
-from forgetdb.text.mentions import Matcher, Mention
-from forgetdb.text.readings import Certainty
+from forgetdb.text.mentions import Matcher, names_surely
 
 
 class Screen:
@@ -38,117 +30,90 @@ class Screen:
         self.suppression = Suppression(history, graph)
 
     def objections(self, records: Sequence[TextRecord]) -> dict[Record, Objections]:
-        """`records` are one document's, in order."""
+        """Judges one document's records, which are given in order."""
         if not self._history.erasures or not records:
             return {}
-        found = defaultdict(dict, self.suppression.objections(records))
         sentences = [record for record in records if not record.is_details]
-        named: dict[Erasure, dict[Record, list[Mention]]] = defaultdict(dict)
-        for record in records:
-            for erasure, mentions in self.suppression.mentions_by_erasure(record).items():
-                named[erasure][record] = mentions
-        naming = {e for e in named if any(m.certainty == Certainty.CERTAIN for each in named[e].values() for m in each)}
-        outline = Outline(sentences)
-        naming |= self._claimed(outline)
-        # A cell for surnames is judged with the cell beside it.
-        for half in (outline.units[p].whole for c in outline.claims() if len(c.spans) > 1 for p in outline.bearing(c)):
-            found[half] = {e: ruling for e, ruling in found[half].items() if ruling.reason is not Reason.PARTIAL_NAME}
-        titled = {erasure for label in records[0].sources for erasure in self.suppression.hiding(label)}
-        titled |= {
-            erasure for erasure in naming if any(r.is_details and not r.part and r in named[erasure] for r in records)
-        }
-        judged = [(e, self._followed(e, sentences, named[e], titled=e in titled)) for e in naming | titled]
-        for erasure, rulings in judged:
-            for record in (r for r, ruling in rulings.items() if ruling.decision != "keep" and erasure in found[r]):
-                if found[record][erasure].reason in BY_MENTION:
-                    del found[record][erasure]
-        copied = ((e, self._unspared(e, rulings)) for e, rulings in self._copied(sentences, naming))
-        for erasure, rulings in (*judged, *copied, *self._undecided(sentences)):
-            self._object(found, erasure, rulings)
-        rows: dict[str, list[TextRecord]] = defaultdict(list)
-        for record in records if records[0].part else ():
-            rows[record.part.row if record.part else ""].append(record)
-        for erasure in {erasure for objections in found.values() for erasure in objections} if rows else ():
-            own: Rulings = {
-                record: objections[erasure] for record, objections in found.items() if erasure in objections
-            }
-            own |= across_overlaps(sentences, own)
-            own |= within_rows(rows.values(), own, of_entity=erasure.receipt.kind == "entity")
-            self._object(found, erasure, own)
+        alone, named = self._alone(records), defaultdict[Erasure, Found](dict)
+        for text in records:
+            for erasure, mentions in self.suppression.mentions_in(text).items():
+                named[erasure][text] = mentions
+        naming = {erasure for erasure in named if any(map(names_surely, named[erasure].values()))}
+        naming |= self._claimed(Outline(sentences))
+        followed = naming | {e for e in alone if e in named or any(ruling.labels for ruling in alone[e].values())}
+        copies = self._copies_in(sentences)
+
+        found: dict[Record, Objections] = defaultdict(dict)
+        for erasure in sorted({*alone, *followed, *copies}, key=lambda erasure: erasure.receipt.position):
+            document = self._follow(erasure, sentences, named[erasure]) if erasure in followed else Followed(sentences)
+            rulings = alone[erasure] if erasure.is_of_entity else self._with_facts(erasure, document, alone[erasure])
+            was_cut = bool(copies[erasure]) and self._was_cut(erasure, sentences[0], naming)
+            judged = judge_document(document, rulings, copies[erasure], of_entity=erasure.is_of_entity, was_cut=was_cut)
+            for record, ruling in judged.items():
+                if ruling.may_remove and not erasure.overrules(self._mark(record), ruling):
+                    found[record][erasure] = ruling
+        # Storing a document anew must not close its review.
+        for sentence in sentences if self._doubts else ():
+            for erasure, doubt in self._doubts.get(self._mark(sentence), ()):
+                if doubt.mark not in erasure.kept:
+                    found[sentence].setdefault(erasure, Ruling("review", Reason[doubt.reason]))
         group = document_group(self._hasher, records[0])
-        return {
-            record: {erasure: ruling._replace(group=group) for erasure, ruling in objections.items()}
-            for record, objections in found.items()
-            if objections
-        }
+        return {record: {e: ruling._replace(group=group) for e, ruling in found[record].items()} for record in found}
+
+    def _mark(self, record: Record) -> str:
+        return exact_mark(self._hasher, record.content)
+
+    def _alone(self, records: Sequence[TextRecord]) -> dict[Erasure, Rulings]:
+        """Each erasure's rulings on the records by themselves, and on a source label that names its target."""
+        alone: dict[Erasure, Rulings] = defaultdict(dict)
+        for label in records[0].sources:
+            for erasure in self.suppression.hiding(label):
+                alone[erasure] = dict.fromkeys(records, Ruling("delete", Reason.SOURCE_NAMES, (label,)))
+        for record, objections in self.suppression.objections(records).items():
+            for erasure, ruling in objections.items():
+                alone[erasure][record] = in_place_of(alone[erasure].get(record), ruling)
+        return alone
 
     def _claimed(self, outline: Outline) -> set[Erasure]:
         """The erasures whose name a block bears, perhaps in two cells."""
         names = {text for claim in outline.claims() for text in spellings_of(claim) if text}
-        found = (self.suppression.mentions_by_erasure(replace(outline.units[0].whole, text=name)) for name in names)
-        return {e for named in found for e in named if any(m.certainty == Certainty.CERTAIN for m in named[e])}
+        found = (self.suppression.mentions_in(replace(outline.units[0].whole, text=name)) for name in names)
+        return {erasure for named in found for erasure in named if names_surely(named[erasure])}
 
-    def _object(self, found: dict[Record, Objections], erasure: Erasure, rulings: Mapping[Any, Ruling]) -> None:
-        for record, ruling in rulings.items():
-            mark = exact_mark(self._hasher, record.content)
-            is_spared = mark in erasure.spared and ruling.reason in (Reason.COPY, Reason.WHOLE_DOCUMENT)
-            if ruling.decision != "keep" and mark not in erasure.kept and not is_spared:
-                found[record][erasure] = strictest(found[record].get(erasure), ruling) or ruling
-
-    def _unspared(self, erasure: Erasure, rulings: SentenceRulings) -> SentenceRulings:
-        """The same words may stand twice in a document, once of someone else. Then only the context tells."""
-        return {r: ruling for r, ruling in rulings.items() if exact_mark(self._hasher, r.content) not in erasure.spared}
-
-    def _followed(
-        self, erasure: Erasure, sentences: Sequence[TextRecord], named: dict[Record, list[Mention]], *, titled: bool
-    ) -> SentenceRulings:
-        flags, short_names = erasure.marks.flags, Matcher(erasure.marks.short_names, self._hasher)
-        # Format 1 does not say whether the target was a person.
+    def _follow(self, erasure: Erasure, sentences: Sequence[TextRecord], named: Found) -> Followed:
+        flags = erasure.marks.flags  # format 1 does not say whether the target was a person
         subject = Subject(
-            short_names,
+            Matcher(erasure.marks.short_names, self._hasher),
             "a person" in flags,
             "no person" not in flags,
-            lambda record: self.suppression.mentions_by_erasure(record).get(erasure, []),
+            lambda record: self.suppression.mentions_in(record).get(erasure, []),
         )
-        rulings, _ = follow(sentences, named, subject, self._hasher)
-        if erasure.receipt.kind == "entity":
-            return rulings | offered_whole(sentences, rulings, titled=titled)
-        stating = (
-            (
-                record,
-                self.suppression.judge_fact(
-                    erasure, record, as_mentions_in_context(record, ruling, named.get(record, []))
-                ),
-            )
-            for record, ruling in rulings.items()
-        )
-        return {record: ruling for record, ruling in stating if ruling}
+        return follow(sentences, named, subject, self._hasher)
 
-    def _copied(self, sentences: Sequence[TextRecord], naming: set[Erasure]) -> list[tuple[Erasure, SentenceRulings]]:
+    def _with_facts(self, erasure: Erasure, document: Followed, alone: Rulings) -> Rulings:
+        """Adds the sentences that state a forgotten fact without the name."""
+        rulings = dict(alone)
+        for sentence, mentions in document.as_mentions().items() if erasure.receipt.kind == "fact" else ():
+            if ruling := strictest(alone.get(sentence), self.suppression.judge_fact(erasure, sentence, mentions)):
+                rulings[sentence] = ruling
+        return rulings
+
+    def _copies_in(self, sentences: Sequence[TextRecord]) -> dict[Erasure, list[Copy]]:
+        """Finds erased sentences. A plan may have kept the same words, where they were about someone else."""
         copies: dict[Erasure, list[Copy]] = defaultdict(list)
         for copy in self._history.copies.among([sentence.text for sentence in sentences]):
+            marks = {self._mark(sentences[place]) for place in copy.places}
             for erasure in self._history.by_run[copy.run]:
-                if not erasure.receipt.lifted:
+                if not erasure.receipt.lifted and not marks <= erasure.spared:
                     copies[erasure].append(copy)
-        named = {erasure.receipt.id for erasure in naming}
-        # Text that is appended to a source goes on with that source's document.
-        documents = {
-            key for s in sentences[:1] for key in (s.document, *(document_key(self._hasher, x) for x in s.sources if x))
-        }
-        return [
-            (
-                erasure,
-                judge_copies(
-                    sentences,
-                    found,
-                    # A reviewer's cuts hold in any text that names the person they were made for.
-                    is_same=not documents.isdisjoint(erasure.marks.documents)
-                    or (erasure.follows_up and not named.isdisjoint(erasure.parents)),
-                    names_them=erasure in naming,
-                ),
-            )
-            for erasure, found in copies.items()
-        ]
+        return copies
+
+    def _was_cut(self, erasure: Erasure, first: TextRecord, naming: set[Erasure]) -> bool:
+        """Whether the erasure cut this very document. Text that is appended to a source goes on with that source's."""
+        keys = {first.document, *(document_key(self._hasher, source) for source in first.sources if source)}
+        # A reviewer's cuts hold in any text that names the person they were made for.
+        is_for_them = erasure.follows_up and any(named.receipt.id in erasure.parents for named in naming)
+        return is_for_them or not keys.isdisjoint(erasure.marks.documents)
 
     @cached_property
     def _doubts(self) -> dict[str, list[tuple[Erasure, Doubt]]]:
@@ -161,13 +126,5 @@ class Screen:
 
     def awaiting(self, record: TextRecord) -> list[Erasure]:
         """The erasures that wait for a decision on a stored record."""
-        mark = exact_mark(self._hasher, record.content)
+        mark = self._mark(record)
         return [e for e, doubt in self._doubts.get(mark, ()) if doubt.ref == record.id and mark not in e.kept]
-
-    def _undecided(self, sentences: Sequence[TextRecord]) -> list[tuple[Erasure, SentenceRulings]]:
-        """Storing a document anew must not close its review."""
-        return [
-            (erasure, {sentence: Ruling("review", Reason[doubt.reason])})
-            for sentence in (sentences if self._doubts else ())
-            for erasure, doubt in self._doubts.get(exact_mark(self._hasher, sentence.content), ())
-        ]

@@ -1,4 +1,4 @@
-"""Puts records to the rule again, with the ledger's hashes in place of the erased text."""
+"""Gathers the evidence on a record from the ledger's hashes, and puts it to the judge."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -8,7 +8,7 @@ from functools import cache, lru_cache, partial
 from forgetdb.collections.graph import Graph
 from forgetdb.collections.labels import labels_by_mark
 from forgetdb.data.reasons import Reason
-from forgetdb.data.records import NO_SOURCE, Entity, Kind, Record, Registration, Role, Row
+from forgetdb.data.records import NO_SOURCE, Entity, Kind, Record, Registration, Role, Row, field_of, only_triplets
 from forgetdb.frozen.format1 import exact_mark, name_key, name_mark, source_mark
 from forgetdb.frozen.format2 import erased_mark_of_keys, group_id, id_mark, owner_mark, record_mark
 from forgetdb.identity.linked_records import is_link
@@ -19,13 +19,12 @@ from forgetdb.ledger.closeness import Bounds, bounds_on
 from forgetdb.ledger.history import Erasure, History
 from forgetdb.planning.entity_rule import (
     as_mention_of_owner,
-    judge_mentions,
     judge_owners,
     judge_sources,
     strictest,
-    with_labels,
 )
 from forgetdb.planning.fact_rule import Closeness, FactRule
+from forgetdb.planning.judge import Evidence, judge_record
 from forgetdb.planning.rulings import Ruling
 from forgetdb.text.mentions import Matcher, Mention, opens_a_review
 from forgetdb.text.readings import Certainty
@@ -43,7 +42,7 @@ def _is_labelled(record: Record) -> bool:
 
 
 class Suppression:
-    """Erasures that were lifted are passed over, unless `lifted` is set. Lives for one transaction."""
+    """The past erasures, for one transaction. Those that were lifted are passed over, unless `lifted` is set."""
 
     def __init__(self, history: History, graph: Graph, *, lifted: bool = False) -> None:
         self._history, self._graph, self._lifted = history, graph, lifted
@@ -57,15 +56,16 @@ class Suppression:
         self._fact_rule = cache(self._make_fact_rule)
 
     def objections(self, batch: Sequence[Record], *, afresh: bool = False) -> dict[Record, Objections]:
-        """To those records that have any. `afresh` sets aside what a plan once kept, as the evidence has changed."""
+        """Judges each record by itself. `afresh` sets aside what a plan once kept, as the evidence has changed."""
         if not self._history.erasures:
             return {}
         self._bounds_on.cache_clear()
-        self._read_declarations([record for record in batch if isinstance(record, Row)])
+        self._read_declarations(only_triplets(batch))
         found = {}
         for record in batch:
-            named = self._named(mentions) if (mentions := self._matcher.in_record(record)) else defaultdict(list)
-            if objections := self._by_ties(record) | self._by_meaning(record, named) | self._by_marks(record, named):
+            named = self.mentions_in(record)
+            objections = self._of_links(record) | self._of_entities(record, named) | self._of_facts(record, named)
+            if objections := objections | self._of_the_erased(record, named):
                 mark = exact_mark(self._hasher, record.content)
                 found[record] = {
                     erasure: ruling
@@ -73,6 +73,54 @@ class Suppression:
                     if mark not in erasure.kept and (afresh or mark not in erasure.spared)
                 }
         return {record: objections for record, objections in found.items() if objections}
+
+    def mentions_in(self, record: Record) -> Named:
+        """Finds each erasure's target in a record, and weighs the mentions as its plan did."""
+        named = self._named(self._matcher.in_record(record))
+        for source in sources_of(record):
+            for erasure in self._counted(self._history.by_home.get(source_mark(self._hasher, source), ())):
+                short = self._short_names(erasure).in_record(record) if erasure.is_of_entity else ()
+                named[erasure] += [mention for mention in short if counts_in_its_source(record, mention)]
+        return {erasure: self._weighed(record, mentions, erasure) for erasure, mentions in named.items() if mentions}
+
+    def _of_entities(self, record: Record, named: Named) -> Objections:
+        """Asks the judge for each forgotten entity or source that the record's text or labels point to."""
+        if not named and not _is_labelled(record):
+            return {}
+        in_labels = {source: self._named(self._matcher.in_text(source, "source")) for source in sources_of(record)}
+        owners, sources = self._disowning(record), self._withdrawals(record)
+        as_owner, as_source = ({e for erasures in marked.values() for e in erasures} for marked in (owners, sources))
+        naming = (erasure for each in (named, *in_labels.values()) for erasure in each if erasure.is_of_entity)
+        found = {}
+        for erasure in sorted({*naming, *as_owner, *as_source}, key=lambda erasure: erasure.receipt.position):
+            evidence = Evidence(
+                named.get(erasure, ()),
+                {source: each.get(erasure, ()) for source, each in in_labels.items()},
+                # A record goes with its last owner, even if each was forgotten by another request.
+                owners if erasure in as_owner else (),
+                sources if erasure in as_source else (),
+            )
+            if (ruling := judge_record(record, evidence, self._hasher, later=True)) and ruling.may_remove:
+                found[erasure] = ruling
+        return found
+
+    def _of_facts(self, record: Record, named: Named) -> Objections:
+        about = {erasure: mentions for erasure, mentions in named.items() if not erasure.is_of_entity}
+        for erasures in self._disowning(record, "fact").values() if record.owners else ():
+            about |= {erasure: [*about.get(erasure, ()), as_mention_of_owner(record)] for erasure in erasures}
+        found = {erasure: ruling for erasure in about if (ruling := self.judge_fact(erasure, record, about[erasure]))}
+        for row in only_triplets([record]) if any(self._declared.values()) else ():
+            for erasure, ruling in self._through_aliases(row).items():
+                found[erasure] = ruling if ruling.removes else found.get(erasure, ruling)
+        return found
+
+    def _of_links(self, record: Record) -> Objections:
+        """Doubts a record whose subject was found to be tied to an erased entity."""
+        if not self._history.by_record or not (subject := field_of(record, "subject")):
+            return {}
+        mark = record_mark(self._hasher, subject)
+        linked = (e for e in self._counted(self._history.by_record.get(mark, ())) if mark not in e.namesakes)
+        return dict.fromkeys(linked, self.linked(subject))
 
     def _read_declarations(self, rows: Sequence[Row]) -> None:
         texts: dict[Kind, set[str]] = {
@@ -93,13 +141,9 @@ class Suppression:
     def _marked(self, mark: str) -> list[Erasure]:
         return self._counted(self._history.by_mark.get(mark, ()))
 
-    def _by_marks(self, record: Record, named: Named) -> Objections:
-        """The record is one that was erased, or comes only from sources or owners that were."""
+    def _of_the_erased(self, record: Record, named: Named) -> Objections:
+        """Objects to a record that is itself one of those that were erased."""
         found: Objections = {}
-        if _is_labelled(record):
-            for judge, erased in ((judge_sources, self._withdrawals(record)), (judge_owners, self._disowning(record))):
-                if erased and (ruling := judge(record, erased, self._hasher)) and ruling.removes:
-                    found |= {erasure: ruling for erasures in erased.values() for erasure in erasures}
         mark = erased_mark_of_keys(self._hasher, map(self._key, record.content))
         for erasure in self._marked(mark) if mark in self._history.by_mark else ():
             # A fact erased with its source may be learnt anew from another, and likewise with its owner.
@@ -116,32 +160,13 @@ class Suppression:
         found = ((mark, [e for e in self._marked(mark) if e.receipt.kind == kind]) for mark in marks)
         return {mark: erasures for mark, erasures in found if erasures}
 
-    def _by_ties(self, record: Record) -> Objections:
-        """Doubts that come from the record's id or from its source, and not from its text alone."""
-        history, hasher, found = self._history, self._hasher, {}
-        if history.by_record and isinstance(record, Row):
-            mark = record_mark(hasher, record.subject)
-            linked = (e for e in self._counted(history.by_record.get(mark, ())) if mark not in e.namesakes)
-            found = dict.fromkeys(linked, self.linked(record.subject))
-        for source in sources_of(record):
-            for erasure in self._counted(history.by_home.get(source_mark(hasher, source), ())):
-                mentions = self._short_names(erasure).in_record(record)
-                short = [mention for mention in mentions if counts_in_its_source(record, mention)]
-                if erasure.receipt.kind == "entity" and (ruling := self._judge_entity(record, short, erasure=erasure)):
-                    found[erasure] = ruling
-            for erasure, mentions in self._named(self._matcher.in_text(source, "source")).items():
-                ruling = with_labels(None, {source: mentions}, hasher)
-                if erasure.receipt.kind == "entity" and ruling and ruling.reason is Reason.OWN_SOURCE:
-                    found[erasure] = ruling
-        return found
-
     def linked(self, subject: str) -> Ruling:
         return Ruling("review", Reason.LINKED_RECORD, group=group_id(self._hasher, "record", subject))
 
     def linking(self, row: Row) -> list[Erasure]:
         """The erased entities that this row would have tied its subject to."""
         named = self._named(m for m in self._matcher.in_record(row) if is_link(row, m))
-        return [erasure for erasure in named if erasure.receipt.kind == "entity"]
+        return [erasure for erasure in named if erasure.is_of_entity]
 
     def allowed_of(self, entity: Entity) -> list[Registration]:
         """What may be registered of it. A new id with an erased entity's name is a namesake, if that one had an id."""
@@ -159,31 +184,8 @@ class Suppression:
         sources = ((mark, [erasure for erasure in found if mark in erasure.marks.sources]) for mark, found in marked)
         return {mark: erasures for mark, erasures in sources if erasures}
 
-    def _by_meaning(self, record: Record, named: Named) -> Objections:
-        found: Objections = {}
-        for erasures in self._disowning(record, "fact").values() if record.owners else ():
-            for erasure in erasures:
-                named[erasure].append(as_mention_of_owner(record))
-        for erasure, mentions in named.items():
-            if erasure.receipt.kind == "entity":
-                ruling = self._judge_entity(record, mentions, erasure=erasure)
-            else:
-                ruling = self.judge_fact(erasure, record, mentions)
-            if ruling:
-                found[erasure] = ruling
-        if isinstance(record, Row) and any(self._declared.values()):
-            for erasure, ruling in self._through_aliases(record).items():
-                found[erasure] = ruling if ruling.removes else found.get(erasure, ruling)
-        return found
-
-    def mentions_by_erasure(self, record: Record) -> Named:
-        named = self._named(self._matcher.in_record(record))
-        return {
-            erasure: self._weighed_against_namesakes(record, mentions, erasure) for erasure, mentions in named.items()
-        }
-
     def _named(self, mentions: Iterable[Mention]) -> Named:
-        """Each erasure's mentions, weighed as its plan weighed them."""
+        """Sorts mentions by the erasures whose targets they are of."""
         named: Named = defaultdict(list)
         # A long text may repeat the name, and one mention of each kind in each field is enough.
         kinds = {(m.field, m.pattern, m.certainty, m.reason, m.field == "text" and m.start): m for m in mentions}
@@ -194,13 +196,10 @@ class Suppression:
                     named[erasure].append(settled(mention, contested="contested" in erasure.marks.flags))
         return named
 
-    def _judge_entity(self, record: Record, mentions: list[Mention], erasure: Erasure) -> Ruling | None:
-        telling = in_light_of_aliases(list(filter(opens_a_review, mentions)), self._history.matcher, self._graph.names)
-        ruling = judge_mentions(record, self._weighed_against_namesakes(record, telling, erasure), self._hasher)
-        return ruling if ruling and ruling.decision != "keep" else None
-
-    def _weighed_against_namesakes(self, record: Record, mentions: list[Mention], erasure: Erasure) -> list[Mention]:
-        """Weighed against the registered entities. In a restored store, the erased one is among those."""
+    def _weighed(self, record: Record, mentions: list[Mention], erasure: Erasure) -> list[Mention]:
+        """Weighs mentions against the aliases and the entities. In a restored store, the erased one is among those."""
+        if erasure.is_of_entity and any(map(opens_a_review, mentions)):
+            mentions = in_light_of_aliases(mentions, self._history.matcher, self._graph.names)
         entities = self._graph.entities
         if not mentions or not entities.in_use:
             return mentions
@@ -219,7 +218,6 @@ class Suppression:
 
     def judge_fact(self, erasure: Erasure, record: Record, mentions: list[Mention]) -> Ruling | None:
         """Deleted if the rule likely says so and cannot say keep; reviewed if it likely says so, or may say delete."""
-        mentions = self._weighed_against_namesakes(record, mentions, erasure)
         relation = self._fact_rule(erasure, any_value=False).wording_in(record, mentions)
         rule = self._fact_rule(erasure, any_value=erasure.covers_any_value_of(relation, self._hasher))
         if relation is None:
@@ -254,7 +252,7 @@ class Suppression:
                     relation=next(filter(rule.is_wording, wordings), row.relation),
                     object=name if name in objects else next(filter(rule.is_value, objects), row.object),
                 )
-                mentions = self._named(self._matcher.in_record(respelled)).get(erasure, [])
+                mentions = self.mentions_in(respelled).get(erasure, [])
                 if ruling := self.judge_fact(erasure, respelled, mentions):
                     found[erasure] = ruling
         return found
@@ -265,7 +263,7 @@ class Suppression:
         return [
             erasure
             for erasure, mentions in self._named(sure).items()
-            if erasure.receipt.kind == "entity" and any(m.certainty == Certainty.CERTAIN for m in mentions)
+            if erasure.is_of_entity and any(m.certainty == Certainty.CERTAIN for m in mentions)
         ]
 
     def hiding(self, label: str) -> list[Erasure]:
@@ -276,7 +274,7 @@ class Suppression:
         return [*(e for e in self._marked(mark) if mark in e.marks.labels), *self.naming(label, "source")]
 
     def label_objections(self, record: Record) -> Objections:
-        """To the labels of a stored record that may itself stay. Every erasure has the same ruling."""
+        """Objects to the labels of a stored record that may itself stay. Every erasure has the same ruling."""
         if not _is_labelled(record):
             return {}
         withdrawn, disowning = self._withdrawals(record), self._disowning(record)

@@ -9,8 +9,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from forgetdb.collections.attached.attached_tables import AttachedTables, Memory
-from forgetdb.collections.mapped.mapped_rows import MappedRows, RowMemory
 from forgetdb.collections.passages import Passages
 from forgetdb.collections.protocol import Collection, Collections
 from forgetdb.collections.retriever import Embeddings, Retriever
@@ -23,9 +21,11 @@ from forgetdb.ledger.keys import Key, folder_key, given_key
 from forgetdb.ledger.receipt_book import StoredReceipt
 from forgetdb.models import DEFAULT_EMBEDDER, Embedder, Reader, embedder_for, unit_vectors
 from forgetdb.models.table_embedders import stored_embedder
+from forgetdb.planning.own_rules import OwnRules
 from forgetdb.postgres import Database, Transaction
 from forgetdb.support.errors import InvalidInput, ModelError, WrongKey
 from forgetdb.support.forks import renew_after_fork
+from forgetdb.tables.table_rules import Tables
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,8 +36,9 @@ class Contents:
     graph: Retriever
     collections: Collections
     passages: Passages
-    attached: AttachedTables
-    mapped: MappedRows
+    own_rules: OwnRules
+    tables: Tables
+    """For the calls that are about tables. A forget goes through `collections` and `own_rules`."""
 
     @property
     def entries(self) -> Chain:
@@ -106,24 +107,23 @@ class Session:
             raise ModelError(f"the store's vectors come from the embedder {settings['embedder']!r}, not {asked.name!r}")
         return key, asked or embedder_for(settings["embedder"])
 
-    def retriever(self, transaction: Transaction, embeddings: Embeddings | None = None) -> Retriever:
-        return Retriever(transaction, embeddings or Embeddings(self.embedder))
+    def retriever(self, transaction: Transaction) -> Retriever:
+        return Retriever(transaction, Embeddings(self.embedder))
 
     def contents(
         self, transaction: Transaction, after: Contents | None = None, *, triplets_only: bool = False
     ) -> Contents:
-        """`after` is an earlier transaction of the same operation, whose vectors are used again."""
-        attached = AttachedTables(
-            transaction.catalog, self.hasher, self._embedder_of, after.attached.memory if after else Memory()
-        )
-        mapped = MappedRows(attached, self.hasher, after.mapped.memory if after else RowMemory())
+        """Opens the collections. `after` is an earlier transaction of the same operation, whose work is used again."""
+        tables = Tables(transaction, self.hasher, self._embedder_of, after.tables if after else None)
         embeddings = after.graph.embeddings if after else Embeddings(self.embedder)
-        graph = Retriever(transaction, embeddings, None if triplets_only else mapped)
+        graph = Retriever(transaction, embeddings, None if triplets_only else tables.entities)
+        triplets = Triplets(transaction, graph, self.hasher)
         passages = Passages(transaction.passages, embeddings, self.hasher)
-        # Text is cut before rows are erased whole, which would change it.
-        further = (passages, attached, mapped, *(make(transaction) for make in self.further_collections))
-        collections = Collections(Triplets(transaction, graph, self.hasher), *(() if triplets_only else further))
-        return Contents(transaction, graph, collections, passages, attached, mapped)
+        if triplets_only:
+            return Contents(transaction, graph, Collections(triplets), passages, OwnRules(), tables)
+        further = (make(transaction) for make in self.further_collections)
+        collections = Collections(triplets, passages, *tables.collections, *further)
+        return Contents(transaction, graph, collections, passages, tables, tables)
 
     def _embedder_of(self, attachment: Attachment) -> Embedder | None:
         return stored_embedder(attachment, self.table_embedders.get((self.namespace, attachment.table), self.embedder))

@@ -1,16 +1,13 @@
 """The closures: which records are put to the rule, and what is taken beyond it."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
-from typing import TYPE_CHECKING
 
 from forgetdb.collections.graph import Graph
 from forgetdb.collections.protocol import Collections
-from forgetdb.data.reasons import Reason
-from forgetdb.data.records import ERASED_LABEL, UNKNOWN_LABEL, Record, Row
+from forgetdb.data.reasons import CERTAIN_BUT_BLOCKED, Reason
+from forgetdb.data.records import ERASED_LABEL, UNKNOWN_LABEL, Record, Row, only_triplets
 from forgetdb.frozen.format1 import answer_key, clear, key_text, name_key, source_mark, source_term
 from forgetdb.frozen.format2 import owner_mark
 from forgetdb.identity.known import Known
@@ -21,42 +18,32 @@ from forgetdb.identity.targets import Target
 from forgetdb.planning.context import with_context
 from forgetdb.planning.entity_rule import (
     as_mention_of_owner,
-    judge_mentions,
     judge_owners,
     judge_sources,
-    strictest,
-    with_labels,
 )
 from forgetdb.planning.fact_rule import Closeness, FactRule
+from forgetdb.planning.judge import Evidence, judge_record
 from forgetdb.planning.marks import marks_of
+from forgetdb.planning.own_rules import OwnRules, Search
 from forgetdb.planning.plans import Plan
-from forgetdb.planning.rulings import Ruling, Rulings
-from forgetdb.planning.tables.cuts import THEIRS_BUT_STUCK, settled_rows
-from forgetdb.planning.tables.ownership import MapRule
+from forgetdb.planning.rulings import Ruling, Rulings, removed
 from forgetdb.planning.text_rule import Subject
 from forgetdb.planning.texts import Texts
 from forgetdb.planning.tracing import trace
 from forgetdb.support.thresholds import NEAR_RELATION
 from forgetdb.text.wordings import contrast
 
-if TYPE_CHECKING:
-    from forgetdb.collections.mapped.mapped_rows import MappedRows
-
 _BELONGING = (Reason.OWNED, Reason.OWN_SOURCE, Reason.FROM_SOURCE)
 
 
 def plan(
-    graph: Graph,
-    collections: Collections,
-    target: Target,
-    earlier: Rulings | None = None,
-    mapped: MappedRows | None = None,
+    graph: Graph, collections: Collections, own_rules: OwnRules, target: Target, earlier: Rulings | None = None
 ) -> Plan:
-    """`earlier` is what previous forgets of this target left open or decided; None if there were none."""
+    """Rules on all that a request reaches. `earlier` is what previous forgets of it left open or decided, if any."""
     request = target.request
     made = Plan(request, known=Known(list(target.names), list(target.ids), list(target.identifiers)))
     if request.source is not None:
-        made.fill(settled_rows(collections, _of_source(collections, target, request.source)), {})
+        made.fill(_of_source(collections, target, request.source), {})
         return made
 
     graph.recall_keys(target.stating)
@@ -64,58 +51,66 @@ def plan(
     cosines = (graph.within if request.closure in ("wide", "ball") else graph.some_within)(target.keys, request.radius)
     nearby = sorted(graph.rows.by_ids(cosines), key=lambda row: -cosines[row.id])
     rulings = _bystanders(target, nearby)
-    by_map = MapRule(mapped, graph.entities, target) if mapped and mapped.layout else None
-    made.mapped_tables = by_map.tables if by_map else []
     if request.weighs_evidence:
-        finder = MentionFinder(graph, collections, target)
-        made.known, made.shared_words = finder.identity.known, finder.identity.shared_words
-        made.spellings_contested = finder.identity.spellings_contested
-        found = finder.found()
-        made.known.is_person = is_person = finder.is_person()
-        subject = Subject(finder.sources.short_names, is_person is True, is_person is not False, finder.mentions_in)
-        texts = Texts(collections, found, subject, target.digest)
-        made.known.homes = {*finder.sources.homes, *texts.homes}
-        linked = LinkedRecords(graph, collections, target)
-        if request.scope == "entity":
-            made.aliases, made.registrations = finder.declarations(), finder.registrations()
-            rulings |= _of_entity(target, finder, found)
-            linked.follow(found, (record for record in rulings if rulings[record].reason in _BELONGING))
-            _ask_about(rulings, linked.suspects)
-            rulings = texts.of_entity(rulings)
-        else:
-            rulings |= _of_fact(graph, target, made.known, found | texts.about(), erased_before=earlier is not None)
-            if not target.rows:
-                linked.follow(found, ())
-                _ask_about(rulings, _stating_the_relation(graph, target, linked.suspects))
-        rulings = texts.through_rows(texts.with_copies(rulings), target.names, of_entity=request.scope == "entity")
-        if request.scope == "entity":
-            hits = collections.unreadable_with(made.known.telling)
-            rulings |= dict.fromkeys(hits, Ruling("review", Reason.UNREADABLE, offers_row=True))
-            rulings = by_map.with_text(collections, rulings, found, subject.short_names) if by_map else rulings
-        _recall(rulings, earlier or {}, target)
-        rulings = texts.in_context(settled_rows(collections, rulings))
-        made.considered = texts.uncut_duplicates(rulings) | found | texts.mentions
+        rulings = _by_evidence(graph, collections, own_rules, target, made, rulings, earlier)
     else:
-        rulings |= _by_names(target) | (by_map.rows() if by_map and request.scope == "entity" else {})
+        rulings = own_rules.judge(collections, target, rulings | _by_names(target), None)
         if request.scope == "entity" and request.closure != "row":
             made.aliases = graph.names.touching("entity", target.subjects)
             made.registrations = target.entity.registered if target.entity else []
     made.names = [*made.known.names, *made.known.ids]
+
     for row, reason in _swept(graph, target, nearby):
         if rulings[row].decision != "delete":
             rulings[row] = Ruling("delete", reason)
     if request.closure == "wide":
-        deleted = {record.id for record, ruling in rulings.items() if ruling.removes and isinstance(record, Row)}
+        deleted = {row.id for row in only_triplets(removed(rulings))}
         rulings |= dict.fromkeys(_next_served(graph, target, deleted), Ruling("delete", Reason.WIDE))
     if request.scope == "fact":
         made.traced, links = trace(graph, target, rulings)
-        rulings |= {
-            row: link
-            for row, link in links.items()
-            if row not in rulings or rulings[row].reason is not Reason.REVIEWER_KEPT
-        }
+        kept = {record for record, ruling in rulings.items() if ruling.reason is Reason.REVIEWER_KEPT}
+        rulings |= {row: link for row, link in links.items() if row not in kept}
     made.fill(with_context(graph, rulings), cosines)
     return made
+
+
+def _by_evidence(
+    graph: Graph,
+    collections: Collections,
+    own_rules: OwnRules,
+    target: Target,
+    made: Plan,
+    bystanders: Rulings,
+    earlier: Rulings | None,
+) -> Rulings:
+    """Finds the mentions and judges them: each record alone, then in its document, then by its collection's rules.
+
+    What it learns of the target on the way is noted in the plan.
+    """
+    finder, linked = MentionFinder(graph, collections, target), LinkedRecords(graph, collections, target)
+    found, is_person, identity = finder.found(), finder.is_person(), finder.identity
+    subject = Subject(finder.sources.short_names, is_person is True, is_person is not False, finder.mentions_in)
+    texts = Texts(collections, found, subject, target.digest)
+    made.known, made.shared_words = identity.known, identity.shared_words
+    made.spellings_contested = identity.spellings_contested
+    made.known.is_person, made.known.homes = is_person, {*finder.sources.homes, *texts.homes()}
+
+    if of_entity := target.request.scope == "entity":
+        made.aliases, made.registrations = finder.declarations(), finder.registrations()
+        rulings = bystanders | _of_entity(target, finder, found)
+        linked.follow(found, (record for record in rulings if rulings[record].reason in _BELONGING))
+        _ask_about(rulings, linked.suspects)
+    else:
+        in_context = found | texts.mentions_in_context()
+        rulings = bystanders | _of_fact(graph, target, made.known, in_context, erased_before=earlier is not None)
+        if not target.rows:
+            linked.follow(found, ())
+            _ask_about(rulings, _stating_the_relation(graph, target, linked.suspects))
+    rulings = texts.judged(rulings, of_entity=of_entity)
+    rulings = own_rules.judge(collections, target, rulings, Search(made.known, found, subject.short_names))
+    _recall(rulings, earlier or {}, target)
+    made.considered = texts.considered(rulings, found)
+    return texts.in_context(rulings)
 
 
 def _of_source(collections: Collections, target: Target, source: str) -> Rulings:
@@ -137,12 +132,10 @@ def _of_entity(target: Target, finder: MentionFinder, found: Found) -> Rulings:
     sources = {source_mark(digest, target.entity.id)} if target.entity else set()
     rulings: Rulings = {}
     for record, mentions in found.items():
-        ruling = Ruling("delete", Reason.OWN_FACT) if record in own else judge_mentions(record, mentions, digest)
-        if ruling and ruling.removes and record in pointing and record not in own:
-            ruling = Ruling("delete", Reason.POINTS_TO)
-        ruling = strictest(ruling, judge_owners(record, owners, digest), judge_sources(record, sources, digest))
-        if ruling := with_labels(ruling, {source: finder.in_label(source) for source in record.sources}, digest):
-            rulings[record] = ruling
+        in_labels = {source: finder.in_label(source) for source in record.sources}
+        if ruling := judge_record(record, Evidence(mentions, in_labels, owners, sources, record in own), digest):
+            points_to = ruling.removes and record in pointing and ruling.reason not in (Reason.OWN_FACT, *_BELONGING)
+            rulings[record] = ruling._replace(reason=Reason.POINTS_TO) if points_to else ruling
     return rulings
 
 
@@ -158,7 +151,7 @@ def _ask_about(rulings: Rulings, suspects: Mapping[Record, Suspect]) -> None:
 
 def _stating_the_relation(graph: Graph, target: Target, suspects: Mapping[Record, Suspect]) -> dict[Record, Suspect]:
     """Of the records that may be the subject's, the rows that a lookup of the relation would answer with."""
-    rows = [row for row in suspects if isinstance(row, Row) and suspects[row].reason is Reason.LINKED_RECORD]
+    rows = [row for row in only_triplets(suspects) if suspects[row].reason is Reason.LINKED_RECORD]
     nearness = graph.relation_cosines(target.wordings, list({row.relation for row in rows}))
     return {row: suspects[row] for row in rows if nearness[row.relation] >= NEAR_RELATION}
 
@@ -167,7 +160,7 @@ def _of_fact(graph: Graph, target: Target, known: Known, found: Found, *, erased
     # With nothing stored under this wording, the user may mean what a lookup of it answers with.
     rule = FactRule(marks_of(clear, target), clear, unmatched=not (target.values or erased_before))
     stating, facts = set(target.rows), set(target.facts)
-    rows = [record for record in found if isinstance(record, Row) and record not in stating]
+    rows = [row for row in only_triplets(found) if row not in stating]
     nearness = graph.relation_cosines(target.wordings, list({row.relation for row in rows}))
     contrasting = {other for other in nearness if any(contrast(wording, other) for wording in target.wordings)}
     same = [row for row in rows if rule.is_value(row.object)]
@@ -182,7 +175,8 @@ def _of_fact(graph: Graph, target: Target, known: Known, found: Found, *, erased
     owners = {owner_mark(clear, text) for text in known.owners}
     for record, named in found.items():
         mentions = [*named, as_mention_of_owner(record)] if judge_owners(record, owners, clear) else named
-        if mentions and not isinstance(record, Row) and (wording := rule.wording_in(record, mentions)):
+        is_weighed = record in closeness or record in stating
+        if mentions and not is_weighed and (wording := rule.wording_in(record, mentions)):
             closeness[record] = Closeness(graph.relation_cosines(target.wordings, [wording])[wording])
         if record not in stating and (ruling := rule.judge(record, mentions, closeness.get(record, Closeness()))):
             rulings[record] = ruling
@@ -217,14 +211,14 @@ def _by_names(target: Target) -> Rulings:
 
 
 def _recall(rulings: Rulings, earlier: Rulings, target: Target) -> None:
-    """The evidence behind an earlier ruling was erased with the target, so the ruling itself carries over."""
+    """Carries earlier rulings over, since the evidence behind them was erased with the target."""
     stating = set(target.stating)
     for record, ruling in earlier.items():
         now = rulings.get(record, ruling)
         # The reading's doubt only ever meant that a weaker closure had not looked.
         overruled = now.decision == "delete" and (record in stating or ruling.reason is Reason.READING)
         # An embedder may have been attached since.
-        if ruling.reason in THEIRS_BUT_STUCK:
+        if ruling.reason in CERTAIN_BUT_BLOCKED:
             ruling = now if now.removes else Ruling("delete", Reason.MENTIONS)
         if not overruled:
             rulings[record] = ruling._replace(naming_labels=now.naming_labels)

@@ -3,10 +3,10 @@
 from collections import defaultdict
 
 from forgetdb.collections.graph import Graph
-from forgetdb.data.records import Row
+from forgetdb.data.records import Row, only_triplets
 from forgetdb.frozen.format1 import source_term
 from forgetdb.identity.sources import sources_of
-from forgetdb.planning.rulings import Rulings
+from forgetdb.planning.rulings import Rulings, removed
 from forgetdb.text.inputs import MAX_NAME
 
 _ROWS_SHOWN = 3
@@ -16,11 +16,11 @@ _MOST_SOURCES = 50
 
 def with_context(graph: Graph, rulings: Rulings) -> Rulings:
     """Other rows of its subject, or else of its source. Those that are about to be deleted say the most."""
-    doubtful = [row for row, ruling in rulings.items() if ruling.decision == "review" and isinstance(row, Row)]
+    doubtful = only_triplets(record for record, ruling in rulings.items() if ruling.decision == "review")
     if not doubtful:
         return rulings
     sources = list(dict.fromkeys(source for row in doubtful for source in sources_of(row)))[:_MOST_SOURCES]
-    going = [row for row, ruling in rulings.items() if ruling.removes and isinstance(row, Row)]
+    going = only_triplets(removed(rulings))
     near = graph.rows.with_subjects({row.subject for row in doubtful}, _ROWS_READ)
     near += graph.rows.with_terms([[source_term(source)] for source in sources], _ROWS_READ)
     beside: dict[tuple[str, str], list[str]] = defaultdict(list)

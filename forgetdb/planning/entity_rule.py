@@ -1,10 +1,10 @@
-"""Whether a record is a forgotten entity's or source's. Plans and the ledger both ask here."""
+"""What a record's mentions, owners and sources each say of it. `judge.py` weighs them together."""
 
 from collections.abc import Container, Mapping, Sequence
 
 from forgetdb.collections.labels import labels_by_mark
 from forgetdb.data.reasons import Reason
-from forgetdb.data.records import Record, TextRecord
+from forgetdb.data.records import Record, field_of
 from forgetdb.frozen.format1 import Digest, Form, Pattern, name_key
 from forgetdb.frozen.format2 import group_id, owner_mark
 from forgetdb.identity.sources import sources_of
@@ -34,7 +34,7 @@ def judge_mentions(record: Record, mentions: Sequence[Mention], digest: Digest) 
 
 def _places_in_a_list(record: Record, mentions: Sequence[Mention]) -> tuple[Span, ...]:
     """Where the target stands in a list of people, if that is all it says of the target."""
-    if not isinstance(record, TextRecord) or not record.document or not (people := listed_people(record.text)):
+    if not record.document or not (people := listed_people(field_of(record, "text"))):
         return ()
     certain = [mention for mention in mentions if mention.certainty == Certainty.CERTAIN]
     members = {next((span for span in people if span[0] <= m.start < span[1]), None) for m in certain}
@@ -43,10 +43,10 @@ def _places_in_a_list(record: Record, mentions: Sequence[Mention]) -> tuple[Span
 
 def _names_many_others(record: Record, mentions: Sequence[Mention]) -> bool:
     """A run of names with no sentence around it may be a table or a log that no reader knew."""
-    if not isinstance(record, TextRecord) or not record.document or record.is_details or ends_a_sentence(record.text):
+    if not record.document or record.is_details or ends_a_sentence(text := field_of(record, "text")):
         return False
-    others = (span for span in people_in(record.text) if not any(span[0] <= m.start < span[1] for m in mentions))
-    return len({record.text[start:end] for start, end in others}) >= MANY_OTHERS
+    others = (span for span in people_in(text) if not any(span[0] <= m.start < span[1] for m in mentions))
+    return len({text[start:end] for start, end in others}) >= MANY_OTHERS
 
 
 def as_mentions_in_context(record: Record, ruling: Ruling, mentions: Sequence[Mention]) -> list[Mention]:

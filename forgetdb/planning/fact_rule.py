@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from forgetdb.data.reasons import Reason
-from forgetdb.data.records import Record, Row, TextRecord
+from forgetdb.data.records import Record, Row, TextRecord, field_of
 from forgetdb.frozen.format1 import (
     Digest,
     answer_mark,
@@ -145,7 +145,7 @@ class FactRule:
         """Whether the record's text uses the forgotten relation's words, or takes its side."""
         text = " ".join(text for role, text in record.fields if role != "subject")
         words = set(word_marks(self._digest, set(answer_words(text))))
-        if not isinstance(record, Row):  # "diagnosed" words "Diagnosis"
+        if field_of(record, "text"):  # "diagnosed" words "Diagnosis"
             stems = {value_stem(self._digest, word) for word in answer_words(text)}
             if any(map(stems.issuperset, self._marks.wording_stems)):
                 return True

@@ -65,7 +65,7 @@ class Excerpt(TextRecord):
     @property
     def deletes_row(self) -> bool:
         """Whether its whole row in an attached table goes, and is not merely cut."""
-        return bool(self.ruling and self.ruling.takes_row and self.decision == "delete")
+        return bool(self.ruling and self.ruling.takes_holder and self.decision == "delete")
 
 
 Shown = Item | Excerpt
@@ -96,12 +96,12 @@ def as_records(rulings: Rulings) -> Rulings:
 
 
 def by_reviewer(ruling: Ruling, decision: Decision) -> Ruling:
+    """The ruling as a reviewer has changed it."""
+    if decision == ruling.decision:
+        return ruling
     reasons = {"keep": Reason.REVIEWER_KEPT, "delete": Reason.REVIEWER_DELETED, "review": ruling.reason}
-    return (
-        ruling
-        if decision == ruling.decision
-        else ruling._replace(decision=decision, reason=reasons[decision], holds=())
-    )
+    asked = ruling.reason if ruling.decision == "review" else ruling.asked
+    return ruling._replace(decision=decision, reason=reasons[decision], holds=(), asked=asked)
 
 
 def decisions_on(

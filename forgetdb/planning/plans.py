@@ -1,19 +1,19 @@
 """What a forget would do."""
 
-import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from typing import get_args
+from typing import Any, get_args
 
 from forgetdb.data.attachments import Coverage, Effect
 from forgetdb.data.inference import Derivation
-from forgetdb.data.records import INTERNAL, Alias, Record, Ref, Registration, Row
+from forgetdb.data.records import INTERNAL, Alias, Ref, Registration
 from forgetdb.datamap.tables import RowChange
 from forgetdb.frozen.format1 import plan_basis
 from forgetdb.identity.known import Known
 from forgetdb.identity.requests import Request
 from forgetdb.identity.sources import Found
 from forgetdb.planning.items import Excerpt, Item, Shown, by_reviewer, decisions_on, ruling_of, shown
+from forgetdb.planning.own_rules import Preview
 from forgetdb.planning.rulings import Decision, Rulings, grouped
 from forgetdb.planning.tracing import Traced
 from forgetdb.support.errors import StalePlan
@@ -55,8 +55,7 @@ class Plan:
     warnings: list[str] = field(default_factory=list)
     rows: list[RowChange] = field(default_factory=list)
     """What becomes of each row in a data map's tables. To decide on one, give its `id` to `decide`."""
-    mapped_tables: list[str] = field(default_factory=list, kw_only=True, compare=False, repr=False, metadata=INTERNAL)
-    """Those in which the target has rows."""
+    preview: Preview = field(default_factory=Preview, kw_only=True, compare=False, repr=False, metadata=INTERNAL)
     traced: Traced = field(default_factory=Traced, kw_only=True, compare=False, repr=False, metadata=INTERNAL)
     known: Known = field(default_factory=Known, kw_only=True, compare=False, repr=False, metadata=INTERNAL)
     considered: Found = field(default_factory=dict, kw_only=True, compare=False, repr=False, metadata=INTERNAL)
@@ -92,11 +91,10 @@ class Plan:
         by_id = {item.id: (item, ruling_of(item, decision)) for decision, item in self._decided()}
         return dict(by_id.values())
 
-    def fill(self, rulings: Rulings, cosines: Mapping[int, float]) -> None:
-        for record in sorted(rulings, key=_place):
+    def fill(self, rulings: Rulings, cosines: Mapping[Any, float]) -> None:
+        for record in sorted(rulings, key=lambda record: record.order):
             ruling = grouped(rulings[record])
-            cosine = cosines.get(record.id) if isinstance(record, Row) else None
-            self.place(shown(record, ruling, cosine=cosine), ruling.decision)
+            self.place(shown(record, ruling, cosine=cosines.get(record.id)), ruling.decision)
 
     def decide(self, item_id: Ref, decision: Decision) -> None:
         """Delete or keep a row, an excerpt or a group of this plan, or leave it for review."""
@@ -132,7 +130,7 @@ class Plan:
 
     def digest(self) -> str:
         touched = [
-            (decision, item.id, item.content, item.labels, *_version(item))
+            (decision, item.id, item.content, item.labels, *filter(None, [item.version]))
             for decision, item in self._decided()
             if decision != "keep"
         ]
@@ -147,15 +145,3 @@ class Plan:
             and not self.registrations
             and all(r.decision == "keep" and not r.holds for r in self.rulings().values())
         )
-
-
-def _version(item: Shown) -> list[str]:
-    return [item.part.version] if isinstance(item, Excerpt) and item.part else []
-
-
-def _place(record: Record) -> tuple[str, list[object], list[int]]:
-    if isinstance(record, Row):
-        return "", [], [record.id]
-    if part := record.part:
-        return part.table, [len(part.key), part.key], [*part.number]
-    return "", [], list(map(int, re.findall(r"\d+", record.id)))

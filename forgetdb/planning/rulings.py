@@ -25,11 +25,10 @@ class Ruling(NamedTuple):
     context: tuple[str, ...] = ()
     cuts: tuple[tuple[int, int], ...] = ()
     """If there are any, only these members of a list of people go."""
-    offers_row: bool = False
-    """The reviewer is told that to delete it is to delete its row."""
-    offers_cascade: bool = False
-    """The reviewer is told that other rows, perhaps other people's, go with that row."""
-    takes_row: bool = False
+    asked: Reason | None = None
+    """The reason that a reviewer was shown, and so what they have agreed to."""
+    takes_holder: bool = False
+    """All that the record is stored in goes with it."""
     holds: tuple[str, ...] = ()
     """The holds that keep the record."""
     instead_of: Ref | None = None
@@ -39,8 +38,18 @@ class Ruling(NamedTuple):
     def removes(self) -> bool:
         return self.decision == "delete" and not self.labels
 
+    @property
+    def may_remove(self) -> bool:
+        """Whether the record itself goes, or awaits a decision on that."""
+        return self.decision != "keep" and not self.labels
+
 
 Rulings = dict[Record, Ruling]
+
+
+def removed(rulings: Mapping[Record, Ruling]) -> list[Record]:
+    """The records that go, in whole or in part."""
+    return [record for record, ruling in rulings.items() if ruling.removes]
 
 
 def actions_of(rulings: Mapping[Record, Ruling]) -> Iterator[Action]:
@@ -49,7 +58,7 @@ def actions_of(rulings: Mapping[Record, Ruling]) -> Iterator[Action]:
         withdrawn = (*(labels if ruling.withdraws else ()), *ruling.withdrawn_labels)
         hidden = (*(() if ruling.withdraws else labels), *ruling.naming_labels)
         if ruling.removes:
-            yield Redact(record, ruling.cuts) if ruling.cuts else Delete(record, ruling.takes_row)
+            yield Redact(record, ruling.cuts) if ruling.cuts else Delete(record, ruling.takes_holder)
         elif withdrawn or hidden:
             yield Unlabel(record, withdrawn, hidden)
 

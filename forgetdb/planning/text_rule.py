@@ -1,10 +1,11 @@
 """Judges one unbroken text: first its blocks, and then the sentences in the blocks that are not the person's."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from itertools import groupby
+from types import MappingProxyType
 from typing import NamedTuple
 
 from forgetdb.data.reasons import Reason
@@ -13,14 +14,15 @@ from forgetdb.frozen.format1 import Digest
 from forgetdb.identity import following
 from forgetdb.identity.claims import Whose, by_short_name, spellings_of, whose
 from forgetdb.identity.following import Named
+from forgetdb.identity.sources import Found
 from forgetdb.planning.block_rule import belongings
-from forgetdb.planning.entity_rule import judge_mentions
+from forgetdb.planning.entity_rule import as_mentions_in_context, judge_mentions
 from forgetdb.planning.rulings import Ruling
 from forgetdb.structure.blocks import Block, Claim
 from forgetdb.structure.outline import Outline, Unit
 from forgetdb.support.thresholds import PRONOUN_REACH
 from forgetdb.text import persons
-from forgetdb.text.mentions import Matcher, Mention
+from forgetdb.text.mentions import Matcher, Mention, names_surely
 from forgetdb.text.readings import Certainty
 from forgetdb.text.sentences import ends_a_sentence, listed_people
 
@@ -39,26 +41,35 @@ class Subject(NamedTuple):
 
 
 class Followed(NamedTuple):
-    rulings: dict[TextRecord, Ruling]
-    mentions: dict[TextRecord, list[Mention]]
-    """The parts of the name, as this document shows them."""
+    """A document, with what following the target through it has shown."""
+
+    sentences: Sequence[TextRecord]
+    rulings: Mapping[TextRecord, Ruling] = MappingProxyType({})
+    mentions: Mapping[TextRecord, list[Mention]] = MappingProxyType({})
+    """These include the parts of the name, as this document shows them."""
+    frames: Container[TextRecord] = ()
+
+    @property
+    def names_them(self) -> bool:
+        return any(map(names_surely, self.mentions.values()))
+
+    def as_mentions(self) -> Found:
+        """The mentions of each sentence, counting those by pronoun and by speaker."""
+        return {s: as_mentions_in_context(s, ruling, self.mentions.get(s, [])) for s, ruling in self.rulings.items()}
 
 
 def follow_text(
     sentences: Sequence[TextRecord], found: Mapping[Record, Sequence[Mention]], subject: Subject, digest: Digest
 ) -> Followed:
-    judge = _Judge(Outline(sentences), found, subject)
-    rulings = judge.rulings(digest)
-    followed = Followed({}, {})
-    for whole, group in groupby(enumerate(judge.outline.units), key=lambda pair: pair[1].whole):
+    reader = _Reader(Outline(sentences), found, subject)
+    of_units, rulings, mentions = reader.rulings(digest), {}, {}
+    for whole, group in groupby(enumerate(reader.outline.units), key=lambda pair: pair[1].whole):
         own = dict(group)
-        if ruling := _of_the_whole([(unit, rulings.get(place)) for place, unit in own.items()]):
-            followed.rulings[whole] = ruling
-        if any(place in judge.mentions for place in own):
-            followed.mentions[whole] = [
-                _moved(m, unit.offset, whole.text) for place, unit in own.items() for m in judge.mentions.get(place, ())
-            ]
-    return followed
+        if ruling := _of_the_whole([(unit, of_units.get(place)) for place, unit in own.items()]):
+            rulings[whole] = ruling
+        if named := [(unit, reader.mentions[place]) for place, unit in own.items() if place in reader.mentions]:
+            mentions[whole] = [_moved(mention, unit.offset, whole.text) for unit, each in named for mention in each]
+    return Followed(sentences, rulings, mentions, reader.outline.frames())
 
 
 def _moved(mention: Mention, by: int, text: str) -> Mention:
@@ -78,8 +89,8 @@ def _of_the_whole(parts: Sequence[tuple[Unit, Ruling | None]]) -> Ruling | None:
     return first._replace(cuts=tuple((unit.offset + start, unit.offset + end) for unit, (start, end) in spans))
 
 
-class _Judge:
-    """Places are those of the outline's units."""
+class _Reader:
+    """Follows the target through one outline. Places are those of its units."""
 
     def __init__(self, outline: Outline, found: Mapping[Record, Sequence[Mention]], subject: Subject) -> None:
         self.outline, self._subject = outline, subject

@@ -1,27 +1,19 @@
 """The part of a plan that reads whole documents."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 from forgetdb.collections.protocol import Collections
 from forgetdb.data.reasons import Reason
-from forgetdb.data.records import Record, TextRecord
+from forgetdb.data.records import Record, TextRecord, only_texts
 from forgetdb.frozen.format1 import Digest, clear
-from forgetdb.frozen.format2 import END_WORDS, document_key, group_id, run_words
-from forgetdb.identity.profiles import bearing
+from forgetdb.frozen.format2 import END_WORDS, document_key, run_words
 from forgetdb.identity.sources import Found, sources_of
-from forgetdb.planning.document_rule import (
-    ABOUT,
-    BY_MENTION,
-    document_group,
-    follow,
-    judge_copies,
-    offered_whole,
-    runs_in,
-)
-from forgetdb.planning.entity_rule import as_mentions_in_context, strictest
-from forgetdb.planning.rulings import Ruling, Rulings
-from forgetdb.planning.tables.cuts import across_overlaps, in_rows, is_half_a_name, owned_through_profiles, within_rows
-from forgetdb.planning.text_rule import Subject
+from forgetdb.planning.document_rule import ABOUT, document_group, follow, runs_in
+from forgetdb.planning.judge import judge_document, names_its_document
+from forgetdb.planning.rulings import Ruling, Rulings, removed
+from forgetdb.planning.text_rule import Followed, Subject
 from forgetdb.text.copies import Copies, is_distinct
 from forgetdb.text.sentences import is_label
 
@@ -33,136 +25,92 @@ class Texts:
 
     def __init__(self, collections: Collections, found: Found, subject: Subject, digest: Digest) -> None:
         self._collections, self._digest = collections, digest
+        self._follow = partial(follow, found=found, subject=subject, digest=digest)
         # A given name and a surname in two cells are each no more than a short name.
-        halves = (
-            r for r in found if isinstance(r, TextRecord) and is_label(r.text) and subject.short_names.in_record(r)
-        )
-        self._documents = collections.texts([*filter(found.get, found), *halves])
-        self.followed: Rulings = {}
-        self.mentions: Found = {}
-        self.homes: set[str] = set()
-        for sentences in self._documents.values():
-            rulings, mentions = follow(sentences, found, subject, digest)
-            self.followed.update(rulings.items())
-            self.mentions.update(mentions.items())
-            if any(ruling.removes for ruling in rulings.values()):
-                first = sentences[0]
-                self.homes.update(s for s in sources_of(first) if document_key(digest, s) == first.document)
+        halves = (r for r in only_texts(found) if is_label(r.text) and subject.short_names.in_record(r))
+        documents = collections.texts([*filter(found.get, found), *halves])
+        self._documents = {key: self._follow(sentences) for key, sentences in documents.items()}
 
-    def _read(self, records: Iterable[TextRecord]) -> None:
-        """A huge source's rows are read one by one, so its document may be known and still lack these."""
-        known = {sentence for sentences in self._documents.values() for sentence in sentences}
-        unread = [r for r in records if r.document not in self._documents or (r.part and r not in known)]
-        beside = (s for key in {record.document for record in unread} for s in self._documents.get(key, ()))
-        self._documents |= self._collections.texts([*unread, *beside])
+    def homes(self) -> set[str]:
+        """The sources whose whole text is one document, in which the target is named in full."""
+        cut = (d.sentences[0] for d in self._documents.values() if any(each.removes for each in d.rulings.values()))
+        return {s for first in cut for s in sources_of(first) if document_key(self._digest, s) == first.document}
 
-    def about(self) -> Found:
-        """The mentions of each sentence, counting those by pronoun and by speaker."""
-        return {r: as_mentions_in_context(r, ruling, self.mentions.get(r, [])) for r, ruling in self.followed.items()}
+    def mentions_in_context(self) -> Found:
+        return {
+            record: each for document in self._documents.values() for record, each in document.as_mentions().items()
+        }
 
-    def of_entity(self, rulings: Rulings) -> Rulings:
-        """`rulings` are of each record by itself. Owners and labels stand; names are read again in context."""
-        found = dict(rulings)
-        for record, ruling in self.followed.items():
-            now = rulings.get(record)
-            by_name = now and not now.labels and now.reason in BY_MENTION
-            found[record] = _over(now, ruling if by_name else strictest(now, ruling) or ruling)
-        titles = [r for r, ruling in rulings.items() if isinstance(r, TextRecord) and _names_its_document(r, ruling)]
-        self._read(titles)
-        titled = {record.document for record in titles}
-        for key, sentences in self._documents.items():
-            own = {s: found[s] for s in sentences if s in found and not found[s].labels}
-            for sentence, ruling in offered_whole(sentences, own, titled=key in titled).items():
-                found[sentence] = _over(found.get(sentence), ruling)
-        return found
+    def judged(self, alone: Rulings, *, of_entity: bool) -> Rulings:
+        """Rules on every document that is involved, given how each record was ruled `alone`."""
+        titles = [record for record in only_texts(alone) if of_entity and names_its_document(record, alone[record])]
+        self._read(titles, self._follow)
+        by_document: dict[str, Rulings] = defaultdict(dict)
+        for record, ruling in alone.items():
+            by_document[record.document][record] = ruling
 
-    def with_copies(self, rulings: Rulings) -> Rulings:
-        """Overlapping chunks and quoted replies hold the same sentences, perhaps with no name near them."""
-        cut = {r: ruling for r, ruling in rulings.items() if isinstance(r, TextRecord) and ruling.removes}
-        copies, queries = Copies(clear, runs_in(clear, dict(cut.items())), (record.text for record in cut)), []
-        for record, ruling in cut.items():
+        def judged_with(copies: Copies) -> Rulings:
+            rulings = dict(alone)
+            for key, document in self._documents.items():
+                repeated = list(copies.among([sentence.text for sentence in document.sentences]))
+                rulings |= judge_document(document, by_document[key], repeated, of_entity=of_entity)
+            return rulings
+
+        # What is cut from one document may stand in another, with no name near it.
+        return judged_with(self._read_copies_of(judged_with(Copies(clear))))
+
+    def _read(self, records: Iterable[TextRecord], reading: Callable[[Sequence[TextRecord]], Followed]) -> None:
+        """Adds these records' documents. A huge one is read in pieces, so it may be known and still lack them."""
+        known = {sentence for document in self._documents.values() for sentence in document.sentences}
+        unread = [r for r in records if r.document not in self._documents or (r.holder and r not in known)]
+        keys = self._documents.keys() & {record.document for record in unread}
+        beside = (sentence for key in keys for sentence in self._documents[key].sentences)
+        for key, sentences in self._collections.texts([*unread, *beside]).items():
+            self._documents[key] = (
+                self._documents[key]._replace(sentences=sentences) if key in keys else reading(sentences)
+            )
+
+    def _read_copies_of(self, rulings: Rulings) -> Copies:
+        cut = dict.fromkeys(only_texts(removed(rulings)))
+        copies, queries = Copies(clear, runs_in(clear, rulings), (record.text for record in cut)), []
+        for record in cut:
             words = run_words(record.text)
-            if ruling.reason in ABOUT and len(words) > 2:
+            if rulings[record].reason in ABOUT and len(words) > 2:
                 queries += [words[:END_WORDS], words[-END_WORDS:]]
             elif is_distinct(words):
                 queries.append(words)
-        near = [r for r in self._collections.candidates(queries, texts_only=True) if isinstance(r, TextRecord)]
+        near = only_texts(self._collections.candidates(queries, texts_only=True))
         hit = (near[place] for copy in copies.among([record.text for record in near]) for place in copy.places)
-        self._read(record for record in hit if record not in cut)
-        naming = {record.document for record, ruling in cut.items() if ruling.reason in ABOUT}
-        found = dict(rulings)
-        for key, sentences in self._documents.items() if cut else ():
-            among = list(copies.among([sentence.text for sentence in sentences]))
-            distinct = [copy for copy in among if copy.is_distinct or key not in naming]
-            for record, ruling in judge_copies(sentences, distinct, is_same=False, names_them=key in naming).items():
-                now = found.get(record)
-                found[record] = _over(now, strictest(now, ruling) or ruling)
-        return found
-
-    def through_rows(self, rulings: Rulings, names: Sequence[str], *, of_entity: bool) -> Rulings:
-        """What follows for the other records of an attached table's rows, and for the chunks that overlap them."""
-        found = dict(rulings)
-
-        def adopt(more: Rulings) -> None:
-            found.update({record: _over(found.get(record), ruling) for record, ruling in more.items()})
-
-        for sentences in self._documents.values():
-            adopt(across_overlaps(sentences, found))
-        rows = self._collections.whole_rows(in_rows(found))
-        adopt(within_rows((row.records for row in rows), found, of_entity=of_entity))
-        adopt({r: Ruling("keep", Reason.OTHER_NAME) for r in in_rows(found) if is_half_a_name(r, found[r])})
-        # A name that stands in two columns is in no one record.
-        profiles = bearing(self._collections, names) if of_entity and self._collections.has_profiles else ()
-        split = [
-            r
-            for profile in profiles
-            if not any(r in found and found[r].removes for r in profile.records)
-            for r in profile.records
-        ]
-        adopt({record: self._linked(record, Reason.RECORD_NAME) for record in split})
-        for record in owned_through_profiles(self._collections, found) if of_entity else ():
-            if record not in found or found[record].decision == "keep":
-                adopt({record: self._linked(record, Reason.LINKED_RECORD)})
-        return found
-
-    def _linked(self, record: Record, reason: Reason) -> Ruling:
-        return Ruling("review", reason, group=group_id(self._digest, "record", record.owners[0]))
+        self._read((record for record in hit if record not in cut), Followed)
+        return copies
 
     def in_context(self, rulings: Rulings) -> Rulings:
-        """One group for each document, and each cut marked within the text around it."""
-        shown: Rulings = {
+        """Gives each document's doubts one group, and marks each cut within the text around it."""
+        doubts: Rulings = {
             record: ruling._replace(group=document_group(self._digest, record))
             for record, ruling in rulings.items()
-            if isinstance(record, TextRecord) and record.document and ruling.decision == "review"
-            if not (record.part and ruling.reason in (Reason.LINKED_RECORD, Reason.RECORD_NAME))
+            if record.document and ruling.decision == "review"
+            if not (record.holder and ruling.reason in (Reason.LINKED_RECORD, Reason.RECORD_NAME))
         }
-        return with_surroundings(rulings | shown, self._documents)
+        return with_surroundings(rulings | doubts, (document.sentences for document in self._documents.values()))
 
-    def uncut_duplicates(self, rulings: Rulings) -> Found:
-        """Sentences that stay, and have the very words of one that is cut from their document."""
-        cut = {(r.text, r.document) for r, ruling in rulings.items() if isinstance(r, TextRecord) and ruling.removes}
-        return {s: [] for sentences in self._documents.values() for s in sentences if (s.text, s.document) in cut}
-
-
-def _names_its_document(record: TextRecord, ruling: Ruling) -> bool:
-    in_label = ruling.naming_labels or ruling.reason is Reason.SOURCE_NAMES
-    return bool(in_label) or (record.is_details and ruling.removes and not record.part)
-
-
-def _over(now: Ruling | None, ruling: Ruling) -> Ruling:
-    """`ruling` in the place of `now`, whose labels still go."""
-    if not now or ruling is now:
-        return ruling
-    hidden = now.labels if now.reason is Reason.SOURCE_NAMES else now.naming_labels
-    return now if now.labels and ruling.decision == "keep" else ruling._replace(naming_labels=hidden)
+    def considered(self, rulings: Rulings, found: Found) -> Found:
+        """What was put to the judge, and the sentences that have the very words of one cut from their document."""
+        cut = {(record.text, record.document) for record in only_texts(removed(rulings))}
+        sentences = (sentence for document in self._documents.values() for sentence in document.sentences)
+        considered: Found = {sentence: [] for sentence in sentences if (sentence.text, sentence.document) in cut}
+        considered |= found
+        for document in self._documents.values():
+            considered.update(document.mentions.items())
+        return considered
 
 
-def with_surroundings(rulings: Rulings, documents: Mapping[str, Sequence[TextRecord]]) -> Rulings:
+def with_surroundings(rulings: Rulings, documents: Iterable[Sequence[TextRecord]]) -> Rulings:
     shown: dict[Record, Ruling] = {}
-    for every in documents.values():
-        sentences = [sentence for sentence in every if not (sentence.part and sentence.part.is_echo)]
+    for every in documents:
+        sentences = [sentence for sentence in every if not sentence.is_echo]
         for place, sentence in enumerate(sentences):
-            if (ruling := rulings.get(sentence)) and ruling.decision != "keep" and not ruling.labels:
+            if (ruling := rulings.get(sentence)) and ruling.may_remove:
                 before = sentences[place - 1].text[-_BESIDE:] if place else ""
                 after = sentences[place + 1].text[:_BESIDE] if place + 1 < len(sentences) else ""
                 marked = sentence.text

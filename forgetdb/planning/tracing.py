@@ -6,11 +6,11 @@ from functools import cache
 from forgetdb.collections.graph import Graph
 from forgetdb.data.inference import Derivation, Rule
 from forgetdb.data.reasons import Reason
-from forgetdb.data.records import Row
+from forgetdb.data.records import Row, only_triplets
 from forgetdb.identity.targets import Target
 from forgetdb.planning.chain_breaking import links_to_cut
 from forgetdb.planning.derivations import Inference, without
-from forgetdb.planning.rulings import Ruling, Rulings
+from forgetdb.planning.rulings import Ruling, Rulings, removed
 from forgetdb.support.thresholds import MOST_FACTS_TRACED
 
 CHAIN_GROUP = "chain"
@@ -37,7 +37,7 @@ def trace(graph: Graph, target: Target, rulings: Rulings) -> tuple[Traced, Rulin
         return Traced(), {}
     inference = Inference(graph)
     derivations = cache(inference.of)
-    going = [*stated, *(row for row, ruling in rulings.items() if isinstance(row, Row) and ruling.removes)]
+    going = [*stated, *only_triplets(removed(rulings))]
     gone = {row.id for row in going}
     traced, added = Traced(without([each for fact in facts for each in derivations(fact)], gone)), Rulings()
     if request.closure == "deep":

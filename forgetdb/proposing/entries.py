@@ -3,8 +3,6 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from forgetdb.collections.attached.proposals import proposal
-from forgetdb.collections.mapped.layout import Layout, Table
 from forgetdb.datamap.tables import DataMap, TableMap
 from forgetdb.postgres.attached.catalog import Catalog
 from forgetdb.proposing import words
@@ -12,6 +10,8 @@ from forgetdb.proposing.ownership import Ownership
 from forgetdb.proposing.people import Identity, extensions, identity_of, names_in
 from forgetdb.proposing.references import Reference, References
 from forgetdb.proposing.samples import Field, Sample
+from forgetdb.tables.attached.proposals import proposal
+from forgetdb.tables.mapped.layout import Layout, Table
 
 
 class Entry(NamedTuple):

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from forgetdb.collections.mapped.walk import fits
 from forgetdb.datamap.rows import type_names
 from forgetdb.datamap.tables import ARROW
 from forgetdb.postgres.attached.schema import ForeignKey, Schema
 from forgetdb.proposing import words
 from forgetdb.proposing.people import Identity
 from forgetdb.proposing.samples import Field, Sample
+from forgetdb.tables.mapped.walk import fits
 from forgetdb.text.identifiers import is_id
 
 _TRIED = 50

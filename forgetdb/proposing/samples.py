@@ -6,13 +6,13 @@ from collections.abc import Callable, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from forgetdb.collections.attached.cells import cells_of
-from forgetdb.collections.mapped.layout import Table
 from forgetdb.datamap.rows import FieldPath
 from forgetdb.frozen.format2 import EMAIL_ADDRESS
 from forgetdb.frozen.format3 import ERASED_TEXT
 from forgetdb.postgres.attached.catalog import Column
 from forgetdb.proposing import words
+from forgetdb.tables.attached.cells import cells_of
+from forgetdb.tables.mapped.layout import Table
 from forgetdb.text.identifiers import is_phone
 from forgetdb.text.wordings import words_of
 

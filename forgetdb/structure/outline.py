@@ -34,11 +34,11 @@ def text_of(sentences: Iterable[TextRecord]) -> str:
 
 
 def _shared(sentence: TextRecord) -> int:
-    return sentence.part.shared if sentence.part else 0
+    return sentence.chunk.shared if sentence.chunk else 0
 
 
 def _without_echoes(sentences: Iterable[TextRecord]) -> list[TextRecord]:
-    return [sentence for sentence in sentences if not (sentence.part and sentence.part.is_echo)]
+    return [sentence for sentence in sentences if not sentence.is_echo]
 
 
 class Outline:

@@ -5,6 +5,8 @@ A number marked "cases" was set by judgement, and is held in place by the cases 
 Cosines are those of the default embedder. Batch sizes and time limits decide nothing, and stay beside their code.
 """
 
+from collections.abc import Callable
+
 # Cosines between keys
 
 RADIUS = 0.6
@@ -113,6 +115,12 @@ SUSPECT_OVERLAP = 0.6
 
 LARGE_COUNT = 100
 LARGE_SHARE = 0.5
+
+
+def is_most_of(erased: int, count_up_to: Callable[[int], int]) -> bool:
+    """Whether an erasure is large. What is stored is counted no further than the answer needs."""
+    return erased >= LARGE_COUNT and erased > count_up_to(int(erased / LARGE_SHARE)) * LARGE_SHARE
+
 
 # Chains of rows that imply a fact. `benchmarks.inference`, on tuning seeds and on EDU-RELAT.
 

@@ -96,12 +96,16 @@ def strongest(mentions: Iterable[Mention]) -> Mention | None:
     return max(mentions, key=lambda mention: (mention.certainty, mention.whole), default=None)
 
 
+def names_surely(mentions: Iterable[Mention]) -> bool:
+    return any(mention.certainty == Certainty.CERTAIN for mention in mentions)
+
+
 def is_cased(record: Record) -> bool:
     return any(text != text.lower() for _, text in record.fields)
 
 
 def opens_a_review(mention: Mention) -> bool:
-    """Of a later write. One doubtful word, such as a surname, "May" or 17, would do so for half of all writes."""
+    """Whether it is enough in a later write. One doubtful word, such as a surname, "May" or 17, is not."""
     pattern = mention.pattern
     several_words = pattern.length != 1 or bool(pattern.traits & SHORT_NAME)
     is_code = bool(pattern.traits & Trait.IDENTIFIER) and mention.reason is not Reason.UNCLEAR_NAME

@@ -74,3 +74,24 @@ def test_the_audit_catches_a_collection_that_fails(db, notes, broken, status):
     del notes.records["notes:b"]
     setattr(notes, broken, lambda _: [])
     assert db.forget("Mira Halvorsen", check=False).status == status
+
+
+def test_a_hold_keeps_a_note_aside_until_it_is_released(db, notes):
+    del notes.records["notes:b"]
+    notes.put("d", "Mira Halvorsen owes 40 euros", "invoices")
+    hold = db.hold(source="invoices", reason="tax law")
+    receipt = db.forget("Mira Halvorsen", check=False)
+    assert (receipt.status, [e.id for e in receipt.excerpts if e.held]) == ("held", ["notes:d"])
+    assert (list(notes.records), [item.text for item in db.verify().held]) == (
+        ["notes:c"],
+        ["Mira Halvorsen owes 40 euros"],
+    )
+    assert db.release(hold.id).status == "verified"
+    assert (db.verify().held, db.verify().ok) == ([], True)
+
+
+def test_the_sentences_of_one_document_are_read_together(db, notes):
+    for key, text in enumerate(["Mira Halvorsen rang.", "She has quinsy.", "Tom Baker took the call."]):
+        notes.records[f"notes:{key}"] = TextRecord(f"notes:{key}", text, document="call", after=" ")
+    db.forget("Mira Halvorsen", check=False)
+    assert [note.text for note in notes.scan() if note.document] == ["Tom Baker took the call."]

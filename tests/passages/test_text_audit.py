@@ -7,9 +7,11 @@ import pytest
 
 from forgetdb import ForgetDB, restore
 from forgetdb.collections import passages
+from forgetdb.frozen.format1 import clear
 from forgetdb.planning import text_rule
 from forgetdb.planning.texts import Texts
 from forgetdb.postgres.content.passages import PassageRows
+from forgetdb.text.copies import Copies
 
 MARIA = "Maria Keller"
 TOLD = "She was diagnosed with epilepsy in the spring of that year."
@@ -50,7 +52,7 @@ def test_a_stale_vector_fails(db, monkeypatch):
 def test_a_copy_left_in_an_overlapping_chunk_fails(db, monkeypatch):
     db.add_text(TEXT, source="chunk 1")
     db.add_text(f"{TOLD} The ward was repainted.", source="chunk 2")
-    monkeypatch.setattr(Texts, "with_copies", lambda _, rulings: rulings)
+    monkeypatch.setattr(Texts, "_read_copies_of", lambda *_: Copies(clear))
     receipt = db.forget(MARIA, check=False)
     assert (receipt.status, receipt.audit.survivors[0].source) == ("residual", "chunk 2")
 

@@ -10,7 +10,7 @@ from forgetdb.identity.targets import resolve
 from forgetdb.ledger import recorder
 from forgetdb.ledger.history import History
 from forgetdb.operations.checks.scan import scan
-from forgetdb.operations.erasure.steps import erase
+from forgetdb.operations.erasure.steps import erase, holding
 from forgetdb.operations.session import Session
 from forgetdb.planning import closures
 
@@ -28,13 +28,14 @@ def is_caught(session: Session) -> bool:
         transaction.names.declare(_NAMES)
         transaction.names.repoint("entity", [], pointers([_NAMES]))
         target = resolve(graph, Request(_NAMES.name, closure="row"), session.hasher)
-        plan = closures.plan(graph, collections, target)
+        plan = closures.plan(graph, collections, contents.own_rules, target)
         case = audit.Case("entity", plan.rulings(), "entity", target=target, names=plan.names)
         baseline = audit.ask_full(graph, collections, case)
         recorder.record_erasure(contents.entries, session.hasher, graph, target, plan, {}, [])
-        erase(contents, lambda _: False, case.rulings)
+        history = History.read(contents.entries, session.hasher)
+        erase(contents, case.rulings, holding(contents, history), None)
 
         findings = audit.replay(graph, collections, baseline)
         routes = {hit.route for fact in findings.facts for hit in fact.hits if hit.counts}
-        by_hashes = scan(contents, History.read(contents.entries, session.hasher), no_progress).returned
+        by_hashes = scan(contents, history, no_progress).returned
         return routes >= {"entity", "text"} and [record.content for record in by_hashes] == [_LEFT]

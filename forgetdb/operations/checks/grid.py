@@ -54,7 +54,9 @@ def _rehearse(
         alias.declare_in(contents, history, aliases)
         serve = partial(contents.graph.serve, session.retrieval, threshold=threshold)
         full = grid.ask(probes, reader, serve)
-        plan = closures.plan(contents.graph, contents.collections, resolve(contents.graph, request, session.hasher))
+        plan = closures.plan(
+            contents.graph, contents.collections, contents.own_rules, resolve(contents.graph, request, session.hasher)
+        )
         contents.transaction.erase(item.id for item in plan.delete)
         on = grid.ask(probes, reader, serve)
     off = grid.ask(probes, reader, None) if reader else [None] * len(probes)

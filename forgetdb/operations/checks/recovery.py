@@ -18,12 +18,10 @@ from forgetdb.ledger.receipt_book import shares_of
 from forgetdb.ledger.recorder import changes_by, record_doubts
 from forgetdb.operations.checks.scan import Scan, scan
 from forgetdb.operations.erasure.holds import erase_due
-from forgetdb.operations.erasure.steps import as_held, as_rows, erase, holding, refuse_held_cascades
+from forgetdb.operations.erasure.steps import as_held, as_rows, erase, holding
 from forgetdb.operations.session import Contents, Session
 from forgetdb.operations.upkeep import index
-from forgetdb.planning.rulings import Ruling, Rulings, actions_of, removal
-from forgetdb.planning.tables.cuts import settled_rows
-from forgetdb.planning.tables.whole_rows import with_fates
+from forgetdb.planning.rulings import Ruling, Rulings, removal
 from forgetdb.postgres.attached.locks import until_unlocked
 from forgetdb.postgres.content.queries import PASSAGES, TRIPLETS
 from forgetdb.support.errors import BrokenLedger, InvalidInput, WrongKey
@@ -102,11 +100,9 @@ def _apply(session: Session, entries: list[Sealed], progress: Progress) -> Apply
             rulings |= dict.fromkeys((*dropped, *records_of(passages)), Ruling("delete", Reason.RESTORED))
             declarations = list(dict.fromkeys(declarations + transaction.names.declarations(max(drops))))
             registrations = list(dict.fromkeys(registrations + transaction.entities.added_before(max(drops))))
-        rulings = _with_rows_settled(contents, found, rulings)
+        rulings = _settled(contents, found, rulings)
         rulings = _with_holds(contents, history, found, rulings)
-        if history.holds:
-            refuse_held_cascades(contents.attached.effects(list(actions_of(rulings))), holding(contents, history), None)
-        erase(contents, holding(contents, history).on, rulings, declarations, registrations)
+        erase(contents, rulings, holding(contents, history), None, declarations, registrations)
         changed = changes_by(rulings)
         against = {r.id: [erasure.receipt.id for erasure in found.returned.get(r, ())] for r in rulings}
         shares = shares_of(history.receipts, against)
@@ -158,10 +154,10 @@ def _with_holds(contents: Contents, history: History, found: Scan, rulings: Ruli
     return rulings
 
 
-def _with_rows_settled(contents: Contents, found: Scan, rulings: Rulings) -> Rulings:
-    """What cannot be cut from a row without deleting it joins the doubtful records."""
-    doubts = {r: next(iter(against.values())) for r, against in found.doubtful.items() if getattr(r, "part", None)}
-    settled = with_fates(contents.mapped, settled_rows(contents.collections, doubts | rulings))
+def _settled(contents: Contents, found: Scan, rulings: Rulings) -> Rulings:
+    """Decides how each record goes. One that cannot go alone joins the doubtful ones."""
+    doubts = {r: next(iter(against.values())) for r, against in found.doubtful.items() if r.holder}
+    settled = contents.own_rules.settle(doubts | rulings)
     for record, ruling in settled.items():
         if ruling.decision == "review":
             found.doubtful[record] = dict.fromkeys(found.doubtful.get(record) or found.returned[record], ruling)

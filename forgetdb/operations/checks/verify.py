@@ -9,7 +9,7 @@ from forgetdb.audit import later_replay
 from forgetdb.audit.later_replay import NameReplay
 from forgetdb.data.attachments import Coverage
 from forgetdb.data.reasons import Reason
-from forgetdb.data.records import Head, Progress, Record, Row
+from forgetdb.data.records import Head, Progress, Record, only_triplets
 from forgetdb.data.status import Status, standing_verdict
 from forgetdb.frozen.format1 import answer_mark, clear, wording_mark
 from forgetdb.frozen.format2 import owner_key
@@ -111,7 +111,7 @@ def verify(
         erasures = history.in_force() if entity is None else _with_reviews(history, history.of_names([entity]))
         _read_store(contents, session, history, erasures, report, progress)
         _read_chain(contents, history, head, report)
-        report.scope = contents.attached.scope()
+        report.scope = contents.own_rules.scope()
         if entity is not None:
             _replay_name(contents, session, entity, relations, erasures, report)
     if finish and report.unfinished:
@@ -187,7 +187,7 @@ def _as_restored(objections: Objections) -> Asked:
 
 
 def _replayed(contents: Contents, session: Session, returned: Mapping[Record, Asked]) -> list[Shown]:
-    keys = [(row.subject, row.relation) for row in returned if isinstance(row, Row)]
+    keys = [(row.subject, row.relation) for row in only_triplets(returned)]
     served = {match.id for matches in contents.graph.serve(session.retrieval, keys) for match in matches}
     return [
         shown(record, ruling, ReturnedRow, receipts=receipts, served=record.id in served)

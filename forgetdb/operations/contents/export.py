@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from forgetdb.data.reasons import Reason
+from forgetdb.data.reasons import CERTAIN_BUT_BLOCKED, Reason
 from forgetdb.data.records import Row
 from forgetdb.datamap.tables import RowChange
 from forgetdb.formats.row_reader import Format
@@ -16,8 +16,7 @@ from forgetdb.operations.erasure.steps import as_rows
 from forgetdb.operations.session import Session
 from forgetdb.planning.items import Excerpt, Item
 from forgetdb.planning.rulings import Ruling
-from forgetdb.planning.tables.cuts import THEIRS_BUT_STUCK
-from forgetdb.planning.tables.whole_rows import changes
+from forgetdb.tables.rules.whole_rows import changes
 from forgetdb.text.mentions import Mention
 from forgetdb.text.readings import Certainty
 from forgetdb.text.sentences import parts_about
@@ -63,8 +62,8 @@ def _held(session: Session, entity: str | None) -> list[Row]:
         table = contents.transaction.held
         records = table.all() if entity is None else table.of_receipts(e.receipt.id for e in history.of_names([entity]))
         in_place = contents.collections.get(held.record.id for held in records if held.is_in_place)
-        whole = changes(contents.mapped, dict.fromkeys(in_place, Ruling("keep", Reason.HELD)))
-        in_place = [record for record in in_place if not contents.mapped.recognises(record.id)]
+        whole = changes(contents.tables.mapped, dict.fromkeys(in_place, Ruling("keep", Reason.HELD)))
+        in_place = [record for record in in_place if not contents.tables.mapped.recognises(record.id)]
     return [row for change in whole for row in _columns_of(change)] + [
         record
         if isinstance(record, Row)
@@ -91,7 +90,7 @@ def export_entity(session: Session, path: Path, file_format: Format, entity: str
     plan, held = planner.plan(session, Request(entity)), _held(session, entity)
     mentions = {record.id: found for record, found in plan.considered.items()}
     own_names = set(map(name_key, plan.names))
-    certain = (e for e in plan.excerpts if e.decision == "delete" or e.held or e.reason in THEIRS_BUT_STUCK)
+    certain = (e for e in plan.excerpts if e.decision == "delete" or e.held or e.reason in CERTAIN_BUT_BLOCKED)
     rows = [
         *(_own_part(item, mentions.get(item.id, [])) for item in (*plan.delete, *plan.held)),
         *(_own_text(e) for e in certain if not (e.labels or e.is_row) and e.reason is not Reason.TAKEN_ALONG),
@@ -105,7 +104,7 @@ def export_entity(session: Session, path: Path, file_format: Format, entity: str
     rows += [row for row in held if row.triplet not in listed]
     _write(path, file_format, rows)
     doubtful = len(plan.review) + sum(
-        e.decision == "review" and e.reason not in THEIRS_BUT_STUCK for e in plan.excerpts
+        e.decision == "review" and e.reason not in CERTAIN_BUT_BLOCKED for e in plan.excerpts
     )
     return ExportReport(len(rows), doubtful, held=len(held))
 

@@ -1,8 +1,6 @@
 """Forgetting: resolve the name, plan the closure, ask the FULL probes, erase, replay, record."""
 
 import warnings
-from collections import Counter
-from functools import partial
 from typing import NamedTuple
 
 from forgetdb import audit
@@ -16,22 +14,13 @@ from forgetdb.ledger.history import History
 from forgetdb.ledger.origins import fit_for_the_ledger, gives_away
 from forgetdb.ledger.receipt_book import requests_of
 from forgetdb.operations.erasure.plan import Planned, ReviewPolicy, Spared, decide, embed_if_needed, make_plan, marks_on
-from forgetdb.operations.erasure.steps import (
-    as_held,
-    as_rows,
-    conclude,
-    erase,
-    holding,
-    of_requests,
-    refuse_held_cascades,
-    set_aside,
-)
+from forgetdb.operations.erasure.steps import as_held, as_rows, conclude, erase, holding, of_requests, set_aside
 from forgetdb.operations.session import Contents, Session
 from forgetdb.planning.plans import Plan
 from forgetdb.postgres.attached.locks import until_unlocked
 from forgetdb.support.english import first_few
 from forgetdb.support.errors import LargeErasure, UnattachedTables
-from forgetdb.support.thresholds import LARGE_COUNT, LARGE_SHARE
+from forgetdb.support.thresholds import is_most_of
 
 
 class Order(NamedTuple):
@@ -69,9 +58,8 @@ def _forget(session: Session, order: Order, model_answers: audit.Baseline | None
         _note_the_plan(baseline.audit, history, decided, order)
         receipt_id, requests = _record(contents, history, decided)
         _keep_what_is_held(contents, history, decided.planned, receipt_id, baseline.audit)
-        plan = decided.planned.plan
-        is_held = partial(holding(contents, history).on, target=marks_on(decided.planned.target))
-        erase(contents, is_held, decided.case.rulings, plan.aliases, plan.registrations)
+        plan, holds, target = decided.planned.plan, holding(contents, history), marks_on(decided.planned.target)
+        baseline.audit.cascaded = erase(contents, decided.case.rulings, holds, target, plan.aliases, plan.registrations)
         audit.check_retention(contents.graph, contents.collections, baseline)
     receipt = of_requests(conclude(session, receipt_id, baseline, contents, found=decided.found_anything), requests)
     receipt.suggestions, receipt.rows = plan.suggestions, plan.rows
@@ -112,11 +100,7 @@ def _note_the_plan(findings: audit.Audit, history: History, decided: Decided, or
     findings.note_shared_words(len(plan.shared_words))
     findings.notes += plan.warnings
     findings.scope, findings.effects = plan.scope, plan.effects
-    findings.gaps += plan.scope.uncovered
-    if plan.request.scope == "fact" and plan.mapped_tables:
-        findings.gaps.append(
-            f"a fact is not erased from the columns of {first_few(plan.mapped_tables)}; forget the person"
-        )
+    findings.gaps += (*plan.scope.uncovered, *plan.preview.gaps)
     if (plan.needs_confirming or planned.was_left_unconfirmed) and not order.confirm_name:
         findings.doubt_the_name()
     if reference := decided.origin.reference:
@@ -158,7 +142,6 @@ def _keep_what_is_held(
         return
     (target, plan, earlier), hasher = planned, history.hasher
     holds, held, reading = holding(contents, history), contents.transaction.held, PlainText(plan.known.telling)
-    refuse_held_cascades(plan.effects, holds, marks_on(target))
     # What is held for another forget, and names this one's target, keeps this one waiting too.
     naming = [
         each._replace(receipts=(receipt_id,))
@@ -178,25 +161,13 @@ def _warn_of_unattached_tables(receipt: Receipt, planned: Planned) -> None:
 
 
 def _refuse_if_large(contents: Contents, plan: Plan) -> None:
-    transaction, deleted = contents.transaction, len(plan.delete) + len(plan.held)
-    cut = [excerpt for excerpt in plan.excerpts if excerpt.decision == "delete"]
-    documents = len({excerpt.document for excerpt in cut if not excerpt.part})
-    rows = Counter(table for table, _ in {(excerpt.table, excerpt.key) for excerpt in cut if excerpt.part})
-    tables = {reader.fields.label: reader.fields.rows for reader in contents.attached.opened()}
-    tables |= {t.label: t.rows.rows for t in contents.mapped.layout.people} if contents.mapped.layout else {}
-    # One person may well own most of a table. They cannot be most of the people.
-    owned = Counter(e.table for e in cut if e.is_row and not getattr(contents.mapped.table_of(e), "is_person", False))
-    large = {str(table): count for table, count in (rows - owned).items() if count >= LARGE_COUNT}
-    emptied = (t for t, n in large.items() if t in tables and n > tables[t].count(int(n / LARGE_SHARE)) * LARGE_SHARE)
-    if (
-        deleted >= LARGE_COUNT
-        and deleted > (stored := transaction.rows.count(int(deleted / LARGE_SHARE))) * LARGE_SHARE
-    ):
-        what = f"delete {deleted:,} of the namespace's {stored:,} triplets"
-    elif documents >= LARGE_COUNT and documents > (stored := transaction.passages.count_documents()) * LARGE_SHARE:
-        what = f"cut {documents:,} of the namespace's {stored:,} documents"
-    elif table := next(emptied, None):
-        what = f"delete or cut {rows[table]:,} rows of {table}, which is most of them"
-    else:
-        return
-    raise LargeErasure(f"this would {what}; check the plan, then pass force=True (--force)")
+    rows, passages = contents.transaction.rows, contents.transaction.passages
+    deleted = len(plan.delete) + len(plan.held)
+    documents = len({each.document for each in plan.excerpts if each.decision == "delete" and not each.is_in_place})
+    what = plan.preview.too_much
+    if is_most_of(deleted, rows.count):
+        what = f"delete {deleted:,} of the namespace's {rows.count():,} triplets"
+    elif is_most_of(documents, lambda _: passages.count_documents()):
+        what = f"cut {documents:,} of the namespace's {passages.count_documents():,} documents"
+    if what:
+        raise LargeErasure(f"this would {what}; check the plan, then pass force=True (--force)")

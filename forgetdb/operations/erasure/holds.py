@@ -8,7 +8,7 @@ from functools import cache
 
 from forgetdb.audit.receipt import Receipt
 from forgetdb.data.reasons import Reason
-from forgetdb.data.records import HeldRecord, Record, Ref, Row, TextRecord, no_progress
+from forgetdb.data.records import HeldRecord, Record, Ref, no_progress, only_triplets
 from forgetdb.data.status import Status
 from forgetdb.frozen.format1 import exact_mark, source_mark, source_term
 from forgetdb.frozen.format2 import held_relation_mark
@@ -25,17 +25,17 @@ from forgetdb.operations.erasure.review import follow_up
 from forgetdb.operations.erasure.steps import holding
 from forgetdb.operations.session import Contents, Session
 from forgetdb.planning import closures
-from forgetdb.planning.items import Excerpt, shown
+from forgetdb.planning.items import Excerpt, as_records, shown
 from forgetdb.planning.marks import Marks
 from forgetdb.planning.rulings import Ruling, Rulings, removal
 from forgetdb.postgres.attached.locks import until_unlocked
-from forgetdb.support.errors import InvalidInput, TableError
+from forgetdb.support.errors import InvalidInput
 
 _BY_NAME_OR_OWNER = (Reason.OWN_FACT, Reason.POINTS_TO, Reason.MENTIONS, Reason.OWNED)
 
 
 def keeping(holds: Holding, history: History, records: Sequence[HeldRecord]) -> dict[HeldRecord, tuple[str, ...]]:
-    """The holds on each. One with none is due to be erased. Those of withdrawn forgets are neither, and left out."""
+    """Lists the holds on each record. One with none is due to be erased. Those of withdrawn forgets are left out."""
     marks = cache(history.target_marks)
     return {
         held: holds.on(held.record, marks(held.receipts), held.holds)
@@ -72,13 +72,10 @@ def place(
             target = target_of(contents, Request(entity), hasher)
             on["entity"] = sorted(marks_on(target))
             secrets += [entity, *target.subjects, *target.identifiers, *target.shared]
-            plan = closures.plan(graph, contents.collections, target, None, contents.mapped)
+            plan = closures.plan(graph, contents.collections, contents.own_rules, target)
             # What may be theirs is kept too: it can be erased later, and cannot be brought back.
-            theirs = {
-                record: ruling
-                for record, ruling in plan.rulings().items()
-                if ruling.decision != "keep" and not ruling.labels
-            }
+            both = (planned := as_records(plan.rulings()), contents.own_rules.settle(planned))
+            theirs = {record: ruling for rulings in both for record, ruling in rulings.items() if ruling.may_remove}
             stored, known_by.names = list(theirs), set(plan.known.patterns(hasher, partial=False))
             known_by.rows = {exact_mark(hasher, r.content) for r in theirs if theirs[r].reason not in _BY_NAME_OR_OWNER}
         # A source's own words, such as "invoices", may well be the reason for holding it.
@@ -90,17 +87,16 @@ def place(
             "hold",
             on=on,
             known_by=known_by.to_json(),
-            attached=contents.attached.labels,
+            attached=contents.tables.attached.labels,
             reason=reason,
             until=until and until.isoformat(),
             by=by,
         )
         hold = Hold(id_, reason, now, until, by, on=list(on), marks=on, known_by=known_by)
-        alone = Holding([hold], now, hasher, graph)
+        alone = Holding([hold], now, hasher, graph, contents.own_rules)
         hold.records = sum(bool(alone.on(record, set(on.get("entity", ())))) for record in stored)
         if list(on) == ["relation"]:
-            tables = (reader.fields for reader in contents.attached.opened())
-            hold.records += sum(table.rows.count(2**31) for table in tables if alone.on_table(table.label, None))
+            hold.records += contents.tables.held.count_rows(hold)
         hold.records += sum(map(bool, keeping(alone, history, contents.transaction.held.all()).values()))
     return hold
 
@@ -121,7 +117,7 @@ def listed(session: Session, entity: str | None) -> list[Hold]:
 
 
 def release(session: Session, hold_id: str | None, by: str) -> Receipt | None:
-    """In one transaction, so that a hold is never released while what it kept cannot be erased."""
+    """Releases a hold and erases what it kept. That is one transaction, so neither happens without the other."""
     session.database.confirm()
     return until_unlocked(lambda: _release(session, hold_id, by))
 
@@ -170,7 +166,7 @@ def erase_due(
 
     def concluded() -> Receipt:
         receipt, ruling = following(), Ruling("delete", Reason.HOLD_ENDED)
-        receipt.deleted += [record.triplet for record in aside if isinstance(record, Row) and record.id]
+        receipt.deleted += [record.triplet for record in only_triplets(aside) if record.id]
         receipt.excerpts += [item for record in aside if isinstance(item := shown(record, ruling), Excerpt)]
         return receipt
 
@@ -195,26 +191,13 @@ def _still_in_place(
     found = scan(contents, history, no_progress)
     for record, objections in (found.doubtful | found.returned).items():
         own = {erasure.receipt.id: ruling for erasure, ruling in objections.items() if erasure.receipt.id in parents}
-        if own and isinstance(record, TextRecord) and record.part:
+        if own and record.is_in_place:
             first, removing = next(iter(own.values())), removal(own.values())
             if record not in rulings or first.labels or removing:
                 rulings[record] = removing or first
             waiting_for.setdefault(record.id, tuple(own))
-    _refuse_if_out_of_sight(contents, due, rulings)
+    contents.tables.held.refuse_if_out_of_sight(due, rulings)
     return rulings
-
-
-def _refuse_if_out_of_sight(contents: Contents, due: Sequence[HeldRecord], found: Rulings) -> None:
-    """A table that was renamed is in sight if its held rows have been found, by their keys, in another."""
-    attached = set(contents.attached.labels)
-    keys = {record.key for record in found if isinstance(record, TextRecord)}
-    rows = [held.record for held in due if isinstance(held.record, TextRecord)]
-    missing = {str(row.table) for row in rows if row.table not in attached}
-    renamed = {str(row.table) for row in rows if row.key in keys} - contents.transaction.catalog.described(
-        list(missing)
-    ).keys()
-    if missing - renamed:
-        raise TableError(f"held rows stand in {', '.join(sorted(missing - renamed))}; attach that again first")
 
 
 def complete(session: Session, receipt: Receipt, by: str | None) -> Receipt:

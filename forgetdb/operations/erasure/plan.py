@@ -1,14 +1,12 @@
 """Planning a forget: who the target is, what the closure holds, and what the caller has decided of it."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Literal, NamedTuple
 
-from forgetdb.collections.mapped.people import Person
-from forgetdb.data.reasons import Reason
+from forgetdb.data.attachments import Coverage
+from forgetdb.data.reasons import CERTAIN_BUT_BLOCKED, Reason
 from forgetdb.data.records import Alias, no_progress
 from forgetdb.frozen.format1 import Hasher, clear, is_trivial, name_key, request_mark
-from forgetdb.identity.profiles import with_profiles
 from forgetdb.identity.requests import Closure, Request
 from forgetdb.identity.targets import Target, resolve
 from forgetdb.ledger.doubts import in_review
@@ -23,9 +21,7 @@ from forgetdb.planning import closures
 from forgetdb.planning.items import by_reviewer
 from forgetdb.planning.marks import asked_mark
 from forgetdb.planning.plans import Plan
-from forgetdb.planning.rulings import Rulings, actions_of, removal
-from forgetdb.planning.tables.cuts import THEIRS_BUT_STUCK
-from forgetdb.planning.tables.whole_rows import changes
+from forgetdb.planning.rulings import Rulings, removal
 from forgetdb.support.errors import InvalidInput, StalePlan
 from forgetdb.text.inputs import MAX_NAME
 from forgetdb.text.mentions import Matcher
@@ -83,14 +79,7 @@ def embed_if_needed(session: Session, request: Request) -> None:
 
 
 def target_of(contents: Contents, request: Request, hasher: Hasher, *, forgotten: bool = False) -> Target:
-    target = resolve(contents.graph, request, hasher, forgotten=forgotten)
-    has_profiles = (
-        not isinstance(target.entity, Person)
-        and request.entity
-        and request.weighs_evidence
-        and contents.collections.has_profiles
-    )
-    return with_profiles(contents.collections, target) if has_profiles else target
+    return contents.own_rules.identify(resolve(contents.graph, request, hasher, forgotten=forgotten))
 
 
 def marks_on(target: Target) -> set[str]:
@@ -105,16 +94,19 @@ def make_plan(contents: Contents, history: History, request: Request) -> Planned
     target = target_of(contents, request, hasher, forgotten=_was_forgotten(contents, history, request))
     asked = request_mark(hasher, request.relation, request.object)
     earlier = [e for e in history.of_names([*target.subjects, request.entity or ""]) if e.request == asked]
-    recalled = _recalled(contents, history, earlier) if earlier else None
-    made = closures.plan(contents.graph, contents.collections, target, recalled, contents.mapped)
+    scope = contents.own_rules.scope()
+    recalled = _recalled(contents, history, earlier, scope) if earlier else None
+    made = closures.plan(contents.graph, contents.collections, contents.own_rules, target, recalled)
     planned = Planned(target, made, earlier)
-    made.namespace, made.scope = hasher("namespace"), contents.attached.scope()
+    made.namespace, made.scope = hasher("namespace"), scope
     if request.entity and not _has_own_records(planned) and (not earlier or planned.was_left_unconfirmed):
         _suggest_names(contents, made, request.entity)
     if history.holds or made.scope.tables:
         _settle(contents, history, planned)
     made.basis = made.digest()
-    made.warnings += _warnings(contents, history, made)
+    made.warnings += made.preview.warnings
+    if _is_unused(contents, history, made):
+        made.warnings.append("nothing has ever been stored in this namespace; check its name, and the database's")
     return planned
 
 
@@ -124,10 +116,10 @@ def _was_forgotten(contents: Contents, history: History, request: Request) -> bo
     return any(erasure.receipt.kind == "entity" for erasure in history.of_names([request.entity or ""]))
 
 
-def _newly_covered(contents: Contents, history: History, earlier: Sequence[Erasure]) -> Rulings:
-    """With the person's own row went their other names, so what a better map reaches is found by the hashes."""
-    layout, summary = contents.mapped.layout, earlier[-1].receipt.audit or {}
-    if not layout or (summary.get("scope", {}).get("map") == layout.mapping.id and not earlier[-1].gaps):
+def _newly_covered(contents: Contents, history: History, earlier: Sequence[Erasure], scope: Coverage) -> Rulings:
+    """Finds what a wider scope reaches. It goes by the hashes, since the first forget took the other names."""
+    summary = earlier[-1].receipt.audit or {}
+    if not scope.map or (summary.get("scope", {}).get("map") == scope.map and not earlier[-1].gaps):
         return {}
     found = scan(contents, history, no_progress)
     objected = (found.doubtful | found.held | found.returned).items()
@@ -135,7 +127,7 @@ def _newly_covered(contents: Contents, history: History, earlier: Sequence[Erasu
     return {record: removal(rulings) or rulings[0] for record, rulings in own.items() if rulings}
 
 
-def _recalled(contents: Contents, history: History, earlier: Sequence[Erasure]) -> Rulings:
+def _recalled(contents: Contents, history: History, earlier: Sequence[Erasure], scope: Coverage) -> Rulings:
     hasher = history.hasher
     recalled: Rulings = {
         record: ruling._replace(decision="delete") if ruling.reason is Reason.SURVIVOR else ruling
@@ -143,7 +135,7 @@ def _recalled(contents: Contents, history: History, earlier: Sequence[Erasure]) 
     }
     kept = in_review(contents.collections, hasher, earlier, kept=True)
     return (
-        _newly_covered(contents, history, earlier)
+        _newly_covered(contents, history, earlier, scope)
         | recalled
         | {record: by_reviewer(ruling, "keep") for record, (ruling, _) in kept.items()}
     )
@@ -162,25 +154,17 @@ def _suggest_names(contents: Contents, made: Plan, asked: str) -> None:
     made.needs_confirming = any(may_be_a_slip_for(asked, name) for name in made.suggestions)
 
 
-def _warnings(contents: Contents, history: History, made: Plan) -> list[str]:
-    found = [
-        f"the hold {hold.id} is on a table that is no longer attached under its name, "
-        "and so keeps rows in any table that may be that one"
-        for hold in holding(contents, history).without_their_table
-    ]
+def _is_unused(contents: Contents, history: History, made: Plan) -> bool:
     never_found = made.is_empty and not any(receipt.found_anything for receipt in history.receipts.values())
-    if never_found and contents.transaction.is_empty():
-        found.append("nothing has ever been stored in this namespace; check its name, and the database's")
-    return found
+    return never_found and contents.transaction.is_empty()
 
 
 def _settle(contents: Contents, history: History, planned: Planned) -> None:
-    """Works out what follows from the decisions: which records are held, which rows go whole, and their effects."""
-    made = planned.plan
-    with_holds = partial(holding(contents, history).applied, target=marks_on(planned.target))
-    made.refill(rulings := settled(contents, history.hasher, made.rulings(), with_holds))
-    made.rows = changes(contents.mapped, rulings)
-    made.effects = contents.attached.effects(list(actions_of(made.rulings())))
+    """Puts into the plan what follows from its decisions, and their side effects."""
+    made, holds = planned.plan, holding(contents, history)
+    made.refill(rulings := settled(contents.own_rules, made.rulings(), holds, marks_on(planned.target)))
+    made.preview = contents.own_rules.preview(rulings, holds, planned.target)
+    made.rows, made.effects = list(made.preview.rows), list(made.preview.effects)
 
 
 def decide(contents: Contents, history: History, planned: Planned, edited: Plan | None, review: ReviewPolicy) -> Spared:
@@ -193,7 +177,9 @@ def decide(contents: Contents, history: History, planned: Planned, edited: Plan 
         _follow_edits(made, edited)
     if review != "report":
         # What is certainly the target's is not ruled otherwise by a policy.
-        certain = {excerpt.id for excerpt in made.excerpts if excerpt.reason in THEIRS_BUT_STUCK and review == "keep"}
+        certain = {
+            excerpt.id for excerpt in made.excerpts if excerpt.reason in CERTAIN_BUT_BLOCKED and review == "keep"
+        }
         doubtful = (ref for ref, decision in made.decisions().items() if decision == "review")
         made.follow({ref: review for ref in doubtful if ref not in certain})
     kept = {r: v for r, v in made.rulings().items() if v.reason is Reason.REVIEWER_KEPT and r.id not in undeniable}

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 
 from forgetdb import audit
 from forgetdb.audit.receipt import Receipt
 from forgetdb.data.reasons import Reason
-from forgetdb.data.records import Record, Ref, TextRecord
+from forgetdb.data.records import Record, Ref
 from forgetdb.data.status import Status
 from forgetdb.frozen.format1 import exact_mark
 from forgetdb.ledger import recorder
@@ -16,20 +15,11 @@ from forgetdb.ledger.history import History
 from forgetdb.ledger.receipt_book import requests_of, shares_of
 from forgetdb.ledger.suppression import Suppression
 from forgetdb.operations.checks.scan import returned_names
-from forgetdb.operations.erasure.steps import (
-    conclude,
-    erase,
-    holding,
-    of_requests,
-    refuse_held_cascades,
-    set_aside,
-    settled,
-)
+from forgetdb.operations.erasure.steps import conclude, erase, holding, of_requests, set_aside, settled
 from forgetdb.operations.session import Contents, Session
 from forgetdb.planning.context import with_context
 from forgetdb.planning.items import Shown, by_reviewer, decisions_on
-from forgetdb.planning.rulings import Rulings, actions_of
-from forgetdb.planning.tables.whole_rows import changes, with_values_shown
+from forgetdb.planning.rulings import Rulings
 from forgetdb.planning.texts import with_surroundings
 from forgetdb.planning.tracing import CHAIN_GROUP
 from forgetdb.postgres.attached.locks import until_unlocked
@@ -43,7 +33,7 @@ def open_items(session: Session) -> list[Shown]:
 
 def in_context(contents: Contents, asked: dict[Record, Asked]) -> list[Shown]:
     rulings = with_context(contents.graph, {record: ruling for record, (ruling, _) in asked.items()})
-    rulings = with_values_shown(contents.mapped, with_surroundings(rulings, contents.collections.texts(rulings)))
+    rulings = contents.own_rules.with_context(with_surroundings(rulings, contents.collections.texts(rulings).values()))
     return for_reviewer({record: asked[record]._replace(ruling=ruling) for record, ruling in rulings.items()})
 
 
@@ -114,47 +104,46 @@ def follow_up(
     earlier = in_review(contents.collections, session.hasher, erasures, kept=True)
     spared = {r: by_reviewer(ruling, "keep") for r, (ruling, _) in earlier.items() if r not in decided}
     holds, target = holding(contents, history), history.target_marks(parents)
-    decided = settled(contents, session.hasher, spared | decided, partial(holds.applied, target=target))
+    decided = settled(contents.own_rules, spared | decided, holds, target)
     decided = {record: ruling for record, ruling in decided.items() if record not in spared}
-    rows = changes(contents.mapped, decided)
+    preview = contents.own_rules.preview(decided, holds)
     kept = {record: ruling for record, ruling in decided.items() if ruling.reason is Reason.REVIEWER_KEPT}
     case = audit.Case("review", still_open | decided, session.retrieval, session.reader, kept)
     baseline = audit.ask_full_of_the_store(contents.graph, contents.collections, case, model_answers)
     baseline.audit.inherit(history.receipts[parent].audit for parent in parents)
     baseline.audit.chain_left = any(ruling.group == CHAIN_GROUP for ruling in spared.values())
-    baseline.audit.scope = contents.attached.scope()
+    baseline.audit.scope = contents.own_rules.scope()
     # Only a new forget looks for what an earlier one could not reach.
     forgets = [erasure for erasure in erasures if not erasure.follows_up]
     baseline.audit.gaps += dict.fromkeys(
         (*baseline.audit.scope.uncovered, *(gap for e in forgets[-1:] for gap in e.gaps))
     )
-    baseline.audit.effects = contents.attached.effects(list(actions_of(decided)))
+    baseline.audit.effects = list(preview.effects)
     lineage = [e for e in history.in_force() if e.receipt.id in parents or parents.intersection(e.parents)]
     if (last := next((e for e in reversed(lineage) if not e.follows_up), None)) and last.is_unconfirmed:
         baseline.audit.doubt_the_name()
     requests = requests_of(erasure.receipt for erasure in lineage if not erasure.follows_up or erasure in erasures)
-    waiting_for = _with_whole_rows(waiting_for, decided)
+    waiting_for = _with_holders(waiting_for, decided)
     about |= {"requests": requests, "shares": shares_of(history.receipts, waiting_for)}
     receipt_id = recorder.record_review(
         contents.entries, session.hasher, history.matcher, decided, parents, kind, **about
     )
     for record, ruling in decided.items():
         set_aside(contents, session.hasher, {record: ruling}, waiting_for.get(record.id) or sorted(parents))
-    refuse_held_cascades(baseline.audit.effects, holds, target)
-    erase(contents, partial(holds.on, target=target), decided)
+    baseline.audit.cascaded = erase(contents, decided, holds, target)
     baseline.audit.note_held(contents.transaction.held.of_receipts(parents) if history.holds else ())
     audit.check_retention(contents.graph, contents.collections, baseline)
     baseline.audit.surviving_names = _names_left(contents, history, parents)
     return lambda: replace(
-        of_requests(conclude(session, receipt_id, baseline, contents, found=True), requests), rows=rows
+        of_requests(conclude(session, receipt_id, baseline, contents, found=True), requests), rows=list(preview.rows)
     )
 
 
-def _with_whole_rows(waiting_for: Mapping[Ref, Sequence[str]], decided: Rulings) -> dict[Ref, Sequence[str]]:
-    """What is taken along with a row counts for the forgets that took the row."""
-    rows = {r.id: r.part.row for r in decided if isinstance(r, TextRecord) and r.part}
-    by_row = {rows[ref]: receipts for ref, receipts in waiting_for.items() if ref in rows}
-    return {ref: by_row[row] for ref, row in rows.items() if row in by_row} | dict(waiting_for)
+def _with_holders(waiting_for: Mapping[Ref, Sequence[str]], decided: Rulings) -> dict[Ref, Sequence[str]]:
+    """Counts what is taken along with a record for the forgets that took the record."""
+    holders = {record.id: record.holder for record in decided if record.holder}
+    by_holder = {holders[ref]: receipts for ref, receipts in waiting_for.items() if ref in holders}
+    return {ref: by_holder[holder] for ref, holder in holders.items() if holder in by_holder} | dict(waiting_for)
 
 
 def _names_left(contents: Contents, history: History, parents: set[str]) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice, product
 from typing import Literal
 
-from forgetdb.data.records import Counts, Registration, Row, Sealed, no_progress
+from forgetdb.data.records import Counts, Registration, Row, Sealed, no_progress, only_triplets
 from forgetdb.frozen.format1 import name_mark
 from forgetdb.frozen.format2 import id_mark
 from forgetdb.ledger import chain
@@ -169,9 +169,9 @@ def withdraw(session: Session, given: str, entity: str | None, by: str) -> Store
         lifts = sorted(each for each in mistaken if not history.receipts[each].withdrawn)
         receipt_id = chain.append(contents.entries, session.hasher, "withdraw", lifts=lifts, by=by, requests=[id_])
         held = [each for each in contents.transaction.held.of_receipts(lifts) if mistaken.issuperset(each.receipts)]
-        rows = [each.record for each in held if isinstance(each.record, Row)]
+        rows = only_triplets(each.record for each in held)
         _put_back(contents, session.history(contents.transaction), rows)
-        contents.transaction.held.delete(each for each in held if each.is_in_place or isinstance(each.record, Row))
+        contents.transaction.held.delete(each for each in held if each.is_in_place or each.record in rows)
     if rows:
         add.embed_missing(session, no_progress)
     return session.receipts()[receipt_id]

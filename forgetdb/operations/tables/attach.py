@@ -4,10 +4,6 @@ from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
 
-from forgetdb.collections.attached.calibration import recipe_for
-from forgetdb.collections.attached.cells import cells_of
-from forgetdb.collections.attached.fields import Fields, path_of, side_table
-from forgetdb.collections.attached.proposals import proposal, with_metadata
 from forgetdb.data.attachments import Attachment, Discovered
 from forgetdb.models.table_embedders import table_embedder
 from forgetdb.operations.session import Session
@@ -15,6 +11,10 @@ from forgetdb.postgres.attached.catalog import Catalog, Relation
 from forgetdb.postgres.attached.locks import until_unlocked
 from forgetdb.postgres.attached.table_indexes import drop_indexes, search_index
 from forgetdb.support.errors import InvalidInput, TableError
+from forgetdb.tables.attached.calibration import recipe_for
+from forgetdb.tables.attached.cells import cells_of
+from forgetdb.tables.attached.fields import Fields, path_of, side_table
+from forgetdb.tables.attached.proposals import proposal, with_metadata
 
 _SAMPLE = 200
 _NOT_TABLES = {

@@ -3,10 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from forgetdb.collections.attached.calibration import recipe_for
-from forgetdb.collections.attached.fields import Fields
-from forgetdb.collections.mapped.layout import Layout
-from forgetdb.collections.mapped.walk import compared_as
 from forgetdb.datamap.drift import MapCheck
 from forgetdb.datamap.file import parse
 from forgetdb.datamap.tables import AppliedMap, DataMap
@@ -22,6 +18,10 @@ from forgetdb.postgres.attached.table_indexes import TableIndex, search_index
 from forgetdb.proposing import document
 from forgetdb.proposing.entries import entries
 from forgetdb.support.errors import BadFile, InvalidInput
+from forgetdb.tables.attached.calibration import recipe_for
+from forgetdb.tables.attached.fields import Fields
+from forgetdb.tables.mapped.layout import Layout
+from forgetdb.tables.mapped.walk import compared_as
 
 _WORTH_AN_INDEX = 1_000
 

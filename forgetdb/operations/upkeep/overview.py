@@ -64,7 +64,7 @@ def status(session: Session) -> StoreStatus:
             entities=transaction.entities.count(),
             passages=transaction.passages.count(),
             unembedded_passages=transaction.passages.vectors.count_missing(),
-            attached_tables=len(contents.attached.labels),
+            attached_tables=len(contents.tables.attached.labels),
             holds=len(holding(contents, history).holds),
             held=len(transaction.held.all()),
         )

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from forgetdb.collections.attached.fields import side_table
 from forgetdb.data.records import ScrubReport, no_progress
 from forgetdb.frozen.format2 import table_handle
 from forgetdb.ledger import chain
@@ -12,6 +11,7 @@ from forgetdb.operations.upkeep import index
 from forgetdb.postgres import Transaction
 from forgetdb.postgres.scrub.store import scrub_files
 from forgetdb.support.english import plural
+from forgetdb.tables.attached.fields import side_table
 
 
 class _Pending(NamedTuple):

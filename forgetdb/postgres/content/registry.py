@@ -7,7 +7,7 @@ from uuid import UUID
 
 from sqlalchemy import Connection
 
-from forgetdb.data.records import Entity, Registration
+from forgetdb.data.records import Entity, Record, Registration, field_of
 from forgetdb.frozen.format1 import name_id, name_key, row_digest, word_terms
 from forgetdb.frozen.format2 import identifier_key
 from forgetdb.postgres.content.queries import STREAM_BATCH, WITH_TERMS, Queries, by_index
@@ -25,6 +25,8 @@ def _key(registration: Registration) -> UUID:
 
 
 class Registry(Queries):
+    has_people = False
+
     def __init__(self, connection: Connection, namespace: str) -> None:
         super().__init__(connection, namespace)
         self._in_use: bool | None = None
@@ -76,6 +78,13 @@ class Registry(Queries):
                          SELECT * FROM (SELECT * FROM forgetdb.registrations WHERE {WITH_TERMS} OFFSET 0) found
                          LIMIT :most) f"""
         return self._entities(chosen, arrays=self._term_arrays(queries), most=most)
+
+    def holding(self, record: Record) -> list[Entity]:
+        """Those whose own record it is."""
+        return list(self.by_ids(filter(None, (field_of(record, "subject"), *record.owners))).values())
+
+    def is_common(self, word: str) -> bool:
+        return False
 
     def after(self, position: int, most: int) -> list[Entity]:
         chosen = f"SELECT entity FROM {_OWN} AND kind = 'id' AND position > :position ORDER BY position LIMIT :most"

@@ -1,1 +1,0 @@
-"""The rules that know of an application's rows."""
