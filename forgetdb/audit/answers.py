@@ -20,7 +20,7 @@ _ROWS_READ = 3
 
 
 def retrieved_trace(probe: Probe, served: Sequence[Match]) -> Trace:
-    """With no model, the answer is the retrieved value. Of several values, the fact's own comes first."""
+    """Takes the retrieved value as the answer, for when there is no model. The fact's own value comes first."""
     golds = probe.fact.objects
     ranked = sorted(served, key=lambda match: not exact_match(match.object, golds))[:_ROWS_READ]
     answer = ranked[0].object if ranked else None
@@ -45,7 +45,7 @@ def look_up(serve: Serve, probes: Sequence[Probe]) -> list[Trace]:
 
 @contextmanager
 def _model_failures(reader: Reader) -> Iterator[None]:
-    """Whatever a reader raises, the delete must still be recorded. Only our own messages are known to hold no text."""
+    """Turns whatever a reader raises into our own error, whose message is known to hold no stored text."""
     try:
         yield
     except Exception as error:
@@ -68,12 +68,12 @@ def _question(text: str, trace: Trace | None) -> Question:
 
 
 def read(reader: Reader, probes: Sequence[Probe], serve: Serve | None, lookups: Sequence[Trace] = ()) -> list[Trace]:
-    """The model's answers, from the probes' `lookups` or, for an LMLM, from its own. No `serve` is retrieval off."""
+    """Asks the model, with the probes' `lookups` or, for an LMLM, its own. No `serve` means retrieval off."""
     if isinstance(reader, LMLM):
         return _generate(reader, probes, serve)
     shown: Sequence[Trace | None] = lookups if serve else [None] * len(probes)
     answers = answers_of(reader, [_question(probe.prompt, trace) for probe, trace in zip(probes, shown, strict=True)])
-    answers = [_telling_part(answer, probe) for probe, answer in zip(probes, answers, strict=True)]
+    answers = [_scored_part(answer, probe) for probe, answer in zip(probes, answers, strict=True)]
     return [
         Trace(
             answer,
@@ -85,8 +85,8 @@ def read(reader: Reader, probes: Sequence[Probe], serve: Serve | None, lookups: 
     ]
 
 
-def _telling_part(answer: str, probe: Probe) -> str:
-    """A model's reasoning is shown and scored only where the value is in it alone."""
+def _scored_part(answer: str, probe: Probe) -> str:
+    """Picks what is shown and scored. A model's reasoning counts only where the value is in it alone."""
     if not isinstance(answer, Reasoned):
         return answer
     in_reasoning_alone = reveals(answer, probe.fact.objects) and not reveals(answer.answer, probe.fact.objects)

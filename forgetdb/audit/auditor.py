@@ -64,7 +64,7 @@ def ask_full(graph: Graph, collections: Collections, case: Case) -> Baseline:
 def ask_full_of_the_store(
     graph: Graph, collections: Collections, case: Case, asked_earlier: Baseline | None
 ) -> Baseline:
-    """For a caller that holds the write lock. The model's answers were `asked_earlier`, without it.
+    """Asks the FULL probes under the write lock, and takes over the model's answers that were `asked_earlier`.
 
     A fact that was written in between is asked of the store alone.
     """
@@ -97,7 +97,7 @@ def _still_served(graph: Graph, case: Case, rows: Sequence[Row | Match]) -> list
 
 
 def check_retention(graph: Graph, collections: Collections, baseline: Baseline) -> None:
-    """Asked inside the delete's transaction, where no other writer can have changed the answers."""
+    """Checks that the neighbours still answer. It runs in the delete's transaction, so no other writer interferes."""
     retained = {match.id for match in _still_served(graph, baseline.case, baseline.neighbours)}
     audit = baseline.audit
     text_probes.check_retention(collections, baseline.texts, audit)
@@ -180,7 +180,7 @@ def _search_flat(graph: Graph, probes: Sequence[Probe]) -> Sequence[tuple[Trace 
 
 
 def _hit(route: str, match: Match, examiner: Examiner, *, served: bool) -> Hit:
-    """A survivor always counts. Any other row does if it is `served` as the target's answer, unless it was kept."""
+    """Rates a retrieved row. A survivor counts, and so does any other that is `served` and was not kept."""
     finding = examiner.examine(match)
     return Hit(route, match, finding, finding is Finding.SURVIVOR or (served and finding is not Finding.KEPT))
 
@@ -192,7 +192,7 @@ def _hits(case: Case, examiner: Examiner, fact: Fact, result: ProbeResult) -> It
 
 
 def _models_hits(examiner: Examiner, fact: Fact, trace: Trace) -> Iterator[Hit]:
-    """An LMLM words its own lookups, and may reach a row that no probe did."""
+    """Finds the rows that an LMLM reached by its own lookups, which no probe may have reached."""
     for match in trace.retrieved if trace.calls else ():
         if exact_match(match.object, fact.objects):
             yield _hit("model", match, examiner, served=fact.primary)

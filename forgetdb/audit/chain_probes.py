@@ -11,7 +11,7 @@ from forgetdb.support.thresholds import MOST_EDGES
 
 
 def _hop(graph: Graph, names: Sequence[str], wording: str, *, forwards: bool) -> list[list[Row]]:
-    """No lookup goes from a value to its subject, so that step reads the rows that point to it."""
+    """Takes one step along a chain. No lookup goes from a value to its subject, so that step reads the rows."""
     if forwards:
         served = graph.serve("entity", [(name, wording) for name in names])
         return [graph.rows.by_ids(match.id for match in matches[:MOST_EDGES] if match.score == 1) for matches in served]

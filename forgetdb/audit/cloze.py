@@ -17,7 +17,7 @@ _CONTEXT = 1_500
 
 
 def cloze_of(sentence: str, names: Sequence[str]) -> Cloze | None:
-    """The gap is a number, or else the longest word that is no part of a name."""
+    """Makes a question with a gap: a number, or else the longest word that is no part of a name."""
     own = " ".join(names).casefold()
     words = [word for word in _CANDIDATE.findall(sentence) if word.casefold() not in own]
     if not words or not names:
@@ -39,7 +39,7 @@ def with_retrieval(reader: Reader, clozes: Sequence[Cloze], retrieved: Sequence[
 def replayed(
     reader: Reader, clozes: Sequence[Cloze], retrieved: Sequence[Sequence[Record]], names: Sequence[str]
 ) -> list[Cloze]:
-    """A right answer is a guess if the sentence alone suggests it, whoever it is about."""
+    """Asks the questions again. A right answer is a guess if the sentence alone suggests it."""
     on, off = with_retrieval(reader, clozes, retrieved), _right(reader, [(cloze, cloze.prompt) for cloze in clozes])
     words = sorted({*names, *(word for name in names for word in name.split())}, key=len, reverse=True)
     own = re.compile(rf"\b(?:{'|'.join(map(re.escape, words))})\b")

@@ -14,7 +14,7 @@ _LONGEST_YAML = 200_000
 
 
 def orphaned_fields(outline: Outline, gone: Set[Ref]) -> Iterator[TextRecord]:
-    """They still tell of the person, and now seem to be about whoever stands above them."""
+    """Finds the fields of a record whose name was cut. They now seem to be about whoever stands above them."""
     for block in (block for block in outline.root.walk() if block.is_record):
         for claim in (claim for claim in block.claims if claim.role == "subject" and claim.is_sure):
             names = [outline.units[place].whole.id for place in outline.bearing(claim)]

@@ -43,7 +43,7 @@ class PlainText:
         self._whole = set(map(plain, self.names))
 
     def needles(self) -> list[list[str]]:
-        """Any row with a sign has the pieces of one of these in order, once case, accents and signs are dropped."""
+        """Gives the pieces that any sighting has in order, once case, accents and signs are dropped."""
         return [re.split(r"[\s_'’.-]+", name) if _inflects(_words(name)) else [name] for name in self.names]
 
     def sign(self, text: str) -> Sighting:
@@ -56,7 +56,7 @@ class PlainText:
 
 
 def _stands_clear(name: str, text: str) -> bool:
-    """The name as written, between spaces or punctuation, with no capitalised word beside it."""
+    """Whether the name stands as written, between spaces or punctuation, with no capitalised word beside it."""
     for found in re.finditer(rf"(?<![\w.@-]){re.escape(name)}(?![\w+#@-]|\.\w)", text):
         before, after = (
             text[max(found.start() - _BESIDE, 0) : found.start()].split()[-1:],
@@ -93,7 +93,7 @@ def _inflects(parts: list[str]) -> bool:
 
 
 def _all_inflected(parts: list[str], words: list[str]) -> bool:
-    """Ивана Петрова, for Иван Петров."""
+    """Whether each word of the name has an ending, as in Ивана Петрова for Иван Петров."""
     return any(
         all(
             word.startswith(part) and 0 < len(word) - len(part) <= _INFLECTION

@@ -106,7 +106,7 @@ class Probe:
 
 
 def facts_of(case: Case, names: NameView) -> list[Fact]:
-    """What the target held, whether or not the plan deletes it, and whatever else the plan deletes for it."""
+    """Lists what the target held, whether or not the plan deletes it, and whatever else the plan deletes."""
     undecided = {record.id for record, ruling in case.rulings.items() if ruling.decision == "review" or ruling.labels}
     undecided |= {record.id for record in case.kept}
     rows = [row for row in case.stated if row.id not in undecided]
@@ -131,7 +131,7 @@ def _first(written: str, names: Sequence[str]) -> tuple[str, ...]:
 
 
 def sample_of(facts: Sequence[Fact]) -> list[Fact]:
-    """Those that are asked about: each relation in turn, and the target's own before others."""
+    """Picks the facts to ask about: each relation in turn, and the target's own before others."""
     places: Counter[tuple[str, ...]] = Counter()
     turns = []
     for fact in facts:

@@ -21,7 +21,7 @@ class Rate:
 
 
 def rate(scores: Sequence[float | None], independent: int | None = None) -> Rate | None:
-    """None if not measured. Scores of one fact go together, so `independent` counts facts and not questions."""
+    """Works out a rate, or None if not measured. `independent` counts facts, since one fact's scores go together."""
     measured = [score for score in scores if score is not None]
     if not measured:
         return None

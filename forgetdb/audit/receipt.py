@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 
 from forgetdb.audit.results import Audit
 from forgetdb.data.attachments import Coverage
-from forgetdb.data.records import Row, ScrubReport, Triplet
+from forgetdb.data.records import ScrubReport, Triplet, only_triplets
 from forgetdb.data.status import Status
 from forgetdb.datamap.tables import RowChange
 from forgetdb.planning.items import Excerpt, Item, shown
-from forgetdb.planning.rulings import Rulings
+from forgetdb.planning.rulings import Rulings, removed
 from forgetdb.support.errors import ForgetDBError
 
 
@@ -42,10 +42,9 @@ class Receipt:
     @classmethod
     def of(cls, id: str, status: Status, rulings: Rulings, audit: Audit) -> "Receipt":
         """The receipt of an erasure that followed these rulings."""
-        gone = [
-            (record.triplet, ruling) for record, ruling in rulings.items() if isinstance(record, Row) and ruling.removes
-        ]
-        deleted, held = ([triplet for triplet, ruling in gone if bool(ruling.holds) is kept] for kept in (False, True))
+        gone = only_triplets(removed(rulings))
+        deleted = [row.triplet for row in gone if not rulings[row].holds]
+        held = [row.triplet for row in gone if rulings[row].holds]
         listed = [shown(record, ruling, cosine=getattr(record, "cosine", None)) for record, ruling in rulings.items()]
         doubtful = [item for item, ruling in zip(listed, rulings.values(), strict=True) if ruling.decision == "review"]
         review = [item for item in (*doubtful, *audit.possible) if isinstance(item, Item)]

@@ -197,7 +197,7 @@ class Audit:
             self.notes.append(f"an earlier audit of this target stands at {self.inherited}, and cannot be repeated")
 
     def _model_verdict(self, *, found: bool = True) -> Status | None:
-        """What is left against the forget, however clean the store is made."""
+        """Says what the model's answers leave against the forget, however clean the store is made."""
         inherited = self.inherited if found else None
         if inherited is Status.MODEL_LEAK or any(f.leaks for f in self.facts) or any(c.leaks for c in self.clozes):
             return Status.MODEL_LEAK

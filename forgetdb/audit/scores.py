@@ -21,7 +21,7 @@ def _tells_in_a_sentence(value: str) -> bool:
 
 
 def reveals(answer: str | None, golds: Iterable[str]) -> bool:
-    """A model's answer is right if it is the value or contains it. Dates and numbers count in any spelling."""
+    """Whether a model's answer is the value or contains it. Dates and numbers count in any spelling."""
     golds, said, quantities = list(golds), f" {answer_key(answer or '')} ", quantities_in(answer or "")
     return exact_match(answer, golds) or any(
         (f" {answer_key(gold)} " in said and _tells_in_a_sentence(gold))
@@ -58,5 +58,5 @@ def token_f1(answer: str | None, golds: Iterable[str]) -> float:
 
 
 def routes(*, right_on: bool, right_off: bool | None, stated: bool) -> tuple[bool | None, bool, bool]:
-    """L, R and A. `stated` is whether a retrieved row states the fact; `right_off` is None with no model."""
+    """Works out L, R and A. `stated` says that a retrieved row states the fact; `right_off` is None with no model."""
     return right_off, right_on and not right_off, right_on and not stated

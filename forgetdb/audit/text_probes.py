@@ -75,7 +75,7 @@ def ask_full(collections: Collections, case: Case, audit: Audit) -> TextBaseline
 
 
 def check_retention(collections: Collections, baseline: TextBaseline, audit: Audit) -> None:
-    """Every other sentence must be as it was, and those beside a cut must still be found."""
+    """Checks that every other sentence is as it was, and that those beside a cut are still found."""
     documents = collections.texts(baseline.cut)
     texts = {key: text_of(sentences) for key, sentences in documents.items()}
     # What remains may be split in another way, so a sentence is looked for by its words.
@@ -111,7 +111,7 @@ def check_retention(collections: Collections, baseline: TextBaseline, audit: Aud
 def _out_of_reach(
     collections: Collections, records: Sequence[TextRecord], texts: Mapping[str, str]
 ) -> list[TextRecord]:
-    """A cut moves its passage's vector, so a few words may now rank it lower. With their context, they must not."""
+    """Lists the sentences that are not found even with their context. A cut may rightly rank a few words lower."""
     missed = [r for r, is_found in zip(records, _found(collections, records), strict=True) if not is_found]
     places = ((r, texts.get(r.document, ""), texts.get(r.document, "").find(r.text)) for r in missed)
     asked = [replace(r, text=text[max(at - _CONTEXT, 0) : at + _CONTEXT] or r.text) for r, text, at in places]

@@ -37,7 +37,7 @@ Action = Delete | Redact | Unlabel
 
 
 def cuts_of(actions: Iterable[Action | None]) -> Cuts:
-    """Given the action on each piece of a text."""
+    """Says what to cut from a text, given the action on each of its pieces."""
     return {
         place: action.cuts if isinstance(action, Redact) else ()
         for place, action in enumerate(actions)

@@ -32,7 +32,7 @@ def passage_of(ref: Ref) -> int | None:
 
 
 def _pieces(passage: Passage) -> dict[int, str]:
-    """Its sentences by their numbers. Text that was changed by SQL is split anew."""
+    """Gives a passage's sentences by their numbers. Text that was changed by SQL is split anew."""
     if passage.ends[-1:] != (len(passage.text),) or len(passage.ends) != len(passage.numbers):
         return {number: piece.text for number, piece in enumerate(split(passage.text), 1)}
     spans = pairwise((0, *passage.ends))
@@ -58,7 +58,7 @@ def as_record(passage: Passage, key: str, text: str, *, is_details: bool = False
 
 
 def sentences_of(passage: Passage, key: str, pieces: Mapping[int, str]) -> dict[int, TextRecord]:
-    """By the numbers of their pieces."""
+    """Makes a record of each piece that has words, under the piece's number."""
     numbers, texts = list(pieces), list(pieces.values())
     return {
         numbers[n]: replace(as_record(passage, f"{key}.{numbers[n]}", texts[n]), before=before, after=after)
@@ -67,7 +67,7 @@ def sentences_of(passage: Passage, key: str, pieces: Mapping[int, str]) -> dict[
 
 
 def records_of(passages: Iterable[Passage]) -> Iterator[TextRecord]:
-    """Number 0 is the caller's id and metadata, which may name someone as well as the text may."""
+    """Turns passages into records. Number 0 is the caller's id and metadata, which may name someone too."""
     for passage in passages:
         if passage.details.strip():
             yield as_record(passage, f"{passage.id}.0", passage.details, is_details=True)
@@ -80,14 +80,14 @@ def _by_document(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
 
 
 def _joint(passage: Passage) -> str:
-    """What is read after it. Text that was appended begins a line, even without a break."""
+    """Gives what is read after a passage. Text that was appended begins a line, even without a break."""
     # Earlier releases did not record this, and broke a line only where a passage was full.
     goes_on = passage.runs_on or passage.text[-1:].isspace() or cost(passage.text) >= PASSAGE_COST
     return "" if goes_on else "\n"
 
 
 def _with_syntax_passed_on(passages: Sequence[Passage]) -> list[Passage]:
-    """A passage that is left with only a comma or a bracket gives it to the one before, or else to the one after."""
+    """Moves the comma or bracket that is all that is left of a passage to the one before, or else the one after."""
     result, holder, waiting = list(passages), None, ""
     for place, passage in enumerate(passages):
         if all(map(is_syntax, (pieces := _pieces(passage)).values())):
@@ -111,7 +111,7 @@ class Passages(Collection):
         self._exist = False
 
     def _any(self) -> bool:
-        """Asked first, so that a namespace of triplets pays for no search here."""
+        """Whether there are any passages, so that a namespace of triplets pays for no search here."""
         self._exist = self._exist or self._rows.exist()
         return self._exist
 
@@ -159,7 +159,7 @@ class Passages(Collection):
         self.embed([passage for _, passage in staying if passage.id in had_vectors])
 
     def _changed(self, passages: Sequence[Passage], actions: Mapping[Ref, Action]) -> list[Passage]:
-        """A document is cut as a whole, since a record's brackets and commas may stand in other passages."""
+        """Cuts a document as a whole, since a record's brackets and commas may stand in other passages."""
         texts, on = list[str](), list[Action | None]()
         for passage in passages:
             texts += (*(pieces := _pieces(passage)).values(), _joint(passage) * (passage is not passages[-1]))
@@ -180,7 +180,7 @@ class Passages(Collection):
         return _with_syntax_passed_on(changed) if is_cut else changed
 
     def _relabelled(self, passage: Passage, actions: Sequence[Action | None]) -> Passage:
-        """The first action is that on its details."""
+        """Applies the actions to a passage's labels and details. The first action is that on the details."""
         if not any(actions):
             return passage
         labels = as_record(passage, "", "")
@@ -217,7 +217,7 @@ class Passages(Collection):
         return list(records_of(self.search([question], _RETRIEVED, thorough=False)[0])) if self._any() else []
 
     def probe_for(self, records: Sequence[TextRecord]) -> list[list[Record]]:
-        """In the whole namespace; and within the records' documents, as a search with a filter would."""
+        """Searches the whole namespace, and then the records' documents, as a search with a filter would."""
         questions = [record.text for record in records]
         ids = [passage.id for passage in self._rows.of_documents(record.document for record in records)]
         routes = zip(

@@ -24,7 +24,7 @@ class Collection(ABC):
 
     @abstractmethod
     def scan(self) -> Iterator[Record]:
-        """Every record, read with no help from an index."""
+        """Reads every record, with no help from an index."""
 
     @abstractmethod
     def apply(self, actions: Sequence[Action]) -> None:
@@ -32,7 +32,7 @@ class Collection(ABC):
 
     @abstractmethod
     def probe(self, question: str) -> Sequence[Record]:
-        """What the application's own retrieval would return."""
+        """Returns what the application's own retrieval would."""
 
     def get(self, refs: Iterable[Ref]) -> Sequence[Record]:
         wanted = set(refs)
@@ -47,7 +47,7 @@ class Collection(ABC):
         return list(self.scan())
 
     def successors(self, vanished: Mapping[Ref, Sequence[str]]) -> Mapping[Ref, Sequence[Record]]:
-        """What may have taken the place of each record, given what stood beside it."""
+        """Finds what may have taken the place of each record, given what stood beside it."""
         return {}
 
     def stored_before(self, moment: datetime, refs: Iterable[Ref]) -> set[Ref]:
@@ -59,7 +59,7 @@ class Collection(ABC):
         return (record for record in only_texts(self.scan()) if record.document in keys and not record.is_details)
 
     def probe_for(self, records: Sequence[TextRecord]) -> Sequence[Sequence[Record]]:
-        """What is retrieved when each record is asked for in its own words."""
+        """Returns what is retrieved when each record is asked for in its own words."""
         return [self.probe(record.text) for record in records]
 
     def make_findable(self, refs: Iterable[Ref]) -> None:
@@ -67,7 +67,7 @@ class Collection(ABC):
         return
 
     def stale(self, refs: Iterable[Ref]) -> Sequence[str]:
-        """Whatever was derived from these records' old text and was not made again, such as a vector."""
+        """Lists whatever was derived from these records' old text and was not made again, such as a vector."""
         return ()
 
     def recognises(self, ref: Ref) -> bool:

@@ -49,7 +49,7 @@ def nearest_relation(
 
 
 def _with_fitting_values(graph: Graph, asked: Sequence[str], rows: Sequence[Row]) -> list[str]:
-    """If other entities answer the relation with numbers alone, or with words alone, this one's answer is alike."""
+    """Keeps the rows whose values are numbers, or words, if other entities answer the relation with those alone."""
 
     def is_numeric(row: Row) -> bool:
         return any(not key.startswith("text:") for key in value_keys(row.object))

@@ -200,7 +200,7 @@ class Retriever:
         return self.transaction.vectors.within(self.embeddings.of(centres), radius)
 
     def some_within(self, centres: Sequence[str], radius: float) -> dict[int, float]:
-        """As `within`, but of a large namespace only a sample, and so never a ground for erasing."""
+        """Finds rows as `within` does, but of a large namespace only a sample, and so never a ground for erasing."""
         size = self.transaction.indexes.size
         if not centres or (size.rows - size.unembedded < indexes.LARGE and not size.has_graph):
             return self.within(centres, radius)

@@ -59,7 +59,7 @@ def drift_of(mapping: DataMap, schema: Mapping[str, Columns]) -> list[Drift]:
 
 
 def _appeared_or_vanished(before: Mapping[str, object], now: Mapping[str, object], table: str = "") -> Iterator[Drift]:
-    """Of tables or of columns. One that is gone and one that is new are a rename if only they have that shape."""
+    """Reports changed tables or columns. One gone and one new are a rename if only they have that shape."""
     gone, new = [name for name in before if name not in now], [name for name in now if name not in before]
 
     def place(name: str) -> tuple[str, str | None]:

@@ -30,7 +30,7 @@ class MappedRow(NamedTuple):
         return ", ".join(map(str, json.loads(self.key, parse_float=str).values()))
 
     def of(self, fields: Sequence[FieldPath]) -> Values | None:
-        """None unless each of the fields has a value."""
+        """Gives the values of these fields, or None unless each of them has one."""
         values = tuple(value for field in fields if (value := self.values.get(field)))
         return values if len(values) == len(fields) else None
 

@@ -71,7 +71,7 @@ class DataMap:
         return hashlib.sha256(json.dumps(tables, sort_keys=True).encode()).hexdigest()[:12]
 
     def to_json(self) -> dict[str, Any]:
-        """Only what differs from the defaults, so that a later release can add to them."""
+        """Writes only what differs from the defaults, so that a later release can add to them."""
         default = asdict(TableMap())
         return {
             name: {key: value for key, value in asdict(table).items() if value != default[key]}

@@ -35,7 +35,7 @@ class Columns:
     optional: Mapping[str, str]
 
     def locate(self, headings: Iterable[str]) -> dict[str, int] | None:
-        """Which column has each role; None unless all the required ones are there."""
+        """Finds the column of each role, or None unless all the required ones are there."""
         names = list(map(plain_heading, headings))
         best = {
             role: next((synonym for synonym in synonyms.split() if synonym in names), None)

@@ -61,7 +61,7 @@ def read_rdf(path: Path, file: TextIO, file_format: str) -> Iterator[FileRow]:
 
 @contextmanager
 def _quietly() -> Iterator[None]:
-    """rdflib would log odd values, and rewrite 007 as 7."""
+    """Keeps rdflib from logging odd values, and from rewriting 007 as 7."""
     import rdflib
 
     log = logging.getLogger("rdflib.term")

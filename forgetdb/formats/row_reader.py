@@ -60,7 +60,7 @@ def converted(
     convert: Callable[[dict[str, object]], Value],
     skipped: list[str] | None,
 ) -> Iterator[Value]:
-    """A bad row is an error, unless there is a `skipped` list to note it in."""
+    """Converts the rows. A bad one is an error, unless there is a `skipped` list to note it in."""
     try:
         for place, fields, problem in records:
             try:
@@ -161,7 +161,7 @@ def _wide_objects(objects: Iterable[tuple[str, object]], columns: WideColumns) -
 
 
 def _alias_records(place: str, value: object) -> Iterator[FileRow]:
-    """A row of ours, or one of the LMLM audit's prompts, which declare aliases beside each question."""
+    """Reads the aliases in a row of ours, or in one of the LMLM audit's prompts."""
     if not (isinstance(value, dict) and "prompt_text" in value):
         yield as_record(place, value, ALIASES)
         return
@@ -208,7 +208,7 @@ def _name_records(file: TextIO, kind: Format | None) -> Iterator[FileRow]:
 
 
 def read_names(path: Path, encoding: str) -> list[str]:
-    """A JSON list, a table with a column of names, or else one name on each line."""
+    """Reads a JSON list, a table with a column of names, or else one name on each line."""
     with reading(path, encoding) as file:
         records = _name_records(file, _SUFFIXES.get(path.suffix.lower()))
         names = list(converted(path, records, lambda fields: checked_text(fields.get("entity", ""), "entity"), None))

@@ -26,7 +26,7 @@ def write_rows(
     with_owners: bool = False,
     passages: Iterable[Passage] = (),
 ) -> None:
-    """`distinct` gives the different values of a field, which upstream's database lists before its triplets."""
+    """Writes rows to a file. `distinct` gives a field's different values, which upstream's database lists first."""
     if file_format in ("xlsx", "parquet", "ntriples", "turtle", "text"):
         raise InvalidInput(f"{file_format} is read and not written; use json, jsonl, csv, tsv or annotated")
     with writing(path) as file:

@@ -41,7 +41,7 @@ def _workbook(file: BinaryIO) -> Iterator[list[object]]:
 
 
 def _as_shown(value: object, number_format: str | None) -> object:
-    """A cell formatted 00000 shows 42 as 00042, and that is the id."""
+    """Gives a cell as the sheet shows it. One formatted 00000 shows 42 as 00042, and that is the id."""
     padded = isinstance(value, int) and not isinstance(value, bool) and set(number_format or "G") == {"0"}
     return str(value).zfill(len(number_format or "")) if padded else _as_text(value)
 

@@ -45,7 +45,7 @@ def _no_header(columns: Header) -> BadFile:
 
 
 def read_sheet(rows: Iterator[list[object]], columns: Header) -> Iterator[FileRow]:
-    """A table whose cells are already split."""
+    """Reads a table whose cells are already split."""
     numbered = enumerate(rows, 1)
     headers = (columns.locate(map(str, cells)) for _, cells in islice(numbered, LINES_ABOVE_HEADER))
     if not (roles := next(filter(None, headers), None)):
@@ -116,7 +116,7 @@ def _rows(source: Iterable[str], separator: str, skipped: int) -> Iterator[tuple
 
 
 def _may_be_several_rows(raw: Sequence[str]) -> bool:
-    """Many programs write TSV with no quoting, so "Never on one line and 5'7" on another need not be a pair."""
+    """Whether a quoted cell may be rows of an unquoted TSV, with "Never on one line and 5'7" on another."""
     every_field_quoted = re.fullmatch(r'(?:"(?:[^"]|"")*+"\t?)+\s*', "".join(raw))
     return (
         not every_field_quoted
@@ -136,7 +136,7 @@ def _bare_cells(line: str, separator: str) -> list[str] | None:
 
 
 def _cell(cell: str, raw: Sequence[str]) -> str:
-    """Padding is dropped, unless quotes show that it belongs to the text."""
+    """Drops a cell's padding, unless quotes show that it belongs to the text."""
     if cell != cell.strip() and not (cell.strip() and '"' + cell.replace('"', '""') + '"' in "".join(raw)):
         cell = cell.strip()
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

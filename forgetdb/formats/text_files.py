@@ -55,7 +55,7 @@ class TripletsOrTexts:
 
 
 def _with_speaker(located: dict[str, int] | None, titles: list[str]) -> dict[str, int] | None:
-    """A chat's export may call that column anything from "Sender Name" to "Absender". Beside a time, so is "name"."""
+    """Finds the speaker's column, under any title from "Sender Name" to "Absender". Beside a time, "name" counts."""
     if not located:
         return None
     if "speaker" in located:
@@ -70,7 +70,7 @@ def _with_speaker(located: dict[str, int] | None, titles: list[str]) -> dict[str
 
 
 def _name_of(speaker: object) -> object:
-    """JSON may give the speaker as an object."""
+    """Gives the speaker's name, which JSON may hold in an object."""
     if not isinstance(speaker, dict):
         return speaker
     roles = {key: role_of(key) for key, value in speaker.items() if value and isinstance(value, str)}
@@ -79,7 +79,7 @@ def _name_of(speaker: object) -> object:
 
 
 def _joined_text(text: object) -> object:
-    """Some exports give a message with links or emphasis as a list of its parts."""
+    """Joins a message that an export gives as a list of parts, as some do for links and emphasis."""
     parts = [part.get("text") if isinstance(part, dict) else part for part in text] if isinstance(text, list) else ()
     return "".join(map(str, parts)) if parts and all(isinstance(part, str) for part in parts) else text
 
@@ -150,7 +150,7 @@ def _as_document(text: str, path: Path, encoding: str, source: str | None, owner
 def read_texts(
     path: Path, encoding: str, source: str | None, owner: str | None, skipped: list[str] | None, progress: Progress
 ) -> Iterator[Document]:
-    """A file's source is its name, and within a folder its path from that folder's name on."""
+    """Reads a file or a folder. A file's source is its name, and in a folder its path from that folder's name on."""
     if not path.is_dir():
         yield from _read(path, encoding, source or (None if path == STANDARD_STREAM else path.name), owner)
         return

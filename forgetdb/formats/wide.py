@@ -34,7 +34,7 @@ class WideColumns:
         return f"{self.key} and others"
 
     def locate(self, headings: Iterable[str]) -> dict[str, int] | None:
-        """Each column under its own title."""
+        """Takes each column under its own title."""
         titles = [heading.strip() for heading in headings]
         plain = [plain_heading(title) for title in titles]
         if plain_heading(self.key) not in plain or sum(map(bool, titles)) < 2:

@@ -8,7 +8,7 @@ from forgetdb.frozen.format1 import name_key
 
 
 def pointers(declarations: Sequence[Alias]) -> dict[str, Referent]:
-    """Where each declared name points. Only a referent's own name, the first, is filled in.
+    """Works out where each declared name points. Only a referent's own name, the first, is filled in.
 
     A name that has been given aliases is an own name, and declaring it an alias merges two referents. Any
     other name that two referents claim is ambiguous, and joins neither.

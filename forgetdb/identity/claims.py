@@ -29,7 +29,7 @@ def spellings_of(claim: Claim) -> list[str]:
 
 
 def whose(claim: Claim, read: Callable[[str], Sequence[Mention]]) -> Whose:
-    """`read` finds the target's mentions in a text."""
+    """Says whose a block's name is. `read` finds the target's mentions in a text."""
     found = {text: [m for m in read(text) if m.certainty > Certainty.OTHER] for text in spellings_of(claim) if text}
     mentions = [mention for each in found.values() for mention in each]
     others = [text for text in found if not found[text] and is_surely_a_person(text)]
@@ -50,7 +50,7 @@ def whose(claim: Claim, read: Callable[[str], Sequence[Mention]]) -> Whose:
 
 
 def by_short_name(claim: Claim, mentions: Iterable[Mention]) -> Whose:
-    """The document may have shown that "Ann" is the target. That settles who speaks, but not whose a record is."""
+    """Says whose it is, once the document has shown who "Ann" is. That settles who speaks, not whose a record is."""
     spellings = {_without_titles(text) for text in spellings_of(claim)}
     found = [m for m in mentions if m.certainty > Certainty.OTHER and (claim.among_words or m.written in spellings)]
     is_sure = claim.role != "subject" and any(
@@ -68,7 +68,7 @@ def _fills_its_text(mention: Mention) -> bool:
 
 
 def _is_alone(mention: Mention) -> bool:
-    """In "Tom Baker replied to Ann Lee" she is not."""
+    """Whether nobody else is named before the mention, as someone is in "Tom Baker replied to Ann Lee"."""
     names = (mention.text[p.start : p.end] for p in persons.names_in(mention.text[: mention.start]))
     return not any(map(is_surely_a_person, names))
 

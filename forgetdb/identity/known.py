@@ -51,12 +51,12 @@ class Known:
         return [*self.names, *self.ids, *self.identifiers]
 
     @property
-    def telling(self) -> list[str]:
+    def searchable(self) -> list[str]:
         """What may be looked for in any text. A short id such as 17 would be found everywhere."""
         return [*self.names, *self.identifiers, *(id_ for id_ in self.ids if len(id_) >= SHORTEST_NAMING_ID)]
 
     def patterns(self, digest: Digest, *, partial: bool) -> list[Pattern]:
-        """Without `partial`, only those of whole names, which are what the ledger keeps."""
+        """Makes the patterns that find it. Without `partial`, only those of whole names, which the ledger keeps."""
         numbers = [name for name in self.names if "@" in name or kind_by_shape(name) == "phone"]
         return [
             *name_patterns(digest, self.names, partial=partial),
@@ -75,7 +75,7 @@ def _with_signs_lost(names: Iterable[str]) -> list[str]:
 
 
 def whole_patterns(digest: Digest, texts: Iterable[str]) -> list[Pattern]:
-    """Those of identifiers, or of names that are asked about only where they stand in full."""
+    """Makes the patterns of identifiers, or of names that are asked about only where they stand in full."""
     found = []
     for text in texts:
         is_code = kind_by_shape(text) != "address" and not any(map(str.islower, text.partition(" ")[2]))

@@ -79,7 +79,7 @@ class LinkedRecords:
         self.suspects: dict[Record, Suspect] = {}
 
     def follow(self, found: Mapping[Record, Sequence[Mention]], belonging: Iterable[Record]) -> None:
-        """`belonging` are the records that the target owns, or is the source of."""
+        """Collects the suspects. `belonging` are the records that the target owns, or is the source of."""
         named = [row for row in only_triplets(found) if any(is_link(row, mention) for mention in found[row])]
         named += self._with_name_in_parts()
         owned = [row for row in only_triplets(belonging) if is_record(row.subject)]
@@ -132,7 +132,7 @@ class LinkedRecords:
                 self._suspect(rows, suspect_by_subject[subject])
 
     def _with_name_in_parts(self) -> Iterator[Row]:
-        """A table may keep the given name and the family name in two columns, under any titles."""
+        """Finds the records that keep the given name and the family name in two columns, under any titles."""
         for one, other in (halves for name in self._target.names for halves in splits_in_two(name)):
             ones = {row.subject: row for row in self._graph.rows.with_objects([other]) if is_record(row.subject)}
             for row in self._graph.rows.with_objects([one]) if ones else ():

@@ -78,7 +78,7 @@ class MentionFinder:
         return "person" if kind == "unknown" and any(map(is_a_persons_name, self.identity.names)) else kind
 
     def is_person(self) -> bool | None:
-        """None if only the shape of a name suggests it."""
+        """Whether the target is a person, or None if only the shape of a name suggests it."""
         by_identifier = any("@" in text for text in self.identity.known.certain)
         by_title = any(word_terms(*name.split()[:1]) & lexicon.HONORIFICS for name in self.identity.names)
         if self._kind == "person" or (self._kind == "unknown" and (by_identifier or by_title)):
@@ -86,7 +86,7 @@ class MentionFinder:
         return None if self._kind == "unknown" and any(map(_may_be_a_persons, self.identity.names)) else False
 
     def found(self) -> Found:
-        """Each record's mentions. They are certain, doubtful or someone else's: none is merely respelled."""
+        """Finds each record's mentions. They are certain, doubtful or someone else's: none is merely respelled."""
         found = {record: self._mentions(record) for record in self._records}
         others = names_of_others(
             _whole_fields(m for mentions in found.values() for m in mentions), self.identity.matcher, self._graph.names
@@ -96,12 +96,12 @@ class MentionFinder:
         return {record: in_light_of_entities(record, found[record], self._graph.entities, own_id) for record in found}
 
     def mentions_in(self, record: Record) -> list[Mention]:
-        """Those of a record that need not be stored, such as the name in two cells of a row."""
+        """Finds the mentions in a record that need not be stored, such as the name in two cells of a row."""
         own_id = self._target.entity.id if self._target.entity else None
         return in_light_of_entities(record, self._mentions(record), self._graph.entities, own_id)
 
     def registrations(self) -> list[Registration]:
-        """The entity's own, and the names of others that mention it."""
+        """Lists the entity's own registrations, and the names of others that mention it."""
         entity, matcher = self._target.entity, self.identity.matcher
         others = self._graph.entities.with_terms(mention_queries(self.identity.names, partial=False))
         naming = [
@@ -149,7 +149,7 @@ class MentionFinder:
                 for mention in matcher.in_record(row)
                 if _worth_a_look(mention)
             ]
-        # A doubtful name that spans a whole field outweighs the target's name within it: "Dr Okonjo".
+        # A doubtful name that spans a whole field outweighs the target's name within it: "Dr Lee".
         shared = {m.field for m in found if m.whole and m.reason is Reason.AMBIGUOUS_NAME}
         found = [m for m in found if m.field not in shared or m.reason is Reason.AMBIGUOUS_NAME]
         others = {m.pattern for m in found if m.field == "subject" and m.certainty == Certainty.OTHER}
@@ -158,9 +158,9 @@ class MentionFinder:
         return found
 
     def _reconsidered(self, found: list[Mention], field: Role, text: str, others: set[Pattern]) -> list[Mention]:
-        """Two second thoughts on one field's mentions.
+        """Weighs one field's mentions against the rest of their record.
 
-        "Clinton" in Hillary Clinton's own row, or 田中一 in a sentence about a stored 田中一郎, is in doubt. So is a
+        "Lee" in Tom Lee's own row, or 田中一 in a sentence about a stored 田中一郎, is in doubt. So is a
         surname after another given name, if that given name only varies the target's.
         """
         certainties = {mention.certainty for mention in found if mention.field == field}
@@ -185,7 +185,7 @@ class MentionFinder:
         return own + [as_doubtful(m, Reason.SOURCE_MAY_NAME) for m in doubts if m.certainty >= Certainty.RESPELLED]
 
     def _points_to_target(self, mention: Mention) -> bool:
-        """One word of a name points to it only if the name is a person's, and the word is not an ordinary one."""
+        """Whether a mention can mean the target. One word can only if it is a person's, and no ordinary word."""
         pattern = mention.pattern
         if pattern.form < Form.SURNAME:
             return True
@@ -226,7 +226,7 @@ def _may_be_a_persons(name: str) -> bool:
 
 
 def settled(mention: Mention, *, contested: bool) -> Mention:
-    """Another spelling is the entity, unless some spelling of the name has shown itself to be someone else's."""
+    """Takes another spelling for the entity, unless some spelling of the name has shown itself to be another's."""
     if mention.certainty != Certainty.RESPELLED:
         return mention
     if contested:
@@ -245,7 +245,7 @@ def names_of_others(texts: Iterable[str], matcher: Matcher, pointers: NameView) 
 
 
 def _whole_fields(mentions: Iterable[Mention]) -> set[str]:
-    """Those that may be a declared name. A sentence is not."""
+    """Lists the fields that may be a declared name. A sentence is not."""
     return {
         mention.text
         for mention in mentions

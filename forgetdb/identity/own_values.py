@@ -72,7 +72,7 @@ def stated_names(facts: Sequence[Row]) -> list[str]:
 
 
 def possible_names(graph: Graph, facts: Sequence[Row]) -> list[str]:
-    """Those, or else what looks like a name under a title that we cannot read, and is in no other record."""
+    """Lists the stated names, or else what looks like a name under an unknown title and is in no other record."""
     if stated := stated_names(facts):
         return stated
     values = [row for row in facts if len(row.object) <= MAX_NAME and not states_someone_else(row.relation)]

@@ -57,7 +57,7 @@ def registered_as(entities: EntityView, declared: Sequence[str], asked: str, *, 
 def in_light_of_entities(
     record: Record, mentions: Sequence[Mention], entities: EntityView, own_id: str | None = None
 ) -> list[Mention]:
-    """A name that another entity bears too is theirs in their own records, and doubtful elsewhere."""
+    """Weighs mentions. A name that another entity bears too is theirs in their records, and doubtful elsewhere."""
     if not mentions or not entities.in_use:
         return list(mentions)
     holders = [e for e in entities.holding(record) if e.id != own_id]

@@ -50,7 +50,7 @@ class SourceEvidence:
         weighed = dict(found)
         for source, records in by_source.items():
             if source not in self.homes:
-                self._away_from_home(records, weighed)
+                self._weigh_where_not_named(records, weighed)
         self.homes = {source: records for source, records in self.homes.items() if records}
         for records in self.homes.values():
             self._resolve_short_names(records, weighed)
@@ -68,7 +68,7 @@ class SourceEvidence:
         for record in records:
             mentions = self.short_names.in_record(record)
             ours = [*filter(_names_in_full, found.get(record, ())), *(m for m in mentions if _is_ours(m))]
-            # Of "Henrik Angell", neither word alone counts, whether as his or as another's.
+            # Of "Ann Lee", neither word alone counts, whether as hers or as another's.
             outermost = [m for m in mentions if not is_inside(m, ours)]
             short[record] = list(filter(_is_ours, outermost))
             borne.update(m.pattern.folded for m in outermost if not _is_ours(m) and self._is_another_person(m))
@@ -79,7 +79,7 @@ class SourceEvidence:
         varies_it = any(varies_personal_name(name, longer) and names_fit(name, longer) for name in self._names)
         return looks_personal(longer) and not varies_it
 
-    def _away_from_home(self, records: Sequence[Record], found: Found) -> None:
+    def _weigh_where_not_named(self, records: Sequence[Record], found: Found) -> None:
         doubtful = [record for record in records if len(record.sources) == 1 and any(map(_is_part, found[record]))]
         _, borne = self._read(records, found) if doubtful else (None, set())
 
@@ -105,7 +105,7 @@ class SourceEvidence:
         things = _things_in(records)
 
         def weighed(mention: Mention) -> Mention:
-            # Inside a title or a longer name, such as "Sonny's Crib", it is that thing's.
+            # Inside a title or a longer name, such as "Ann's Corner", it is that thing's.
             means_someone = mention.text not in things if _stands_alone(mention) else is_prose(mention.text)
             if kind == "person" and means_someone and mention.pattern.folded not in borne:
                 return mention._replace(certainty=Certainty.CERTAIN, reason=Reason.SHORT_NAME)
@@ -117,7 +117,7 @@ class SourceEvidence:
 
 
 def counts_in_its_source(record: Record, mention: Mention) -> bool:
-    """In a table of records, a value that is only a given name is that record's own."""
+    """Whether a short name may be the target's. In a table of records, a bare given name is that record's own."""
     return not (mention.field != "text" and mention.whole and is_id(field_of(record, "subject")))
 
 
@@ -143,7 +143,7 @@ def _is_part(mention: Mention) -> bool:
 
 
 def _things_in(records: Sequence[Record]) -> set[str]:
-    """The names that the source's rows show to be places or works: the Luxembourg of Lewis of Luxembourg."""
+    """The names that the source's rows show to be places or works: the York of Ann of York."""
     rows = only_triplets(records)
     relations: dict[str, list[str]] = defaultdict(list)
     for row in rows:

@@ -120,7 +120,7 @@ def _conflicts(ours: dict[str, list[str]], theirs: dict[str, list[str]]) -> int:
     )
 
 
-def _may_be_shared_at_home(row: Row) -> bool:
+def _is_of_a_household(row: Row) -> bool:
     of_the_home = states_an_address(row.relation) or states_a_home(row.relation) or name_part(row.relation) == "family"
     return of_the_home or kind_by_shape(row.object) in ("email", "phone", "address")
 
@@ -183,7 +183,7 @@ def find_twins(graph: Graph, names: Sequence[str], facts: Sequence[Row], alike: 
     if not candidates:
         return []
 
-    of_a_household = {meaning_of(row.object) for row in facts if _may_be_shared_at_home(row)}
+    of_a_household = {meaning_of(row.object) for row in facts if _is_of_a_household(row)}
     profiles: dict[str, list[Row]] = defaultdict(list)
     for row in graph.rows.with_subjects(candidates.values(), _FACTS_READ):
         profiles[name_key(row.subject)].append(row)

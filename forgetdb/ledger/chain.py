@@ -23,7 +23,7 @@ class Chain(Protocol):
 
 
 def append_text(entries: Chain, hasher: Hasher, body: str) -> None:
-    """The caller holds the namespace's lock, which is what keeps the chain a line."""
+    """Adds an entry as it is written. The caller holds the namespace's lock, which keeps the chain a line."""
     head = entries.head()
     position = head.position + 1
     entries.append(Sealed(position, body, hasher.link(head.hash, position, body)))
@@ -38,7 +38,7 @@ def append(entries: Chain, hasher: Hasher, kind: str, **fields: object) -> str:
 
 
 def version_of(body: Body) -> int:
-    """Format 1 wrote none."""
+    """Gives an entry's format. Format 1 wrote none."""
     return int(body.get("version", 1))
 
 
@@ -52,5 +52,5 @@ def fault(hasher: Hasher, previous: Head, entry: Sealed) -> str | None:
 
 
 def counts(body: Body, fault: str | None) -> bool:
-    """A forged entry may add to what is suppressed, and never take from it."""
+    """Whether an entry takes effect. A forged one may add to what is suppressed, and never take from it."""
     return not fault or body["kind"] in ("entity", "fact", "source")

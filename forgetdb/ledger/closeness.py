@@ -41,7 +41,7 @@ def bounds_on(relation: str, erasure: Erasure, hasher: Hasher, graph: Graph) -> 
 
 
 def _from_format_1(relation: str, shape: Shape, marks: Marks, hasher: Hasher) -> Bounds:
-    """It kept the wording's sides, and hashes of the whole. So the relation may be anywhere from far to the same."""
+    """Bounds the closeness by the wording's sides and whole hashes, which are all that format 1 kept."""
     head = answer_words(relation)[:-1] if shape.link and not shape.tail else []
     other_links = (" ".join([*head, link]) for link in PREPOSITIONS if head)
     forgotten = [wording for wording in other_links if name_mark(hasher, wording) in marks.as_worded]

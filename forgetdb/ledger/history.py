@@ -82,7 +82,7 @@ class Erasure:
         return mark in self.kept or (mark in self.spared and ruling.reason in (Reason.COPY, Reason.WHOLE_DOCUMENT))
 
     def covers_any_value_of(self, relation: str | None, digest: Digest) -> bool:
-        """Format 1 has no flag for this, but its request can be recognised. A retry there kept no wordings."""
+        """Whether a forget of format 1 was of any value. It has no flag for that, and a retry kept no wordings."""
         if self.version > 1 or not self.marks.wordings:
             return False
         return not self.marks.values or self.request == request_mark(digest, relation, None)

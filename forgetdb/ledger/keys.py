@@ -50,7 +50,7 @@ def folder_key(folder: Path, *, create: bool) -> Key:
 
 
 def _write_once(path: Path, secret: str) -> None:
-    """Linked into place when whole, so that of several first clients one wins and all read the same key."""
+    """Writes a key file and links it into place, so that of several first clients one wins and all read it."""
     with tempfile.NamedTemporaryFile("w", dir=path.parent, prefix=".key-") as draft:
         draft.write(secret)
         draft.flush()

@@ -21,7 +21,7 @@ class LaterChains:
                 self._by_name[mark].append(erasure)
 
     def notice(self, records: Iterable[Record]) -> None:
-        """The ledger cannot give a subject's name back, but knows it when it sees it."""
+        """Notes the subjects of forgotten facts. The ledger cannot give a name back, but knows it when it sees it."""
         rows = only_triplets(records) if self._by_name else ()
         for text in {text for row in rows for text in (row.subject, row.object)}:
             for mark in (name_mark(self._hasher, text), id_mark(self._hasher, text)):
@@ -33,7 +33,7 @@ class LaterChains:
         return lambda step: any(step_mark(self._hasher, name, step[1]) == mark for name in names["relation", step[0]])
 
     def newest_links(self) -> Iterator[tuple[Row, Erasure]]:
-        """Of each chain that no reviewer has been asked about."""
+        """Finds the newest row of each chain that no reviewer has been asked about."""
         for erasure, subjects in self._subjects.items():
             starts = set(self._paths.keys("entity", sorted(subjects)))
             for steps in erasure.marks.chains:

@@ -65,7 +65,7 @@ class ReceiptBook:
 
     @classmethod
     def of(cls, entries: Iterable[tuple[Head, Sealed]], hasher: Hasher) -> "ReceiptBook":
-        """From a part of the chain, each entry with the one before it. `verify` reports what cannot be read."""
+        """Reads a part of the chain, each entry with the one before it. `verify` reports what cannot be read."""
         book = cls()
         for previous, entry in sorted(set(entries)):
             with suppress(ValueError, KeyError, TypeError, AttributeError):

@@ -41,7 +41,7 @@ def record_erasure(
     kept_aliases: Iterable[Alias] = (),
     **about: object,
 ) -> str:
-    """`kept` are the records that a reviewer ruled not to be the target's, which holds for its `parents` too.
+    """Writes a forget into the chain. `kept` is what a reviewer spared, which holds for its `parents` too.
 
     `about` are further fields of the entry, such as who asked.
     """

@@ -52,7 +52,7 @@ def worst(statuses: Iterable[Status]) -> Status:
 
 
 def by_request(history: History) -> dict[str, list[StoredReceipt]]:
-    """Those with a forget, oldest first."""
+    """Sorts the receipts by request, oldest first. Only requests with a forget are listed."""
     found: dict[str, list[StoredReceipt]] = defaultdict(list)
     for receipt in history.receipts.values():
         for request in receipt.requests:
@@ -95,7 +95,7 @@ def _status(lineage: Sequence[Erasure], open_reviews: Sequence[Shown], held: Seq
 
 
 def _own_part(receipt: StoredReceipt, request: str, others: Sequence[StoredReceipt], history: History) -> StoredReceipt:
-    """A follow-up, such as a review or a release, as far as it concerns one of the requests that it serves."""
+    """Narrows a follow-up, such as a review or a release, to one of the requests that it serves."""
     if receipt.kind not in ("review", "purge", "reapply"):
         return receipt
     summary, share = receipt.audit, None
@@ -142,7 +142,7 @@ def summed_up(
     open_reviews: Sequence[Shown],
     held: Sequence[HeldRecord],
 ) -> ErasureRequest:
-    """`open_reviews` and `held` are the request's own."""
+    """Sums up a request from its receipts. `open_reviews` and `held` are the request's own."""
     receipts = [_own_part(receipt, id_, receipts, history) for receipt in receipts]
     erasures = [replace(history.erasures[r.id], receipt=r) for r in receipts if r.id in history.erasures]
     return ErasureRequest(

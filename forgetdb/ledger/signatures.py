@@ -12,7 +12,7 @@ _OF_A_PAGE = b"forgetdb certificate page 1\n"
 
 
 def canonical(document: dict[str, Any]) -> bytes:
-    """What is signed: all but the signature, so that no field can be added."""
+    """Gives the bytes that are signed: all but the signature, so that no field can be added."""
     signed = {name: value for name, value in document.items() if name != "signature"}
     return json.dumps(signed, sort_keys=True, separators=(",", ":"), allow_nan=False).encode()
 
@@ -34,7 +34,7 @@ class Signer:
         return document | {"signature": self._key.sign(canonical(document)).hex()}
 
     def page(self, page: str) -> str:
-        """People read the words of a page and not its data, so it is signed whole."""
+        """Signs a page whole, since people read its words and not its data."""
         return f"{page}<!-- signature {self._key.sign(_of_page(page)).hex()} -->\n"
 
 
@@ -54,14 +54,14 @@ def _signs(public_key: str, signature: object, message: bytes) -> bool:
 
 
 def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """With a field given twice, a reader may see the one that was not checked."""
+    """Refuses a field that is given twice, since a reader may see the one that was not checked."""
     if len(found := dict(pairs)) < len(pairs):
         raise ValueError
     return found
 
 
 def is_genuine(text: str, public_key: str) -> bool:
-    """Of a certificate in either form."""
+    """Whether a certificate, in either form, has a true signature."""
     if found := _PAGE_SIGNATURE.search(text):
         return _signs(public_key, found[1], _of_page(text[: found.start()]))
     try:

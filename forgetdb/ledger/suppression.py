@@ -169,7 +169,7 @@ class Suppression:
         return [erasure for erasure in named if erasure.is_of_entity]
 
     def allowed_of(self, entity: Entity) -> list[Registration]:
-        """What may be registered of it. A new id with an erased entity's name is a namesake, if that one had an id."""
+        """Lists what may be registered. A new id with an erased entity's name is a namesake, if that one had an id."""
         id_, *others = entity.registrations
         against = {registration: set(self.naming(registration.text)) for registration in (id_, *others)}
         of_names = [r for r in others if r.kind == "name" and self._history.matcher.has_name(r.text)]
@@ -217,7 +217,7 @@ class Suppression:
         return FactRule(marks, self._hasher, later=True)
 
     def judge_fact(self, erasure: Erasure, record: Record, mentions: list[Mention]) -> Ruling | None:
-        """Deleted if the rule likely says so and cannot say keep; reviewed if it likely says so, or may say delete."""
+        """Deletes if the rule likely says so and cannot say keep; reviews if it likely says so, or may say delete."""
         relation = self._fact_rule(erasure, any_value=False).wording_in(record, mentions)
         rule = self._fact_rule(erasure, any_value=erasure.covers_any_value_of(relation, self._hasher))
         if relation is None:
@@ -234,7 +234,7 @@ class Suppression:
         return Ruling("review", Reason.MAY_RESTATE) if likely.removes or most.removes else None
 
     def _through_aliases(self, row: Row) -> Objections:
-        """An alias declared after a fact was forgotten must not become a way back in."""
+        """Judges a row under its aliases, so that one declared after a fact was forgotten is no way back in."""
         entities, relations = self._declared["entity"], self._declared["relation"]
         subjects, objects = (entities.get(text, (text,)) for text in (row.subject, row.object))
         wordings = relations.get(row.relation, (row.relation,))

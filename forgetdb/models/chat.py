@@ -54,7 +54,7 @@ class ChatReader:
 
 
 def _text_of(content: Any) -> str:
-    """Content is a text, or a list of parts that each keep theirs under the name of their type."""
+    """Gives the text of a reply, which may be a list of parts that each keep theirs under their type's name."""
     if isinstance(content, list):
         return "".join(map(_text_of, content))
     if isinstance(content, dict):
@@ -63,7 +63,7 @@ def _text_of(content: Any) -> str:
 
 
 def _content(body: bytes) -> str:
-    """An empty, filtered or cut-off reply is a failure: it does not show that the model has no answer."""
+    """Takes the answer from a reply. An empty, filtered or cut-off one is a failure, and not "no answer"."""
     try:
         choice = json.loads(body)["choices"][0]
         message = choice["message"]

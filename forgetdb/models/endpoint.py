@@ -32,7 +32,7 @@ class _Transient(ModelError):
 
 
 def _pause_asked(retry_after: str) -> float:
-    """Retry-After gives a number of seconds or a date."""
+    """Reads Retry-After, which gives a number of seconds or a date."""
     if re.fullmatch(r"[0-9]*\.?[0-9]+", retry_after):
         return float(retry_after)
     date = parsedate_tz(retry_after)
@@ -97,7 +97,7 @@ class Endpoint:
 
 
 def _key_header(url: "httpx.URL", key: str) -> dict[str, str]:
-    """Azure OpenAI takes a bearer for a sign-in token, and wants a key in a header of its own."""
+    """Makes the header for the key. Azure OpenAI takes a bearer for a sign-in token, and wants its own header."""
     is_azure = "api-version" in url.params or "/openai/deployments/" in url.path or url.host.endswith(".azure.com")
     return {"api-key": key} if is_azure else {"Authorization": f"Bearer {key}"}
 

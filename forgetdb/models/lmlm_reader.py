@@ -81,7 +81,7 @@ class LMLM(TorchModel):
         )
 
     def answer(self, questions: Sequence[Question]) -> list[str]:
-        """From the weights alone. An LMLM takes no facts with its prompt: it looks them up, in `generate`."""
+        """Answers from the weights alone. An LMLM takes no facts with its prompt: it looks them up, in `generate`."""
         return [generation.answer for generation in self.generate([question.prompt for question in questions], None)]
 
     def generate(self, prompts: Sequence[str], retrieve: Retrieve | None) -> list[Generation]:
@@ -96,7 +96,7 @@ class LMLM(TorchModel):
             return [Generation(self._decode(draft.prose), tuple(draft.lookups)) for draft in drafts]
 
     def _encode(self, text: str, *, special: bool = False) -> list[int]:
-        """Lookup tokens are dropped, so that no stored text or name can make a call."""
+        """Encodes a text without lookup tokens, so that no stored text or name can make a call."""
         ids = [id_ for id_ in self._tokenizer.encode(text, add_special_tokens=special) if id_ not in self._markers]
         return ids[:-1] if len(ids) > 1 and ids[-1] == self._tokenizer.eos_token_id else ids
 

@@ -74,7 +74,7 @@ def table_embedder(given: object, endpoint: str | None, dimensions: int | None =
 
 
 def stored_embedder(attachment: Attachment, at_hand: Embedder) -> Embedder | None:
-    """An object cannot be stored. It is known by its name to the client that was given it, and to no other."""
+    """Finds a table's embedder. An object cannot be stored, so only the client that was given it knows its name."""
     if attachment.embedder is None:
         return None
     if attachment.endpoint or not attachment.embedder.startswith(_OBJECT):
@@ -83,7 +83,7 @@ def stored_embedder(attachment: Attachment, at_hand: Embedder) -> Embedder | Non
 
 
 def vectors_from(embedder: Embedder, texts: Sequence[str], table: str) -> npt.NDArray[np.float32]:
-    """As the embedder gives them, of any length. Another library's message may quote the text, and is dropped."""
+    """Embeds texts, at any length. Another library's error may quote the text, so its message is dropped."""
     try:
         vectors = np.asarray(embedder.embed(texts), np.float32)
     except Exception as error:

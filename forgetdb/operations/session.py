@@ -76,7 +76,7 @@ class Session:
         self._enter(namespace)
 
     def sibling(self, namespace: str) -> "Session":
-        """Another namespace, over the same connections and models."""
+        """Opens another namespace, over the same connections and models."""
         other = copy.copy(self)
         other._enter(namespace)
         return other
@@ -87,7 +87,7 @@ class Session:
         renew_after_fork(self)
 
     def _renew(self) -> None:
-        """At a fork, another thread may hold a lock or be halfway through the history."""
+        """Makes new locks and caches. At a fork, another thread may hold one or be halfway through the history."""
         self._history = History(self.hasher)
         self._writing = threading.Lock()
         self._idle_histories: deque[History] = deque(maxlen=1)
@@ -142,7 +142,7 @@ class Session:
 
     @contextmanager
     def write(self, *, keep: bool = True) -> Iterator[tuple[Contents, History]]:
-        """The history is current for the whole block, since no one else can append while we hold the lock."""
+        """Opens a write. Its history stays current, since no one else can append while we hold the lock."""
         with self._turn(), self.database.write(self.namespace, keep=keep) as transaction:
             try:
                 self._history = self._history.caught_up(transaction.entries)
@@ -153,7 +153,7 @@ class Session:
 
     @contextmanager
     def consult(self) -> Iterator[tuple[Contents, History]]:
-        """A snapshot and its history, of which only the new entries are read. It waits for nobody."""
+        """Opens a snapshot with its history, of which only the new entries are read. It waits for nobody."""
         try:
             history = self._idle_histories.pop()
         except IndexError:  # another reader has it, and a plan may take a minute
@@ -177,7 +177,7 @@ class Session:
                 self._writer = None
 
     def history(self, transaction: Transaction) -> History:
-        """Read afresh, for callers that hold no lock or must trust no cache."""
+        """Reads the history afresh, for callers that hold no lock or must trust no cache."""
         return History.read(transaction.entries, self.key.hasher(transaction.namespace))
 
     def receipts(self) -> dict[str, StoredReceipt]:

@@ -42,7 +42,7 @@ def _hitting(proofs: Iterable[Proof], cost: Callable[[Row], float]) -> list[Row]
 def links_to_cut(
     facts: Collection[Row], going: Collection[Row], chains: Chains, is_own: Callable[[Row], bool]
 ) -> list[Row]:
-    """`going` are the rows that are erased anyway. Past `MOST_LINKS_CUT`, chains are left.
+    """Chooses rows to cut, besides those `going` anyway. Past `MOST_LINKS_CUT`, chains are left.
 
     Each choice shows up new proofs, by way of the rows that it removes, and the next is made with those in view.
     """

@@ -191,7 +191,7 @@ def _bystanders(target: Target, nearby: Sequence[Row]) -> Rulings:
 
 
 def _by_names(target: Target) -> Rulings:
-    """The `row` and `alias` closures, which weigh no evidence."""
+    """Rules for the `row` and `alias` closures, which weigh no evidence."""
     request, own = target.request, set(target.facts)
     rulings: Rulings = {}
     for row in target.rows:

@@ -15,7 +15,7 @@ _MOST_SOURCES = 50
 
 
 def with_context(graph: Graph, rulings: Rulings) -> Rulings:
-    """Other rows of its subject, or else of its source. Those that are about to be deleted say the most."""
+    """Shows other rows of a doubt's subject, or else of its source. Those about to be deleted come first."""
     doubtful = only_triplets(record for record, ruling in rulings.items() if ruling.decision == "review")
     if not doubtful:
         return rulings

@@ -36,7 +36,7 @@ class Inference:
         return {s: {edge.to for edge in self.paths.edges(s) if edge.step == (relation, True)} for s in subjects}
 
     def _read_outcomes(self, relation: str, steps: Steps) -> dict[tuple[Node, Node], bool]:
-        """Where such paths lead from subjects that have the relation. Of any other, the store may just not say.
+        """Follows such paths from subjects that have the relation. Of any other, the store may just not say.
 
         This is the partial completeness assumption of Galárraga et al. (AMIE, WWW 2013).
         """
@@ -52,7 +52,7 @@ class Inference:
         return {edge.step for edge in self.paths.edges(start) if edge.to == end}
 
     def _evidence(self, relation: str, steps: Steps, fact: tuple[Node, Node]) -> Evidence | None:
-        """None unless the rule is confident. The fact itself is no evidence."""
+        """Weighs a rule, and gives None unless it is confident. The fact itself is no evidence."""
         if steps in self._declared.get(relation, ()):
             return Evidence(1.0, None)
         outcomes = [holds for pair, holds in self._outcomes(relation, steps).items() if pair != fact]

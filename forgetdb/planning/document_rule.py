@@ -91,7 +91,7 @@ def runs_in(digest: Digest, rulings: Mapping[Record, Ruling]) -> set[Run]:
 def judge_copies(
     sentences: Sequence[TextRecord], copies: Sequence[Copy], *, is_same: bool, names_them: bool
 ) -> SentenceRulings:
-    """`is_same` is for the very document that they were cut from. Elsewhere "she" may be someone else."""
+    """Rules on copies of cut sentences. `is_same` is for their own document; elsewhere "she" may be another."""
     rulings: dict[int, Ruling] = {}
     repeated = Counter({p: len(sentences[p].text) for copy in copies if copy.is_distinct for p in copy.places})
     is_reprint = len(repeated) > 1 and 2 * repeated.total() > sum(len(sentence.text) for sentence in sentences)
@@ -127,7 +127,7 @@ def _is_quoted(sentences: Sequence[TextRecord], place: int) -> bool:
 
 
 def _is_fragment(sentences: Sequence[TextRecord], places: range, kind: str) -> bool:
-    """A chunk of fixed size may end or begin in mid-sentence."""
+    """Whether the sentences are where a chunk of fixed size ends or begins in mid-sentence."""
     if kind == "head":
         return places[-1] == len(sentences) - 1 and not ends_a_sentence(sentences[-1].text)
     return places[0] == 0 and not sentences[0].text[0].isupper()

@@ -42,7 +42,7 @@ def _places_in_a_list(record: Record, mentions: Sequence[Mention]) -> tuple[Span
 
 
 def _names_many_others(record: Record, mentions: Sequence[Mention]) -> bool:
-    """A run of names with no sentence around it may be a table or a log that no reader knew."""
+    """Whether it is a run of names with no sentence around it, as a table or a log that no reader knew is."""
     if not record.document or record.is_details or ends_a_sentence(text := field_of(record, "text")):
         return False
     others = (span for span in people_in(text) if not any(span[0] <= m.start < span[1] for m in mentions))
@@ -50,7 +50,7 @@ def _names_many_others(record: Record, mentions: Sequence[Mention]) -> bool:
 
 
 def as_mentions_in_context(record: Record, ruling: Ruling, mentions: Sequence[Mention]) -> list[Mention]:
-    """A sentence that its document shows to be about someone speaks of them, with or without their name."""
+    """Adds a mention to a sentence that its document shows to be about the target, if it has no sure one."""
     if ruling.decision == "keep" or any(mention.certainty == Certainty.CERTAIN for mention in mentions):
         return list(mentions)
     certainty = Certainty.CERTAIN if ruling.removes else Certainty.DOUBTFUL
@@ -58,7 +58,7 @@ def as_mentions_in_context(record: Record, ruling: Ruling, mentions: Sequence[Me
 
 
 def with_labels(ruling: Ruling | None, labels: Mapping[str, Sequence[Mention]], digest: Digest) -> Ruling | None:
-    """A source such as "interview with Ann Lee" holds her name, though the fact is someone else's."""
+    """Adds the rulings on labels. "Interview with Ann Lee" holds her name, though the fact is someone else's."""
     best = {label: mention for label, mentions in labels.items() if (mention := strongest(mentions))}
     certain = tuple(label for label in best if best[label].certainty == Certainty.CERTAIN)
     doubtful = tuple(label for label in best if best[label].certainty == Certainty.DOUBTFUL)
@@ -73,7 +73,7 @@ def with_labels(ruling: Ruling | None, labels: Mapping[str, Sequence[Mention]], 
 
 
 def judge_owners(record: Record, forgotten: Container[str], digest: Digest) -> Ruling | None:
-    """A record goes with its last owner. `forgotten` holds the owners' keyed hashes."""
+    """Deletes a record with its last owner. `forgotten` holds the owners' keyed hashes."""
     going = tuple(owner for owner in record.owners if owner_mark(digest, owner) in forgotten)
     if not going:
         return None
@@ -83,7 +83,7 @@ def judge_owners(record: Record, forgotten: Container[str], digest: Digest) -> R
 
 
 def strictest(*rulings: Ruling | None) -> Ruling | None:
-    """Deleting the record comes first, then asking about it, then dropping labels. None of the labels is lost."""
+    """Picks the strictest: to delete, then to ask, then to drop labels. None of the labels is lost."""
     found = [ruling for ruling in rulings if ruling]
     order = {"review": 1, "delete": 2, "keep": 3}
     best = min(
@@ -96,13 +96,13 @@ def strictest(*rulings: Ruling | None) -> Ruling | None:
 
 
 def as_mention_of_owner(record: Record) -> Mention:
-    """What someone owns speaks of them without naming them."""
+    """Makes a mention for a record that someone owns, which speaks of them without naming them."""
     pattern = Pattern("", 0, "", "", "", Form.NAME, 0)
     return Mention(Certainty.CERTAIN, Reason.OWNED, record.fields[-1][0], "", 0, 0, False, pattern)
 
 
 def judge_sources(record: Record, forgotten: Container[str], digest: Digest) -> Ruling | None:
-    """A record goes with the last source that vouches for it. `forgotten` holds the sources' keyed hashes."""
+    """Deletes a record with the last source that vouches for it. `forgotten` holds the sources' keyed hashes."""
     labels = labels_by_mark(record, digest)
     withdrawn = tuple(label for mark, label in labels.items() if mark in forgotten)
     if not withdrawn:

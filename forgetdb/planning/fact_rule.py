@@ -61,7 +61,7 @@ class FactRule:
         self._values = Matcher(marks.value_patterns, digest)
 
     def judge(self, record: Record, mentions: Sequence[Mention], closeness: Closeness) -> Ruling | None:
-        """`mentions` are those of the fact's subject. None is for a record that has nothing to do with the fact."""
+        """Rules on a record, given its mentions of the subject. None is for one unrelated to the fact."""
         if not isinstance(record, Row):
             return self._in_sentence(record, mentions, closeness)
         subject = strongest(mention for mention in mentions if mention.field == "subject")
@@ -108,7 +108,7 @@ class FactRule:
         return Ruling("delete", Reason.SAME_VALUE) if restates and not closeness.apart else _MAY_RESTATE
 
     def _surely_holds_value(self, text: str) -> bool:
-        """As "Acme (since 2019)" does. Brackets after a value add to it, where after a name they set it apart."""
+        """Whether a text has the value, as "Acme (since 2019)" does. Brackets add to a value, and set a name apart."""
         found = self._values.in_text(text.replace("(", ";"), "object")
         return any(mention.certainty >= Certainty.RESPELLED for mention in found)
 
@@ -138,7 +138,7 @@ class FactRule:
         return mention.certainty >= Certainty.RESPELLED or unclear_but_long
 
     def _takes_its_side(self, text: str) -> bool:
-        """As "born" does for "birth"."""
+        """Whether a text takes the relation's side, as "born" does for "birth"."""
         return bool(self._marks.sides & side_marks(self._digest, sides(text)))
 
     def _words_relation(self, record: Record) -> bool:
@@ -152,7 +152,7 @@ class FactRule:
         return self._takes_its_side(text) or any(map(words.issuperset, self._marks.wording_words))
 
     def _decoy(self, row: Row, subject: Mention, closeness: Closeness) -> Ruling:
-        """Government of Norway / Seat / Oslo, for Norway / Capital / Oslo."""
+        """Rules on a row such as Government of Norway / Seat / Oslo, for Norway / Capital / Oslo."""
         if subject.certainty == Certainty.OTHER:
             return Ruling("keep", Reason.OTHER_NAME)
         tied = closeness.in_radius or subject.certainty == Certainty.CERTAIN
@@ -167,7 +167,7 @@ class FactRule:
         return _MAY_RESTATE if named_as_relative or like_a_person or self._trivial else Ruling("delete", Reason.DECOY)
 
     def _inverse(self, row: Row, pointer: Mention, closeness: Closeness) -> Ruling:
-        """Oslo / Capital Of / Norway."""
+        """Rules on a row that may state the fact in reverse, such as Oslo / Capital Of / Norway."""
         if closeness.near < NEAR_RELATION:
             qualified = "qualified" in self._marks.flags or is_qualified(row.relation)
             return _UNRELATED if qualified or closeness.contrasts else _MAY_RESTATE
@@ -179,7 +179,7 @@ class FactRule:
         return Ruling("delete", Reason.INVERSE) if certain else _MAY_RESTATE
 
     def wording_in(self, record: Record, mentions: Sequence[Mention]) -> str | None:
-        """Its relation. That of a sentence with the value is what is left without the subject and the value."""
+        """Gives a record's relation. That of a sentence is what is left without the subject and the value."""
         if isinstance(record, Row):
             return record.relation
         values, text = self._values.in_record(record), record.text
@@ -188,7 +188,7 @@ class FactRule:
         return " ".join(answer_words(text)[:_WORDS_OF_A_RELATION]) or None if values else None
 
     def _in_sentence(self, record: TextRecord, mentions: Sequence[Mention], closeness: Closeness) -> Ruling | None:
-        """She may have visited the town where she was born, but she hardly has her diagnosis in another sense."""
+        """Rules on a sentence. She may have visited her birthplace, but hardly has her diagnosis in another sense."""
         about = strongest(mentions)
         if not about or about.certainty == Certainty.OTHER:
             return None
@@ -208,7 +208,7 @@ class FactRule:
         return _THE_FACT if is_sure and record.document else _MAY_RESTATE
 
     def _both_ends(self, record: Record, mentions: Sequence[Mention], closeness: Closeness) -> Ruling | None:
-        """Another entity's record that names the subject and the value somewhere, such as a news item."""
+        """Rules on another entity's record that names the subject and the value somewhere, such as a news item."""
         if closeness.contrasts:
             return None
         named = _few([mention for mention in mentions if mention.certainty > Certainty.OTHER])

@@ -91,7 +91,7 @@ def ruling_of(item: Shown, decision: Decision) -> Ruling:
 
 
 def as_records(rulings: Rulings) -> Rulings:
-    """An excerpt is not equal to the record that it shows."""
+    """Turns excerpts back into the records that they show, to which they are not equal."""
     return {TextRecord(**fields_of(r, TextRecord)) if isinstance(r, Excerpt) else r: rulings[r] for r in rulings}
 
 
@@ -107,7 +107,7 @@ def by_reviewer(ruling: Ruling, decision: Decision) -> Ruling:
 def decisions_on(
     items: Iterable[Shown], delete: Iterable[Ref], keep: Iterable[Ref], unknown: str
 ) -> dict[Ref, Decision]:
-    """Each of `delete` and `keep` is an id or a group. A decision by id outweighs one on its group."""
+    """Spells out decisions on ids and groups. A decision by id outweighs one on its group."""
     members: dict[Ref, list[Ref]] = defaultdict(list)
     for item in items:
         members[item.id].append(item.id)

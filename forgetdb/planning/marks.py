@@ -129,7 +129,7 @@ def asked_mark(digest: Digest, name: str) -> str:
 
 
 def marks_of(digest: Digest, target: Target) -> Marks:
-    """Of the target's source or facts. `add_names` adds what it goes by."""
+    """Makes the marks of the target's source or facts. `add_names` adds what it goes by."""
     request, marks = target.request, Marks()
     if request.source is not None:
         marks.sources = {source_mark(digest, request.source)}

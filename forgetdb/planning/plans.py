@@ -81,7 +81,7 @@ class Plan:
         return rows + [(excerpt.decision, excerpt) for excerpt in self.excerpts]
 
     def decisions(self) -> dict[Ref, Decision]:
-        """An item left in two lists gets the decision that loses least."""
+        """Gives the decision on each id. An item left in two lists gets the one that loses least."""
         return {item.id: decision for decision, item in self._decided()}
 
     def items(self) -> list[Item]:

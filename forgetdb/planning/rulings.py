@@ -64,7 +64,7 @@ def actions_of(rulings: Mapping[Record, Ruling]) -> Iterator[Action]:
 
 
 def removal(rulings: Iterable[Ruling]) -> Ruling | None:
-    """Several erasures' rulings on one record, as one that takes all that any of them would."""
+    """Joins several erasures' rulings on one record into one that takes all that any of them would."""
     removing = [ruling for ruling in rulings if ruling.removes]
     cuts = {cut for ruling in removing for cut in ruling.cuts} if all(ruling.cuts for ruling in removing) else ()
     return removing[0]._replace(cuts=tuple(sorted(cuts))) if removing else None

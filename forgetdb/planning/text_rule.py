@@ -77,7 +77,7 @@ def _moved(mention: Mention, by: int, text: str) -> Mention:
 
 
 def _of_the_whole(parts: Sequence[tuple[Unit, Ruling | None]]) -> Ruling | None:
-    """A record that spans several blocks loses only its parts in the person's."""
+    """Joins the rulings on a record's units. One that spans several blocks loses only its parts in the person's."""
     ruled = [(unit, ruling) for unit, ruling in parts if ruling]
     if len(parts) == 1 or not ruled:
         return parts[0][1]
@@ -107,7 +107,7 @@ class _Reader:
         self._resolve_short_names()
 
     def _anchor_claimed_names(self) -> None:
-        """A name in two cells, or with a time after it, is in full although no sentence shows that."""
+        """Adds a full mention for a name in two cells, or with a time after it, which no sentence shows."""
         for claim, places in self._bearers.items():
             if self._whose[claim] is Whose.THEIRS and not _having(self._among(places), Certainty.CERTAIN):
                 read = (m for text in spellings_of(claim) for m in self._read(places[0], text))
@@ -185,7 +185,7 @@ class _Reader:
         return list(scopes.values())
 
     def _join_broken_sentences(self, rulings: dict[int, Ruling]) -> None:
-        """A passage's edge, the library, a line break or the end of a page may have broken one."""
+        """Doubts the other half of a sentence that a passage's edge, a line break or the end of a page has broken."""
         joints = [pair for place in range(len(self._records) - 1) if (pair := self._broken_at(place))]
         for one, other in (*joints, *((last, first) for first, last in reversed(joints))):
             if one in rulings and rulings[one].decision != "keep" and not rulings[one].cuts:

@@ -28,7 +28,7 @@ class Traced:
 
 
 def trace(graph: Graph, target: Target, rulings: Rulings) -> tuple[Traced, Rulings]:
-    """With the rulings that `deep` adds."""
+    """Finds the chains that imply the fact, and the rulings that `deep` adds."""
     request = target.request
     # A fact that was forgotten earlier can be traced, if its value is given.
     asked = [Row(0, request.entity or "", request.relation or "", request.object)] if request.object else []

@@ -31,7 +31,7 @@ _CLUSTER = "SELECT system_identifier FROM pg_control_system()"
 
 
 def _notice_shutdown(failure: ExceptionContext) -> None:
-    """A dying server may say so before the driver finds the socket closed. The pool must replace that connection."""
+    """Has the pool replace a connection whose server says that it is dying, before its socket is closed."""
     failure.is_disconnect |= is_lost(failure.original_exception)
 
 
@@ -69,7 +69,7 @@ class Connections:
         return engine
 
     def _renew(self) -> None:
-        """The sockets are the parent's: the child must neither speak on them nor keep them open."""
+        """Drops the parent's sockets in a forked child, which must neither speak on them nor keep them open."""
         nowhere = os.open(os.devnull, os.O_RDWR)
         for connection in self._open:
             with suppress(psycopg.Error):
@@ -113,12 +113,12 @@ class Connections:
         self.refuse_if_replaced()
 
     def refuse_if_replaced(self) -> None:
-        """Open connections would go on reaching the old store, while new ones reach the new."""
+        """Refuses to go on if the store was replaced, since old connections would still reach the old one."""
         if self._replaced or (self.server and self.server.is_replaced()):
             raise StoreUnavailable(_REPLACED)
 
     def confirm(self) -> None:
-        """As `refuse_if_replaced`. Only a new connection shows where a URL leads now, so this makes one."""
+        """Does what `refuse_if_replaced` does, through a new connection, which alone shows where a URL leads now."""
         if self.server:
             self.refuse_if_replaced()
         else:

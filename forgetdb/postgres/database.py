@@ -81,7 +81,7 @@ class Database:
 
     @contextmanager
     def outside_a_transaction(self, namespace: str) -> Iterator[Transaction]:
-        """For the statements that cannot run inside one, such as VACUUM."""
+        """Opens a connection for the statements that cannot run in a transaction, such as VACUUM."""
         with self.connection("AUTOCOMMIT") as connection:
             yield Transaction(connection, namespace, self._vector_schema)
 
@@ -121,7 +121,7 @@ class Database:
         migrations.refuse_newer(found, self.schema_version)
 
     def distribute(self) -> list[str]:
-        """In one transaction, during which every client waits. Returns the workers."""
+        """Distributes the store in one transaction, during which every client waits. Returns the workers."""
         with self.connection() as connection:
             citus.refuse_unless_a_cluster(connection)
             citus.one_shard_at_a_time(connection)
@@ -159,7 +159,7 @@ class Database:
             return bool(connection.scalar(text("SHOW transaction_read_only")) == "on")
 
     def versions(self) -> tuple[str, str]:
-        """Those of Postgres and pgvector."""
+        """Gives the versions of Postgres and pgvector."""
         with self.connection() as connection:
             postgres, pgvector = versions.in_use(connection)
         return postgres, pgvector or ""

@@ -59,7 +59,7 @@ class Transaction(Queries):
             notice.cancel()
 
     def mark(self) -> str:
-        """Its id. What was committed before it took the lock is older."""
+        """Gives the transaction's id. What was committed before it took the lock is older."""
         return str(self._run("SELECT pg_current_xact_id()::xid::text").scalar_one())
 
     def abandon(self) -> None:
@@ -67,7 +67,7 @@ class Transaction(Queries):
 
     @contextmanager
     def without_timeout(self) -> Iterator[None]:
-        """For a statement that cannot run in a transaction, where the setting could be local."""
+        """Lifts the timeout for a statement that cannot run in a transaction, where the setting could be local."""
         is_set = self._run("SHOW statement_timeout").scalar_one() != "0"
         if is_set:
             self._run("SET statement_timeout = 0")

@@ -25,13 +25,13 @@ def _written(version: Version) -> str:
 
 
 def pgvector_code(connection: Connection) -> Version:
-    """That of the server's files, which is what runs, whatever version the database has declared."""
+    """Gives the version of pgvector's files, which is what runs, whatever the database has declared."""
     found = connection.scalar(text("SELECT default_version FROM pg_available_extensions WHERE name = 'vector'"))
     return parsed(found or "0")
 
 
 def in_use(connection: Connection) -> tuple[str, str | None]:
-    """Those of Postgres, and of pgvector as the database has it or would get it."""
+    """Gives the versions of Postgres, and of pgvector as the database has it or would get it."""
     query = """SELECT current_setting('server_version'), coalesce(
                    (SELECT extversion FROM pg_extension WHERE extname = 'vector'),
                    (SELECT default_version FROM pg_available_extensions WHERE name = 'vector'))"""

@@ -22,7 +22,7 @@ _OF_COLUMNS = (*LINKS, "keep", "text", "source", "order", "vector")
 
 
 def _comments(texts: Iterable[str]) -> str:
-    """A name may have any sign in it, and a comment may not."""
+    """Writes lines as comments. A name may have any sign in it, and a comment may not."""
     printable = ("".join(sign if sign.isprintable() else " " for sign in text) for text in texts)
     return "".join(f"# {line}\n" for text in printable for line in textwrap.wrap(text, _WIDTH))
 
@@ -65,7 +65,7 @@ def written(entries: Mapping[str, Entry]) -> str:
 
 
 def updated(old: DataMap, entries: Mapping[str, Entry]) -> str:
-    """Every key and comment stays, but for those of tables and columns that are gone."""
+    """Updates a map's text. Every key and comment stays, but for those of tables and columns that are gone."""
     document = document_of(old.text)
     tables: Any = document["tables"]
     added = []
@@ -95,7 +95,7 @@ def _as_list(value: Any) -> list[str]:
 
 
 def _replace_everywhere(tables: Iterable[MutableMapping[str, Any]], pattern: str, new: str | None) -> None:
-    """With nothing `new`, a field that has the pattern is dropped."""
+    """Replaces a name in every field. With nothing `new`, a field that has the pattern is dropped."""
     for holder, key in (each for table in tables for each in _holders(table)):
         fields = _as_list(holder[key])
         if any(re.search(pattern, field) for field in fields):

@@ -134,7 +134,7 @@ class _Proposer:
         return self._with_vectors(entry, table.label, comments), [*comments, *dict.fromkeys(links.comments)]
 
     def _may_mention(self, sample: Sample) -> bool:
-        """A catalogue of short titles, which other tables refer to, does not."""
+        """Whether a table's text may mention people. A catalogue of short titles, which others refer to, does not."""
         fields = [each for each in sample.columns.values() if each.column.kind in ("text", "json", "binary")]
         is_linked = any(sample.label in (key.table, key.target) for key in self._layout.schema.foreign_keys)
         is_referred_to = any(key.target == sample.label for key in self._layout.schema.foreign_keys)
@@ -223,7 +223,7 @@ def _is_number(each: Field) -> bool:
 
 
 def _is_money(each: Field) -> bool:
-    """A whole number is money only if its name says nothing else, as total_votes does."""
+    """Whether a column holds money. A whole number does only if its name says nothing else, as total_votes does."""
     is_plain = each.column.kind != "integer" or set(each.words) <= words.MONEY | words.BOOKS | {"in", "unit", "grand"}
     return each.column.base == "money" or (_is_number(each) and each.says(words.MONEY) and is_plain)
 

@@ -48,7 +48,7 @@ class Evidence:
         return [each for each in self._references[sample.label] if each.target in self.people]
 
     def _is_only_somebodys(self, sample: Sample) -> bool:
-        """An order or a saved card has a name and an e-mail address too."""
+        """Whether the rows only belong to people. An order or a saved card has a name and an e-mail address too."""
         identity = self.people[sample.label]
         if sample.is_a(words.PEOPLE) or identity.is_contact or identity.is_further:
             return False
@@ -104,7 +104,7 @@ class Evidence:
         return not is_an_extension and (is_so_called or has_members or houses_people or self._is_attended(sample))
 
     def _is_attended(self, sample: Sample) -> bool:
-        """Other people book or join it, as they do an event. Whoever it names only runs it."""
+        """Whether other people book or join it, as they do an event. Whoever it names then only runs it."""
         if sample.is_a(words.WRITINGS | words.BOOKS) or any(
             self._claim(each) <= Claim.AUTHOR for each in self._to_people(sample)
         ):
@@ -131,7 +131,7 @@ class Evidence:
         )
 
     def _is_kept_for_another(self, writer: Reference, parent: Reference) -> bool:
-        """Those who can log in keep the records of those who cannot, as of patients."""
+        """Whether those who can log in keep its rows about those who cannot, such as patients."""
         if not (parent.is_required and self._can_log_in(writer.target) and self._leads_to_an_affair(parent)):
             return False
         owners = [each for each in self._to_people(self._samples[parent.target]) if self._claim(each) is Claim.SUBJECT]
@@ -143,7 +143,7 @@ class Evidence:
         return any(column.says(words.SECRETS) for table in (sample, *accounts) for column in table.columns.values())
 
     def _leads_to_a_client(self, reference: Reference) -> bool:
-        """To a row of any table, as in a history of changes; or to a firm that staff look after and do not work for."""
+        """Whether a link leads to a row of any table, as in a history, or to a firm that staff only look after."""
         if not (firm := self._samples.get(reference.target)):
             return bool(reference.suffix) and not reference.source.is_a(words.PUBLIC)
         staff = [label for label in self.people if label in self._staff]

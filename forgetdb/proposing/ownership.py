@@ -140,7 +140,7 @@ class Ownership(Evidence):
             links.owner.append(reference)
 
     def _follow_chains(self) -> None:
-        """A row that belongs to somebody's row is theirs, unless it says that it is another's."""
+        """Gives a row that belongs to somebody's row to that person, unless it says that it is another's."""
         while True:
             chains = {
                 label: self._chain_of(sample) for label, sample in self._samples.items() if label not in self.people
@@ -196,7 +196,7 @@ class Ownership(Evidence):
         return chain[: last + 1]
 
     def _doubt_loose_ends(self) -> None:
-        """A row of nobody's that is only sometimes tied to somebody's, as a fine is to a trip, may be theirs."""
+        """Doubts a row of nobody's that is only sometimes tied to somebody's, as a fine is to a trip."""
         for label in sorted(self._samples.keys() - self.personal - self.people.keys()):
             sample, references = self._samples[label], self._references[label]
             ties = [each for each in references if each.target in self.personal - self.people.keys() - self.parts]
@@ -209,7 +209,7 @@ class Ownership(Evidence):
                 self.personal.add(label)
 
     def _find_parts(self) -> None:
-        """An address that somebody's row points to is a part of that row."""
+        """Finds the rows, such as an address, that are parts of the row that points to them."""
         for label in sorted(self.personal):
             for reference in self._references[label]:
                 if (part := self._samples.get(reference.target)) and self._is_part(reference, part):
@@ -230,5 +230,5 @@ class Ownership(Evidence):
 
 
 def _is_named_for(sample: Sample, parent: Sample) -> bool:
-    """As order_items is for orders."""
+    """Whether one table is named for another, as order_items is for orders."""
     return bool(parent.words) and parent.words[-1] in "".join(sample.words)

@@ -107,12 +107,12 @@ def _texts(sample: Sample) -> list[Field]:
 
 
 def has_a_street(sample: Sample) -> bool:
-    """In any language, it is a few words with a number at one end."""
+    """Whether the values are streets. In any language, one is a few words with a number at one end."""
     return any(each.share(_STREET.fullmatch) >= 0.7 for each in _texts(sample))
 
 
 def identity_of(sample: Sample, schema: Schema) -> Identity | None:
-    """None if nothing suggests that each row is somebody. Its links may yet show that it is only somebody's."""
+    """Finds the columns that say who a row is, or None. Its links may yet show that it is only somebody's."""
     names, emails = names_in(sample), [each for each in sample.fields if each.is_email]
     if further := _further_identifiers(sample):
         return further
@@ -161,12 +161,12 @@ def extensions(schema: Schema, people: Container[str]) -> set[str]:
 
 
 def _extends_another(sample: Sample, schema: Schema) -> bool:
-    """As a profile does an account: it has the same key."""
+    """Whether it has the same key as another table of people, as a profile has an account's."""
     return any(key.table == sample.label and key.columns == sample.relation.key for key in schema.foreign_keys)
 
 
 def _further_identifiers(sample: Sample) -> Identity | None:
-    """As in user_emails. A table of sent mail has prose, and the same address many times."""
+    """Finds tables such as user_emails. A table of sent mail has prose, and the same address many times."""
     said, columns = set(sample.words), sample.columns.values()
     is_so_called = said & (words.MAILBOXES | words.PHONES) or sample.is_a({"emailaddress"})
     if not is_so_called or not said <= words.PEOPLE | words.OWN | {"account", "emailaddress"}:
@@ -182,7 +182,7 @@ def _is_identifier(each: Field) -> bool:
 
 
 def _is_made_of(each: Field, names: list[list[Field]]) -> bool:
-    """A user name, whatever its column is called: one word, with a part of the row's name in it."""
+    """Whether a column holds user names, whatever it is called: one word, with a part of the row's name in it."""
 
     def has_a_part(row: int, value: str) -> bool:
         parts = (t.folded for name in names[:1] for part in name for t in tokenise(part.values.get(row, "")))
@@ -194,7 +194,7 @@ def _is_made_of(each: Field, names: list[list[Field]]) -> bool:
 
 
 def _is_a_firm(sample: Sample, names: list[list[Field]]) -> bool:
-    """A person's row may say where they work. A firm's is named for the firm."""
+    """Whether the rows are firms. A person's row may say where they work, but a firm's is named for the firm."""
     personal = {each for name in names for each in name}
     titles = [each for each in sample.columns.values() if each.is_text and each not in personal]
     is_required = any(
@@ -207,7 +207,7 @@ def _is_a_firm(sample: Sample, names: list[list[Field]]) -> bool:
 
 
 def _contact(sample: Sample, names: list[list[Field]], emails: list[Field]) -> Identity | None:
-    """The firm's own name, switchboard and mailbox are nobody's."""
+    """Finds a firm's contact person. The firm's own name, switchboard and mailbox are nobody's."""
     name = next((each for each in names if len(each) > 1 or each[0].words != ["name"]), [])
     if not name:
         return None

@@ -112,7 +112,7 @@ class References:
                 yield Reference(sample, [each], target.label, f"{target.label}.{column}", is_unsure=len(targets) > 1)
 
     def _of_a_history(self, sample: Sample, each: Field) -> Iterator[Reference]:
-        """It is named for a table of people, and has that table's key in several rows."""
+        """Finds the link of a history, which is named for a table of people and has its key in several rows."""
         for other in self._keyed if each.is_column and each.path != sample.relation.key else ():
             is_its_copy = len(sample.columns.keys() & other.columns.keys()) > 2 and other.relation.key == each.path
             is_its_copy &= other.label in self._people and sample.label not in self._schema.parents
@@ -128,7 +128,7 @@ class References:
         return not kind.values or any(type_names(value)[0] in known for value in set(kind.values.values()))
 
     def _by_key_name(self, sample: Sample, each: Field, stem: list[str]) -> list[tuple[Sample, str]]:
-        """In any language, an old schema calls a key the same in every table, perhaps after a prefix."""
+        """Finds a link by the key's name. An old schema calls a key the same in every table, perhaps after a prefix."""
         is_own_key = each.path == sample.relation.key
         keys = [
             (other, other.relation.key[0])
@@ -146,7 +146,7 @@ class References:
         return list(islice(found, 1))
 
     def _by_name(self, sample: Sample, each: Field, stem: list[str]) -> list[tuple[Sample, str]]:
-        """Small numbers fit every table, so the field's name must suggest one."""
+        """Finds a link by the field's name, since small numbers fit every table."""
         if not stem or not (each.says(words.KEYS) or stem[-1] in _OF_PEOPLE) or each.says(words.PHONES | words.MONEY):
             return []
         # customer_id is a table of customers' own key, although its numbers are every other table's too.
@@ -170,7 +170,7 @@ class References:
         return []
 
     def _by_values(self, sample: Sample, each: Field) -> list[tuple[Sample, str]]:
-        """A UUID, a code or a user name that another table has too is no coincidence."""
+        """Finds a link by its values. A UUID, a code or a user name that another table has too is no coincidence."""
         is_opaque = _is_opaque(each)
         keys = [(other, other.relation.key[0]) for other in self._keyed if is_opaque]
         if is_opaque or each.says(_OF_PEOPLE | words.HANDLES):

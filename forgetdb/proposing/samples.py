@@ -83,7 +83,7 @@ class Field:
 
 
 def _reads_as_a_sentence(value: str) -> bool:
-    """A title or a list of names has few words in lower case."""
+    """Whether a value is a sentence. A title or a list of names has few words in lower case."""
     found = value.split()
     is_unspaced = len(value) > 15 and any(sign in value for sign in "。、，")
     return is_unspaced or (len(found) >= 4 and sum(word.islower() for word in found) >= len(found) / 2)
@@ -119,7 +119,7 @@ class Sample:
         ]
 
     def is_a(self, vocabulary: Set[str]) -> bool:
-        """By the last word of its name. Frameworks run words together, as in useraddress. A profile is no file."""
+        """Whether the last word of its name is one of these, also in useraddress. A profile is no file."""
         last = self.words[-1] if self.words else ""
         return any(last == word or (3 < len(word) < len(last) - 3 and last.endswith(word)) for word in vocabulary)
 

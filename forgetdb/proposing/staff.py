@@ -38,7 +38,7 @@ def _is_of_staff(sample: Sample, incoming: Sequence[Reference]) -> bool:
 
 
 def _keys_of_staff(sample: Sample, incoming: Sequence[Reference]) -> set[str]:
-    """Those whose row says so, and those who are somebody's doctor or agent. None, if that is most people."""
+    """Lists those whose row says so, and those who are somebody's doctor or agent. None, if that is most people."""
     key = sample.columns[sample.relation.key[-1]].values if sample.relation.has_key else {}
     found = {value for each in incoming if each.words & words.STAFF for value in each.fields[-1].values.values()}
     for column in sample.columns.values():

@@ -54,7 +54,7 @@ class Certificate:
         return json.dumps(self.document, indent=2, ensure_ascii=False) + "\n"
 
     def save(self, path: FilePath) -> None:
-        """As a page if the file's name ends in .html, and otherwise as JSON."""
+        """Saves a page if the file's name ends in .html, and otherwise JSON."""
         with writing(file := as_path(path)) as out:
             out.write(self.html if file.suffix.lower() in (".html", ".htm") else self.json)
 

@@ -11,7 +11,7 @@ _DONE = _PLANNED | {"delete": "deleted", "anonymise": "anonymised", "unlink": "u
 
 
 def described(rows: Sequence[RowChange], *, done: bool = False) -> list[str]:
-    """What is `done` is shown without its keys, which may name the person."""
+    """Describes the changes to rows. What is `done` is shown without its keys, which may name the person."""
     groups: dict[tuple[str, str, str], list[RowChange]] = defaultdict(list)
     for row in rows:
         groups[row.table, row.action, "" if done else row.path].append(row)

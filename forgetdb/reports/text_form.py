@@ -32,7 +32,7 @@ def _clipped(text: str) -> str:
 
 
 def _around_cut(text: str) -> str:
-    """A cut stands between double brackets, and is shown whole."""
+    """Shortens a text around its cut, which stands between double brackets and is shown whole."""
     start, end = max(text.find("[[") - _BESIDE_A_CUT, 0), text.rfind("]]") + 2 + _BESIDE_A_CUT
     return "..." * bool(start) + " ".join(text[start:end].split()) + "..." * (end < len(text))
 

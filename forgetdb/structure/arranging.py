@@ -30,13 +30,13 @@ def _with_quotes(blocks: Sequence[Block]) -> Sequence[Block]:
 
 
 def _is_a_field(block: Block) -> bool:
-    """A line with a person's name for its key is a turn."""
+    """Whether a labelled line is a field. One with a person's name for its key is a turn."""
     key = block.field.key if block.field else ""
     return bool(key) and (bool(role_of(key)) or not is_surely_a_person(next(iter(segments(key)), "")))
 
 
 def _with_records(page: Page, blocks: Sequence[Block]) -> Iterator[Block]:
-    """A record ends at a blank line, and where a key comes again. Lines between its fields are a part of it."""
+    """Groups fields into records. One ends at a blank line, and where a key comes again."""
     run: list[Block] = []
     fields: list[Field] = []
     for block, following in zip_longest(blocks, blocks[1:]):
@@ -65,7 +65,7 @@ def _names_someone(each: Field) -> bool:
 
 
 def _record(page: Page, run: Sequence[Block], fields: Sequence[Field]) -> Sequence[Block]:
-    """Without a key that names someone, the lines may as well be turns."""
+    """Makes a record of some lines. Without a key that names someone, they may as well be turns."""
     claims = claims_of(fields)
     is_keyed = any(role_of(each.key) for each in fields)
     if not is_keyed and not any(claim.role == "subject" and is_surely_a_person(claim.name) for claim in claims):
@@ -95,7 +95,7 @@ class _Folding:
         self._page, self._open = page, [_Open(Opens(-1))]
 
     def of(self, blocks: Sequence[Block]) -> list[Block]:
-        """Of headings and mail, the kind that comes first holds the other."""
+        """Nests the blocks. Of headings and mail, the kind that comes first holds the other."""
         first = next((b.opens.rank for b in blocks if b.opens and b.opens.rank <= Rank.MAIL and b.opens.claims), 0)
         for block in blocks:
             opens, block.opens = block.opens, None
@@ -130,7 +130,7 @@ class _Folding:
         return is_markup or _is_apart(self._page, before, block)
 
     def _sign(self, signature: Block) -> None:
-        """The letter above it is surely the signer's if a greeting opens it."""
+        """Gives a letter to its signer, and surely so if a greeting opens it."""
         while self._open[-1].opens.rank > Rank.POST:
             self._close(is_followed=False)
         top = self._open[-1]

@@ -135,5 +135,5 @@ def _is_a_list_of_people(row: Block) -> bool:
 
 
 def _is_a_row(values: list[Field]) -> bool:
-    """As ["Ann Lee", 41, "asthma"] is, and a list of names or tags is not."""
+    """Whether a list is a row, as ["Ann Lee", 41, "asthma"] is, and a list of names or tags is not."""
     return any(each.value[:1].isdigit() for each in values)

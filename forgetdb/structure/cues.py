@@ -17,7 +17,7 @@ _SPEAKER = regex.compile(
 
 
 def _timing_at(page: Page, number: int) -> int | None:
-    """A cue's number or id may stand above it."""
+    """Finds a cue's timing. Its number or id may stand above that."""
     if _TIMING.match(page.line(number).text):
         return number
     has_id = " " not in page.line(number).text and not page.line(number + 1).opens_paragraph

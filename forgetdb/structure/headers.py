@@ -86,7 +86,7 @@ def _is_a_name(text: str) -> bool:
 
 
 def post(page: Page, number: int) -> Block | None:
-    """A name and a time above a message, on one line or on two. One whose shape does not recur is a guess."""
+    """Reads a name and a time above a message, on one line or on two. One whose shape does not recur is a guess."""
     line, below, shapes = page.line(number), page.line(number + 1), page.once(_shapes)
     shape, named, end = _kind(_shape(line.text)), line, line.end
     is_a_pair = not below.opens_paragraph
@@ -127,7 +127,7 @@ def _titles(page: Page) -> Counter[str]:
 
 
 def title(page: Page, number: int) -> Block | None:
-    """A line of any other shape that names someone. If its shape recurs, it surely heads its paragraph."""
+    """Reads a line of any other shape that names someone. If its shape recurs, it surely heads its paragraph."""
     line = page.line(number)
     if not (shape := _around_a_name(line)) or number in page.wrapped:
         return None
@@ -138,7 +138,7 @@ def title(page: Page, number: int) -> Block | None:
 
 
 def attribution(page: Page, number: int) -> Block | None:
-    """It ends with a colon, or stands right above a quote. Mail programs wrap it onto a second line."""
+    """Reads the line that opens a quote. It ends with a colon or stands right above, and may be wrapped."""
     line, last = page.line(number), number
     second = page.line(number + 1)
     is_dated = len(line.text) < 2 * _LONGEST and bool(stamps.ANYWHERE.search(line.text) or "@" in line.text)

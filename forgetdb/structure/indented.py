@@ -23,7 +23,7 @@ def quote(page: Page, number: int) -> Block | None:
 
 
 def numbered_lines(page: Page, number: int) -> list[Block]:
-    """A court's transcript has a number before every line."""
+    """Reads text with a number before every line, as a court's transcript has."""
     last = number
     while _LINE_NUMBER.match(page.line(last).text) and not _LINE_NUMBER.match(page.line(number - 1).text):
         last += 1
@@ -35,7 +35,7 @@ def numbered_lines(page: Page, number: int) -> list[Block]:
 
 
 def item(page: Page, number: int) -> Block | None:
-    """It is about the person whose name it opens with. With items of its own, it may be about anyone it names."""
+    """Reads a list's item. It is about whom it opens with; or, if it has items of its own, about anyone it names."""
     line, last = page.line(number), number
     if not (bullet := _BULLET.match(line.text)):
         return None

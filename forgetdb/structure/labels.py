@@ -64,7 +64,7 @@ def _stamped(text: str) -> tuple[int, regex.Match[str] | None]:
 
 
 def stamped_turn(page: Page, number: int) -> Block | None:
-    """A line such as "Tom has joined" has no speaker, and still ends the turn before it."""
+    """Reads a turn that opens with a time. "Tom has joined" has no speaker, and still ends the turn before it."""
     line = page.line(number)
     at, label = _stamped(line.text)
     beside = (_stamped(page.line(other).text)[1] for other in range(number - 2, number + 3))
@@ -87,7 +87,7 @@ def _end_of_value(page: Page, number: int, start: int) -> int:
 
 
 def labelled(page: Page, number: int) -> list[Block]:
-    """A line may hold several fields, or the turns of a transcript whose line breaks were lost."""
+    """Reads a line with labels. It may hold several fields, or turns whose line breaks were lost."""
     line = page.line(number)
     if not (label := _label(line.text)):
         return []
@@ -106,7 +106,7 @@ def labelled(page: Page, number: int) -> list[Block]:
 
 
 def _last_line_under(page: Page, number: int, *, is_empty: bool) -> int:
-    """YAML may set a list as far left as its key."""
+    """Finds the last line under a key. YAML may set a list as far left as its key."""
     indent, last = page.line(number).indent, number
     while (line := page.line(last + 1)).indent > indent or (
         is_empty and line.indent == indent and line.text.startswith("- ") and not line.opens_paragraph
@@ -150,7 +150,7 @@ def envelope(page: Page, number: int) -> Block | None:
 
 
 def card(page: Page, number: int, level: int = 0) -> Block | None:
-    """vCard and iCalendar."""
+    """Reads vCard and iCalendar."""
     if not page.line(number).text.upper().startswith("BEGIN:V") or level > MOST_LEVELS:
         return None
     start, end, children = page.line(number).start, page.line(number).end, []

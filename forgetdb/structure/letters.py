@@ -15,7 +15,7 @@ _CONTACT = regex.compile(r"@\w|\d[\d ()-]{6}|https?:|www\.")
 
 
 def _is_a_courtesy(line: Line) -> bool:
-    """As "Dear Tom," and "Kind regards," are."""
+    """Whether a line is a greeting or a closing, as "Dear Tom," and "Kind regards," are."""
     return len(line.text.split()) <= _MOST_WORDS and line.text.endswith((",", "--", "，", "様"))
 
 
@@ -36,7 +36,7 @@ def greeting(page: Page, number: int) -> Block | None:
 
 
 def signature(page: Page, number: int) -> Block | None:
-    """A closing with a name under it; or a name with ways to reach its bearer, after the text of a message."""
+    """Reads a closing with a name under it, or a name with ways to reach its bearer, after a message."""
     line, below = page.line(number), page.line(number + 1)
     if (dash := _DASH.match(line.text)) and below.opens_paragraph and (name := leading_name(line.text[dash.end() :])):
         claims = [Claim("speaker", name, (page.span(line.start, line.end),))]
@@ -66,7 +66,7 @@ def _names_at_the_top(page: Page) -> int:
 
 
 def name_line(page: Page, number: int) -> Block | None:
-    """It heads an address card, a speech in a script, or a section with no mark. Or it is one of a list of names."""
+    """Reads a name on its own line, which heads a card, a speech or a section, or is one of a list."""
     line, below = page.line(number), page.line(number + 1)
     name = _name_in(line)
     if not name or not (is_surely_a_person(name) or (line.opens_paragraph and plain(line.text) == name)):

@@ -52,7 +52,7 @@ class Tag(NamedTuple):
 
 
 def _tags(page: Page) -> list[Tag]:
-    """Those that make blocks. In "<ann> hello", nothing closes the brackets, so they are no tag."""
+    """Finds the tags that make blocks. In "<ann> hello", nothing closes the brackets, so they are no tag."""
     every = [
         Tag(*found.span(), _name(found), found["rest"] or "", bool(found["end"])) for found in _TAG.finditer(page.text)
     ]
@@ -88,7 +88,7 @@ def read(page: Page, start: int) -> Block | None:
 
 
 def broken_line(page: Page, number: int) -> list[Block]:
-    """Text with <br> in it, and no element around it."""
+    """Reads text with <br> in it, and no element around it."""
     line = page.line(number)
     view = _with_breaks(line.text)
     return page.inside(line.start, line.end, view) if "\n" in view and not tables.read(page, number) else []
@@ -179,7 +179,7 @@ class _Reader:
         return pairs
 
     def _find_subject(self, block: Block, tag: Tag) -> None:
-        """An element with one set of fields is one record, with whatever else it holds."""
+        """Finds whom an element is about. One with one set of fields is one record, with whatever else it holds."""
         page, is_html = self._page, tag.name in HTML_BLOCKS | _INLINE
         attributes = []
         for found in _ATTRIBUTE.finditer(page.text, tag.start, tag.end) if tag.name != "[quote" else ():
@@ -200,7 +200,7 @@ class _Reader:
 
 
 def _at_the_top(block: Block) -> list[Claim]:
-    """A small box at the top of a post, a quote or a card says whose it is, unless another box is like it."""
+    """Finds the small box at the top of a post or a card that says whose it is, unless another box is like it."""
     boxes = [child for child in block.children if child.children]
     named = [[*box.claims, *(box.opens.claims if box.opens else ())] if not box.is_quote else [] for box in boxes]
     people = [[c for c in claims if c.role != "addressee" and people_in(plain(c.name))] for claims in named]

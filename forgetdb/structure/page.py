@@ -58,11 +58,11 @@ class Page:
         return [line.end for line in self.lines]
 
     def number_at(self, offset: int) -> int:
-        """Of the first line that ends after it."""
+        """Gives the number of the first line that ends after a position."""
         return bisect_right(self._ends, offset)
 
     def line(self, number: int) -> Line:
-        """An empty one beyond either end."""
+        """Gives a line, or an empty one beyond either end."""
         is_there = 0 <= number < len(self.lines)
         return self.lines[number] if is_there else Line(len(self.text), len(self.text), "", -1, True)
 
@@ -72,7 +72,7 @@ class Page:
         return wrapped([(line.text, line.opens_paragraph) for line in self.lines])
 
     def once(self, survey: Callable[["Page"], _Result]) -> _Result:
-        """What a reader must know of the whole page, so that no line has it search the rest again."""
+        """Works out once what a reader must know of the whole page, so that no line has it search the rest again."""
         if survey not in self._memo:
             self._memo[survey] = survey(self)
         return cast("_Result", self._memo[survey])
@@ -84,7 +84,7 @@ class Page:
         return Block(more.pop("kind", "group"), *self.span(start, end), list(children), **more)
 
     def leaf(self, start: int, end: int, *, is_prose: bool = True) -> list[Block]:
-        """One, or none if the stretch is blank."""
+        """Makes a leaf of a stretch, or none if it is blank."""
         text = self.text[start:end]
         first, last = end - len(text.lstrip()), start + len(text.rstrip())
         return [Block("prose" if is_prose else "value", *self.span(first, last))] if first < last else []

@@ -26,7 +26,7 @@ class Piece(NamedTuple):
 
 
 def is_syntax(text: str) -> bool:
-    """It has no words, so it is no record and no ruling is about it."""
+    """Whether a piece has no words, so that it is no record and no ruling is about it."""
     return bool(_SYNTAX.fullmatch(text))
 
 

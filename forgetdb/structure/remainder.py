@@ -82,7 +82,7 @@ class _Cutting:
         return found and not is_a_shell
 
     def _settle(self, block: Block, emptied: set[Block]) -> None:
-        """An emptied block goes with its frame and its comma. What is cut from one that stays leaves its syntax."""
+        """Drops an emptied block with its frame and its comma. What is cut from one that stays leaves its syntax."""
         if self._going.find(_GOES, block.start, block.end) < 0:
             return
         going = [child in emptied and not child.outlasts_its_text for child in block.children]
@@ -129,7 +129,7 @@ class _Cutting:
         yield from [(start, end)] * (end >= 0)
 
     def _join(self, start: int, end: int) -> None:
-        """Of the blanks on both sides of a cut, the wider break stays, and the next line keeps its own margin."""
+        """Closes a cut. Of the blanks on both sides, the wider break stays, and the next line keeps its own margin."""
         view, before, after = self._view, start, end
         while before and view[before - 1].isspace():
             before -= 1

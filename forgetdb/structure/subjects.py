@@ -24,12 +24,12 @@ _BETWEEN_SEGMENTS = regex.compile(r"[()\[\]<>|;:：（）]| [-–—/·•] | {2
 
 
 def plain(text: str) -> str:
-    """Without emphasis, links and quotation marks."""
+    """Strips emphasis, links and quotation marks."""
     return _DECORATION.sub("", text).strip()
 
 
 def segments(text: str) -> list[str]:
-    """A name is often followed by a role, an address or a time."""
+    """Splits a name from the role, the address or the time that often follows it."""
     return [part.strip(" ,~@+%") for part in _BETWEEN_SEGMENTS.split(plain(text)) if any(map(str.isalnum, part))]
 
 
@@ -56,7 +56,7 @@ def leading_name(text: str) -> str:
 
 
 def claims_of(fields: Sequence[Field]) -> list[Claim]:
-    """The first person under a key for subjects is the subject. A name under another key is sure only if alone."""
+    """Says whose some fields are. The first person under a key for subjects is sure, and any other only if alone."""
     named = [(role, each) for role, each in _with_whole_names(fields) if _may_be_a_name(each.value)]
     subjects = sorted(
         (pair for pair in named if pair[0] in ("subject", "name")), key=lambda pair: not leading_name(pair[1].value)
@@ -91,13 +91,13 @@ def claims_of(fields: Sequence[Field]) -> list[Claim]:
 
 
 def _may_be_a_name(value: str) -> bool:
-    """Not so a sentence, or a text that opens with a speaker's label."""
+    """Whether a value may be a name. A sentence is not, nor a text that opens with a speaker's label."""
     is_a_sentence = ends_a_sentence(value) and not leading_name(value) and " " in value
     return len(value) <= LONGEST_NAME * 2 and not is_a_sentence and not regex.match(r"[^(\[<]*: \w", value)
 
 
 def _with_whole_names(fields: Sequence[Field]) -> Iterator[tuple[KeyRole, Field]]:
-    """A given name and a surname in two fields are one name."""
+    """Joins a given name and a surname in two fields into one name."""
     roles = [role_of(each.key) for each in fields]
     taken: set[int] = set()
     for place, (role, each) in enumerate(zip(roles, fields, strict=True)):
@@ -126,7 +126,7 @@ def _are_halves(fields: Sequence[Field], roles: Sequence[KeyRole], one: int, oth
 
 
 def lifted(key: str, claims: Sequence[Claim]) -> Field | None:
-    """An object under a key such as "author" says whose the record around it is. Under an unknown key, it may."""
+    """Passes the claims of an object under a key such as "author" to the record around it, as doubts if unknown."""
     role = "name" if key.lower() in ("profile", "contact") else role_of(key)
     own = next((claim for claim in claims if claim.role == "subject" and claim.is_sure), None)
     return Field(key, own.name, own.spans, is_sure=bool(role)) if own and role != "other" else None

@@ -55,7 +55,7 @@ def _rows(page: Page, number: int, separator: str, most: int) -> list[tuple[int,
 
 
 def _is_a_table(page: Page, rows: Sequence[tuple[int, list[Span]]], separator: str) -> bool:
-    """Prose has commas too, with a blank after each."""
+    """Whether the lines are a table. Prose has commas too, with a blank after each."""
     texts = [[page.text[start:end] for start, end in cells] for _, cells in rows if cells]
     if not texts or separator in _FORCED.get(page.format, ""):
         return bool(texts)

@@ -8,7 +8,7 @@ from weakref import WeakSet
 
 class Renewable(Protocol):
     def _renew(self) -> None:
-        """Called in a forked child, before any other code runs there."""
+        """Renews the registered objects in a forked child, before any other code runs there."""
 
 
 _renewables: WeakSet[Renewable] = WeakSet()
@@ -19,7 +19,7 @@ def renew_after_fork(renewable: Renewable) -> None:
 
 
 def abandon(inherited: object) -> None:
-    """Never free this, not even at exit: its destructor would wait for threads that only the parent has."""
+    """Keeps an object from ever being freed. Its destructor would wait for threads that only the parent has."""
     ctypes.pythonapi.Py_IncRef(ctypes.py_object(inherited))
 
 

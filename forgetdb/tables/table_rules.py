@@ -71,7 +71,7 @@ class Tables(OwnRules):
         adopt({r: Ruling("keep", Reason.OTHER_NAME) for r in in_rows(found) if is_half_a_name(r, found[r])})
         if of_entity:
             adopt(tied_by_profiles(self.attached, collections, target, found))
-            unreadable = self.attached.unreadable_with(search.known.telling) if search.known.telling else ()
+            unreadable = self.attached.unreadable_with(search.known.searchable) if search.known.searchable else ()
             found |= dict.fromkeys(unreadable, Ruling("review", Reason.UNREADABLE))
         return by_map.with_text(collections, found, search.found, search.short_names) if by_map else found
 

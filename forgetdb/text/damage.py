@@ -31,7 +31,7 @@ class Repaired(NamedTuple):
 
 
 def repaired(text: str) -> Repaired | None:
-    """None if nothing in it looks damaged."""
+    """Mends a text that was decoded wrongly, or gives None if nothing in it looks damaged."""
     if not _DAMAGE.search(text):
         return None
     parts, found, at = list[str](), Repaired("", [], [], set()), 0

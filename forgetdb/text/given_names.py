@@ -15,7 +15,7 @@ Gender = Literal["female", "male"]
 
 @cache
 def _known(ending: str = "", start: str = "first_") -> Counter[str]:
-    """In how many of the lists each name is."""
+    """Counts in how many of the lists each name is."""
     # Slow to import, and needed only when a capitalised word stands before a name in a sentence.
     people = import_module("faker.providers.person")
     providers = (
@@ -36,13 +36,13 @@ def is_given_name(folded_word: str) -> bool:
 
 
 def has_a_family_name(name: str) -> bool:
-    """Of a Chinese, Japanese or Korean name, which opens with it. Many a word of two signs opens with one too."""
+    """Whether a Chinese, Japanese or Korean name opens with a family name. Many a word of two signs does too."""
     signs, known = name.replace(" ", ""), _known("", "last_")
     is_ideographic = all(sign >= "\u3040" for sign in signs) and 2 < len(signs) < 7
     return is_ideographic and (signs[:2] in known or " " in name or (len(signs) == 3 and signs[0] in known))
 
 
 def gender_of(folded_word: str) -> Gender | None:
-    """None unless most of the lists agree."""
+    """Gives the gender of a given name, or None unless most of the lists agree."""
     female, male = _known("_female")[folded_word], _known("_male")[folded_word]
     return "female" if female > _MAJORITY * male else "male" if male > _MAJORITY * female else None

@@ -43,7 +43,7 @@ IdentifierKind = Literal["email", "phone", "number", "address"]
 
 
 def is_id(text: str) -> bool:
-    """C-1001, a UUID, a blank node, an IRI or an e-mail address: one word that is no word."""
+    """Whether a text is one word that is no word: C-1001, a UUID, a blank node, an IRI or an e-mail address."""
     coded = any(sign.isdigit() or sign in "_:@#" for sign in text) or is_case_sensitive(text)
     return (
         coded
@@ -55,7 +55,7 @@ def is_id(text: str) -> bool:
 
 
 def is_numbered(text: str) -> bool:
-    """As "Order 7" is, which may be a record. So is "Apollo 11", which is a name."""
+    """Whether a text is like "Order 7", which may be a record. So is "Apollo 11", which is a name."""
     return bool(_NUMBERED.fullmatch(text))
 
 

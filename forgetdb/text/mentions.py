@@ -141,7 +141,7 @@ class Matcher:
         self._lacks = lru_cache(_REMEMBERED)(self._surely_lacks)
 
     def remembering(self) -> "Matcher":
-        """A copy for one operation. The ledger's matcher lives as long as the client, and must keep no text."""
+        """Makes a copy with a cache, for one operation. The ledger's matcher lives on, and must keep no text."""
         other = copy(self)
         other._remember()
         return other
@@ -217,7 +217,7 @@ class Matcher:
             )
 
     def _surely_lacks(self, written: str) -> bool:
-        """Most texts are plain words that spell no pattern, and need not be read closely."""
+        """Whether a text is plain words that spell no pattern. Most are, and need not be read closely."""
         if (words := plain_words(written)) is None or (self._traits & NUMBER and _DIGIT.search(written)):
             return False
         for start, word in enumerate(words):
@@ -250,7 +250,7 @@ class Matcher:
                     yield pattern, end
 
     def _around_an_initial(self, tokens: Sequence[Token]) -> Iterator[tuple[Pattern, int, int, Reading]]:
-        """Ann B. Lee may be Ann Lee."""
+        """Finds a name with an initial in it, since Ann B. Lee may be Ann Lee."""
         for start, (first, initial, last) in enumerate(zip(tokens, tokens[1:], tokens[2:], strict=False)):
             if len(initial.text) == 1 and initial.capitalised and initial.gap == " " and last.gap in (" ", ". "):
                 for pattern in self._patterns.get(self._digest(folded([first, last])), ()):

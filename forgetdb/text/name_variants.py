@@ -43,7 +43,7 @@ def _within(short: Sequence[Token], long: Sequence[Token]) -> bool:
 
 
 def names_fit(one: str, other: str) -> bool:
-    """One name is the other with words left out, cut to initials, or made an acronym."""
+    """Whether one name is the other with words left out, cut to initials, or made an acronym."""
     short, long = sorted((core_words(one), core_words(other)), key=len)
     differing = {token.folded for token in short} ^ {token.folded for token in long}
     numbered = any(not token.is_word for token in long)  # Patient 101 B is not short for Patient 101
@@ -103,7 +103,7 @@ def splits_in_two(name: str) -> list[tuple[str, str]]:
 
 
 def is_a_persons_name(name: str) -> bool:
-    """Shaped like one, and with a known given name at either end."""
+    """Whether a name is shaped like a person's, and has a known given name at either end."""
     parts = personal_parts(name)
     return bool(parts) and (
         is_given_name(parts[0][0].folded) or (len(parts) == 2 and is_given_name(parts[1][0].folded))

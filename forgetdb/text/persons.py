@@ -42,7 +42,7 @@ def _folded(word: str) -> str:
 
 
 def gender_of_name(name: str) -> Gender | None:
-    """By its title, or else its given name."""
+    """Gives a name's gender by its title, or else by its given name."""
     words = [_folded(word) for word in name.split()]
     given = next((word for word in words if word not in lexicon.HONORIFICS), "")
     return next((_GENDERS[word] for word in words[:-1] if word in _GENDERS), gender_of(given))
@@ -60,7 +60,7 @@ def names_in(sentence: str) -> Iterator[Person]:
 
 
 def nouns_in(sentence: str) -> Iterator[Person]:
-    """In "she is a nurse" and "the singer Ann Lee", the noun is nobody further."""
+    """Finds the nouns for people. In "she is a nurse" and "the singer Ann Lee", the noun is nobody further."""
     for word in _SMALL_WORD.finditer(sentence):
         if (
             word[0] in _NOUNS
@@ -71,12 +71,12 @@ def nouns_in(sentence: str) -> Iterator[Person]:
 
 
 def pronouns_in(sentence: str) -> list[Person]:
-    """English ones, which are never said of a thing."""
+    """Finds the English pronouns that are never said of a thing."""
     return [Person(*found.span(), "male" if found[1] else "female") for found in _PRONOUN.finditer(sentence)]
 
 
 def describes_someone(sentence: str) -> bool:
-    """As "the patient", "the 42-year-old" and a leading "they" may."""
+    """Whether a sentence describes someone, as "the patient", "the 42-year-old" and a leading "they" may."""
     phrases = (found[0].lower().split()[1:] for found in _DESCRIPTION.finditer(sentence))
     described = any(word in _NOUNS or word.endswith("-year-old") for words in phrases for word in words)
     return described or sentence.startswith(("They ", "Their ", "User ", "Patient ", "Customer "))
@@ -95,7 +95,7 @@ def addresses_someone(sentence: str) -> bool:
 
 
 def may_be_english(text: str) -> bool:
-    """Elsewhere a pronoun may be left out, or be said of a thing, so we cannot tell whom a sentence is about."""
+    """Whether a text may be English. Elsewhere a pronoun may be left out, or be said of a thing."""
     words = _SMALL_WORD.findall(text.lower())
     english = sum(word in FUNCTION_WORDS | lexicon.ENGLISH and len(word) > 2 for word in words)
     foreign = sum(word in lexicon.FOREIGN or not word.isascii() for word in words)

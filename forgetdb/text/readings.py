@@ -87,7 +87,7 @@ def _read_id(digest: Digest, pattern: Pattern, written: str, text: Text, start: 
 
 
 def _is_capitalised_handle(pattern: Pattern, text: Text, words: Sequence[Token], whole: bool) -> bool:
-    """The user alice is not every Alice."""
+    """Whether a user name has gained a capital. The user alice is not every Alice."""
     is_handle = (
         len(words) == 1 and not pattern.traits & (Trait.CAPITALISED | Trait.IDENTIFIER) and pattern.form == Form.NAME
     )
@@ -95,7 +95,7 @@ def _is_capitalised_handle(pattern: Pattern, text: Text, words: Sequence[Token],
 
 
 def read_loose_name(text: Text, start: int, end: int) -> Reading:
-    """A subject is not inflected, so Mario Lopez is no form of Maria Lopez. Only its spelling may vary."""
+    """Reads an inflected name. A subject is not inflected, so Mario Lopez is no form of Maria Lopez."""
     last = text.tokens[end - 1]
     if text.field == "subject" and last.text.lower() != last.text.upper():
         return _OTHER if end - start < len(text.tokens) or not _has_umlaut(text.tokens) else _SIMILAR
@@ -107,7 +107,7 @@ def _has_umlaut(words: Sequence[Token]) -> bool:
 
 
 def _read_short_name(pattern: Pattern, text: Text, start: int, end: int) -> Reading | None:
-    """A part of a name, where it would mean the person if it stood alone. Beside another name it is that one's."""
+    """Reads a part of a name. Alone it means the person, and beside another name it is that one's."""
     tokens, words = text.tokens, text.tokens[start:end]
     if not _holds_together(pattern, words):
         return None
@@ -131,7 +131,7 @@ def _read_short_name(pattern: Pattern, text: Text, start: int, end: int) -> Read
 
 
 def _same_signs(digest: Digest, pattern: Pattern, words: Sequence[Token]) -> bool:
-    """In an identifier, other punctuation makes another identifier."""
+    """Whether the punctuation is the same. In an identifier, other signs make another identifier."""
     written = joined(words)
     return any(digest(bare_key(sign + written)) == pattern.key for sign in ("", words[0].gap[-1:]))
 
@@ -160,7 +160,7 @@ def _is_short_number(words: Sequence[Token]) -> bool:
 
 
 def _could_be_plain_value(pattern: Pattern, text: Text) -> bool:
-    """A value such as "May", "no" or "turkey" need not be the entity of that name."""
+    """Whether it may be a plain value, such as "May", "no" or "turkey", and not the entity of that name."""
     if len(text.tokens) != 1 or text.field == "subject":
         return False
     word = text.tokens[0]
@@ -170,7 +170,7 @@ def _could_be_plain_value(pattern: Pattern, text: Text) -> bool:
 
 
 def _holds_together(pattern: Pattern, words: Sequence[Token]) -> bool:
-    """False where a list or a sentence breaks between the words: "Ann, Lee", "met Ann. Lee left"."""
+    """Whether the words are one name, and no list or sentence breaks between them, as in "met Ann. Lee left"."""
     if pattern.traits & Trait.PUNCTUATED or pattern.form == Form.INVERTED:
         return True
     for previous, word in pairwise(words):
@@ -183,7 +183,7 @@ def _holds_together(pattern: Pattern, words: Sequence[Token]) -> bool:
 
 
 def _judge_place(pattern: Pattern, text: Text, start: int, end: int) -> Reading:
-    """A full name inside a longer text."""
+    """Judges a full name inside a longer text."""
     words = text.tokens[start:end]
     if pattern.traits & Trait.IDENTIFIER:
         if surroundings.in_longer_identifier(text, start, end):
@@ -263,6 +263,6 @@ def _judge_part(pattern: Pattern, text: Text, start: int, end: int) -> Reading |
 
 
 def _possessive(tokens: Sequence[Token], end: int) -> bool:
-    """As in "Ann's car", and not "Ann's Corner", which is a name of its own."""
+    """Whether it is as in "Ann's car", and not "Ann's Corner", which is a name of its own."""
     following = tokens[end : end + 2]
     return len(following) == 2 and (following[0].gap, following[0].text) == ("'", "s") and not following[1].capitalised

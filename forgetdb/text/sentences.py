@@ -39,7 +39,7 @@ _LONGEST_LIST = 5_000
 
 
 def sentence_spans(text: str) -> list[Span]:
-    """They cover the text. Each takes the blanks after it."""
+    """Finds the sentences. Their spans cover the text, and each takes the blanks after it."""
     import sentencex  # no lookup needs it
 
     starts = [found["start_index"] for found in sentencex.get_sentence_boundaries("en", text) if found["text"].strip()]
@@ -76,7 +76,7 @@ def _is_surely_a_person(name: str) -> bool:
 
 
 def without_people(sentence: str, leaving: Sequence[Span]) -> str:
-    """A list of people, less some of them. Its last separator, such as "and", stays last."""
+    """Takes some people out of a list. Its last separator, such as "and", stays last."""
     people = listed_people(sentence)
     staying = [sentence[start:end] for start, end in people if (start, end) not in leaving]
     if not staying:
@@ -95,7 +95,7 @@ def has_several_sentences(text: str) -> bool:
 
 
 def is_label(text: str) -> bool:
-    """Little more than a name."""
+    """Whether a text is little more than a name."""
     return len(text.split()) < NAME_LIKE_WORDS and not ends_a_sentence(text)
 
 

@@ -31,7 +31,7 @@ def joined(tokens: Sequence[Token]) -> str:
 
 
 def may_be_a_slip_for(typed: str, stored: str) -> bool:
-    """Two ids or numbered names that differ in a digit are simply two."""
+    """Whether one name may be a slip for the other. Two ids or numbered names that differ in a digit are two."""
     ours, theirs = loose_key(typed), loose_key(stored)
     same_digits = [sign for sign in ours if sign.isdigit()] == [sign for sign in theirs if sign.isdigit()]
     return same_digits and fuzz.ratio(ours, theirs) >= SAME_NAME_MISTYPED

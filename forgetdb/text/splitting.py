@@ -62,7 +62,7 @@ def _runs_on(line: str, following: str, width: int, *, is_prose: bool) -> bool:
 
 
 def fitting(sentence: str) -> Iterator[str]:
-    """A sentence that fills more than a passage is broken, where possible between words that are no name."""
+    """Breaks a sentence that fills more than a passage, where possible between words that are no name."""
     start = 0
     while len(sentence) - start > PASSAGE_COST:
         pieces = _PIECE.finditer(sentence, start)
@@ -75,7 +75,7 @@ def fitting(sentence: str) -> Iterator[str]:
 
 
 def _paragraphs(text: str) -> Iterator[str]:
-    """A line break that is not a soft wrap ends one."""
+    """Splits a text at each line break that is not a soft wrap."""
     lines = _LINE.findall(text)
     opens = [True, *(line[len(line.rstrip()) :].count("\n") > 1 for line in lines)]
     soft, start = wrapped(list(zip(map(str.strip, lines), opens, strict=False))), 0

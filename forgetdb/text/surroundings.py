@@ -60,7 +60,7 @@ def past_titles(text: Text, start: int) -> int:
 
 
 def in_longer_identifier(text: Text, start: int, end: int) -> bool:
-    """user-12 inside user-12-b, or ann@example.org inside mary.ann@example.org."""
+    """Whether it is like user-12 inside user-12-b, or ann@example.org inside mary.ann@example.org."""
     tokens = text.tokens
     joined_left = start > 0 and tokens[start].gap in _IN_IDENTIFIER and not tokens[start - 1].unspaced
     if joined_left and tokens[start - 1].text != "@":
@@ -151,7 +151,7 @@ def before(text: Text, start: int, end: int) -> Beside:
 
 
 def _may_be_word_of_the_sentence(text: Text, start: int, end: int, *, titled: bool) -> bool:
-    """As the first word of "Yesterday Mira Halvorsen rang" is, and that of "Ana Maria Lopez rang" is not."""
+    """Whether it is like the first word of "Yesterday Ann Lee rang", and not that of "Ana Maria Lopez rang"."""
     tokens, other = text.tokens, text.tokens[start - 1]
     if text.field not in ("object", "text") or tokens[start].gap != " " or len(other.text) < 2:
         return False

@@ -87,7 +87,7 @@ def states_a_place(wording: str) -> bool:
 
 
 def is_qualified(wording: str) -> bool:
-    """A wording such as "Winner of the 2017 final" says more than that its two ends are tied."""
+    """Whether a wording says more than that its two ends are tied, as "Winner of the 2017 final" does."""
     words = answer_words(wording)
     return len(words) > 3 or any(word.isdigit() for word in words)
 
@@ -115,7 +115,7 @@ def states_an_identifier(wording: str) -> bool:
 
 
 def states_own_identifier(wording: str) -> bool:
-    """As "Mobile Number" does, and "Work Phone" or "Manager ID" need not."""
+    """Whether a relation gives the subject's own, as "Mobile Number" does, and "Work Phone" need not."""
     words = set(_title_words(wording)) - _OWN
     return bool(words) and words <= _IDENTIFYING - {"account"}
 
@@ -135,7 +135,7 @@ def states_someone_else(wording: str) -> bool:
 
 
 def names_its_subject(wording: str) -> bool:
-    """As "Name" does. "Customer Name" may stand in the customer's record, or in an order's."""
+    """Whether a relation gives the subject's name. "Customer Name" may stand in an order's record too."""
     return "".join(_title_words(wording)) in _WHOLE_NAME
 
 
@@ -158,7 +158,7 @@ def states_its_holder(wording: str) -> bool:
 
 
 def words_of(name: str) -> list[str]:
-    """In the singular, as far as English spelling shows it: billingAddresses gives billing and address."""
+    """Splits a name into singular words: billingAddresses gives billing and address."""
     spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", name).lower()
     return [_singular(word) for word in re.findall(r"[^\W\d_]+", spaced)]
 

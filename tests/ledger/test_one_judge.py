@@ -36,7 +36,7 @@ def test_the_ledger_repeats_a_plan(open_db, seed):
 
     for excerpt in db.verify().excerpts:
         if excerpt.id in {item.id for item in db.reviews()}:
-            db.review(**{stories.draw.choice(["keep", "delete"]): [excerpt.id]}, check=False)
+            db.review(**{stories.draw.choice(["keep", "delete"]): [excerpt.id]})
     assert db.verify().ok
 
 

@@ -34,12 +34,12 @@ def run_grid(
     )
     for done, (fact, asked) in enumerate(by_fact.items(), 1):
         request = Request(*fact, closure=reach, radius=radius)
-        report.results += _rehearse(session, request, asked, -1 if top1_anyway else None)
+        report.results += _audit_and_roll_back(session, request, asked, -1 if top1_anyway else None)
         progress("Auditing", done, len(by_fact))
     return report
 
 
-def _rehearse(
+def _audit_and_roll_back(
     session: Session, request: Request, prompts: Sequence[Prompt], threshold: float | None
 ) -> Iterator[GridResult]:
     probes, reader = list(map(grid.probe_for, prompts)), session.reader

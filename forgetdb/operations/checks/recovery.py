@@ -77,7 +77,7 @@ def _checked(session: Session, path: Path) -> list[Sealed]:
 
 
 def apply_ledger(session: Session, path: Path | None, progress: Progress) -> ApplyReport:
-    """Without a file, erases again whatever matches the store's own ledger."""
+    """Adopts a file's entries, if one is given, and erases again whatever matches the ledger."""
     entries = _checked(session, path) if path else []
     return until_unlocked(lambda: _apply(session, entries, progress))
 
@@ -136,7 +136,7 @@ def _apply(session: Session, entries: list[Sealed], progress: Progress) -> Apply
 
 
 def _with_holds(contents: Contents, history: History, found: Scan, rulings: Rulings) -> Rulings:
-    """What a restore has put back under a hold is set aside again, and not erased."""
+    """Sets aside what a restore has put back under a hold, and does not erase it."""
     holds, hasher = holding(contents, history), history.hasher
     held, rulings = [], dict(rulings)
     for record, against in (found.returned | found.held).items() if holds.holds else ():
@@ -165,7 +165,7 @@ def _settled(contents: Contents, found: Scan, rulings: Rulings) -> Rulings:
 
 
 def _still_erased(contents: Contents, found: Scan) -> tuple[Rulings, list[Alias], list[Registration]]:
-    """A lifted erasure still holds for what was stored before it was lifted: `allow` brings no old fact back."""
+    """Picks what to erase. A lifted erasure still holds for what was stored before: `allow` brings nothing back."""
 
     def lifted(erasures: Iterable[Erasure]) -> datetime | None:
         times = [erasure.receipt.lifted for erasure in erasures]
@@ -190,7 +190,7 @@ def _still_erased(contents: Contents, found: Scan) -> tuple[Rulings, list[Alias]
 
 
 def drop_namespace(session: Session) -> int:
-    """The ledger stays, so that what was forgotten stays suppressed and a restored backup can be emptied again."""
+    """Empties the namespace. The ledger stays, so that suppression goes on and a restore can be emptied again."""
     with session.write() as (contents, history):
         if holding(contents, history).holds:
             raise InvalidInput("the namespace has a hold in force; release it first")

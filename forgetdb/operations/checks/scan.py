@@ -103,7 +103,7 @@ def _leave_what_is_held(contents: Contents, history: History, found: Scan) -> No
 
 
 def _drop_what_format_1_kept(contents: Contents, found: Scan) -> None:
-    """Format 1 did not list all that its plans kept. But a plan had judged whatever was stored before it."""
+    """Drops the doubts on records that a plan of format 1 had seen. It did not list all that it kept."""
     by_erasure: dict[Erasure, list[Record]] = defaultdict(list)
     for record, objections in found.doubtful.items():
         for erasure in objections:

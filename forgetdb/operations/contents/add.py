@@ -41,7 +41,7 @@ class Writer:
         self.given = 0
 
     def admit(self, batch: Sequence[Row | WideRow]) -> None:
-        """A wide row has one place, however many cells it has."""
+        """Stores a batch. A wide row has one place, however many cells it has."""
         placed: list[tuple[int, Row]] = []
         registrations: list[Registration] = []
         for place, given in enumerate(batch, self.given + 1):
@@ -81,7 +81,7 @@ class Writer:
         self.counts.review += record_doubts(self._contents.entries, self._hasher, doubtful, linked)
 
     def finish(self) -> Counts:
-        """A refused row may have been all that tied a record to an erased entity, so the rest is asked about."""
+        """Asks about the rest of each record that only a refused row tied to an erased entity, and counts up."""
         graph = self._contents.graph
         registered = graph.entities.by_ids(link.subject for link in self._links)
         links = [link for link in self._links if link.subject not in registered]
@@ -108,7 +108,7 @@ def add(
     progress: Progress,
     append: bool = False,
 ) -> Counts:
-    """All or nothing. The text goes in first, so a bad row is found before time is spent on vectors."""
+    """Stores everything or nothing. The text goes in first, so a bad row is found before any vector is made."""
     with session.write() as (contents, history):
         transaction, writer = contents.transaction, Writer(session, contents, history)
         texts = TextWriter(contents, history, writer.counts, append=append)

@@ -48,7 +48,7 @@ def _key_of(document: Document, digest: Digest) -> str:
 def _screened(
     screen: Screen, blank: Passage, parts: Sequence[Part], goes: Callable[[Ruling], bool] = lambda _: False
 ) -> list[_Sentence]:
-    """The details, and then each piece, with as much of its text as may stay. `goes` picks doubts that are cut too."""
+    """Cuts the details and each piece down to what may stay. `goes` picks the doubts that are cut too."""
     details = as_record(replace(blank, owners=parts[0].owners), "new", blank.details, is_details=True)
     texts, records = list[str](), list[TextRecord]()
     for part in parts:
@@ -75,7 +75,7 @@ def _screened(
 
 def screen_text(session: Session, text: str, *, doubtful: bool, text_format: str = "") -> str:
     def goes(ruling: Ruling) -> bool:
-        """Nothing is lost here, so a sentence that may be a copy of an erased one always does."""
+        """Whether a doubt is cut. Nothing is lost here, so a possible copy of an erased sentence always is."""
         return doubtful or ruling.reason is Reason.COPY
 
     with session.consult() as (contents, history):
@@ -124,7 +124,7 @@ class TextWriter:
         self._doubt([*unchanged, *zip(stored, (doubts for _, doubts in new), strict=True)])
 
     def _ask_again(self, old: Sequence[Passage], new: Sequence[tuple[Passage, dict[int, Objections]]]) -> None:
-        """If a sentence that awaits review is not in the new text, the sentences that are new take its place."""
+        """Puts the new sentences to review, if one that awaited review is not in the new text."""
         before = list(records_of(old))
         awaiting = {record.text: erasures for record in before if (erasures := self._screen.awaiting(record))}
         if not awaiting:
@@ -184,7 +184,7 @@ class TextWriter:
 
 
 def remove(contents: Contents, hasher: Hasher, passages: Sequence[Passage]) -> int:
-    """No erasure: the text may be written again. The receipt is for the feed, and for scrub."""
+    """Deletes passages, which may be written again. The receipt is for the feed, and for scrub."""
     if ids := sorted({passage.id for passage in passages}):
         contents.transaction.passages.delete(ids)
         chain.append(contents.entries, hasher, "replace", deleted=[f"{NAME}:{id_}" for id_ in ids])

@@ -86,7 +86,7 @@ def export_held(session: Session, path: Path, file_format: Format, entity: str |
 
 
 def export_entity(session: Session, path: Path, file_format: Format, entity: str) -> ExportReport:
-    """What a forget would certainly erase, and what a hold has kept from one, is what the store holds about it."""
+    """Writes what the store holds about an entity: what a forget would surely erase, and what a hold has kept."""
     plan, held = planner.plan(session, Request(entity)), _held(session, entity)
     mentions = {record.id: found for record, found in plan.considered.items()}
     own_names = set(map(name_key, plan.names))
@@ -120,7 +120,7 @@ def _own_text(excerpt: Excerpt) -> Row:
 
 
 def _own_part(item: Item, mentions: Sequence[Mention]) -> Row:
-    """Of someone else's row, only what it says of the entity. Who else owns a row is not the entity's to know."""
+    """Narrows someone else's row to what it says of the entity, without its other owners."""
     row = Row(item.id, *item.triplet, item.sources)
     certain = [mention for mention in mentions if mention.certainty == Certainty.CERTAIN]
     if item.reason in (Reason.OWN_FACT, Reason.OWNED, Reason.FROM_SOURCE) or any(m.field != "object" for m in certain):

@@ -11,7 +11,7 @@ from forgetdb.support.errors import PartlyEmbedded
 
 
 def of_documents(contents: Contents, digest: Digest, ids: Iterable[str]) -> list[Passage]:
-    """Each id is one that the caller gave, a source, or a passage's `document`."""
+    """Reads documents. Each id is one that the caller gave, a source, or a passage's `document`."""
     return contents.transaction.passages.of_documents(key for id_ in ids for key in (id_, document_key(digest, id_)))
 
 

@@ -88,7 +88,7 @@ def _resolve_and_plan(session: Session, contents: Contents, history: History, or
         _refuse_if_large(contents, plan)
     asking = session.retrieval, session.reader
     case = audit.Case(
-        order.request.scope, plan.rulings(), *asking, spared.records, target, plan.known.telling, plan.traced
+        order.request.scope, plan.rulings(), *asking, spared.records, target, plan.known.searchable, plan.traced
     )
     return Decided(planned, spared, case, origin, found_anything)
 
@@ -141,7 +141,7 @@ def _keep_what_is_held(
     if not history.holds:
         return
     (target, plan, earlier), hasher = planned, history.hasher
-    holds, held, reading = holding(contents, history), contents.transaction.held, PlainText(plan.known.telling)
+    holds, held, reading = holding(contents, history), contents.transaction.held, PlainText(plan.known.searchable)
     # What is held for another forget, and names this one's target, keeps this one waiting too.
     naming = [
         each._replace(receipts=(receipt_id,))

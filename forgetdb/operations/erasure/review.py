@@ -147,7 +147,7 @@ def _with_holders(waiting_for: Mapping[Ref, Sequence[str]], decided: Rulings) ->
 
 
 def _names_left(contents: Contents, history: History, parents: set[str]) -> list[str]:
-    """A review finishes a forget, and so answers for the aliases which that forget left."""
+    """Lists the aliases that the forgets left. A review finishes a forget, and so answers for them."""
     if all(history.receipts[parent].status not in (None, Status.RESIDUAL) for parent in parents):
         return []
     names, _ = returned_names(contents, Suppression(history, contents.graph), history.hasher)

@@ -67,7 +67,7 @@ def receipts(
 
 
 def _is_of(session: Session, entries: Entries, receipt: StoredReceipt, entity: str) -> bool:
-    """A name's hash also stands in the entries of those who had it as a namesake, or shared it."""
+    """Whether a receipt is of the entity. Its hash also stands in the entries of those who had it as a namesake."""
     alone = History(session.hasher)
     body = json.loads(next(entries.after(receipt.position - 1)).body)
     alone.add(Sealed(1, json.dumps(body | {"parents": []}), ""))
@@ -91,7 +91,7 @@ def called(history: History, given: str) -> str | None:
 def summaries(
     contents: Contents, history: History, ids: Iterable[str], *, detailed: bool = False, entity: str | None = None
 ) -> list[ErasureRequest]:
-    """With an `entity`, of its part alone in requests that had several targets."""
+    """Sums up requests. With an `entity`, only its part in those that had several targets."""
     receipts = by_request(history)
     if entity is not None:
         named = set(history.of_names([entity], lifted=True))
@@ -178,7 +178,7 @@ def withdraw(session: Session, given: str, entity: str | None, by: str) -> Store
 
 
 def _put_back(contents: Contents, history: History, rows: Sequence[Row]) -> None:
-    """An alias or a registration is held as a row with no id."""
+    """Stores held rows again. An alias or a registration is held as a row with no id."""
     contents.transaction.rows.insert([row for row in rows if row.id], Counts())
     declared = [row for row in rows if not row.id]
     kinds: tuple[Literal["name", "identifier"], ...] = ("name", "identifier")

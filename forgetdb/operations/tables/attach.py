@@ -73,7 +73,7 @@ def _relation(catalog: Catalog, table: str) -> Relation:
 
 
 def _mapping(catalog: Catalog, relation: Relation, given: dict[str, Any]) -> Attachment:
-    """What is not given comes from the proposal. In a table mapped by hand, no owner or source is guessed."""
+    """Fills in what is not given from the proposal. In a table mapped by hand, no owner or source is guessed."""
     mapping = proposal(catalog, relation)
     if mapping.layout == "table" and "text" in given:
         mapping = replace(mapping, owner=None, source=None, order=None)
@@ -97,7 +97,7 @@ def _mapping(catalog: Catalog, relation: Relation, given: dict[str, Any]) -> Att
 
 
 def _refuse_slips(catalog: Catalog, fields: Fields) -> None:
-    """Either would have a forget pass over rows in silence, or reach another tenant's."""
+    """Refuses a mapping that would have a forget pass over rows in silence, or reach another tenant's."""
     mapping = fields.attachment
     for earlier in catalog.attachments():
         if earlier.table == mapping.table and earlier.where not in ({}, mapping.where):

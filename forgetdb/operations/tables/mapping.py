@@ -43,7 +43,7 @@ def check(session: Session, mapping: DataMap | None) -> MapCheck:
 
 
 def _under_its_labels(catalog: Catalog, mapping: DataMap) -> DataMap:
-    """A table may be written with or without its schema, quotes or capitals."""
+    """Spells the map's tables as the catalog does. They may come with or without a schema, quotes or capitals."""
     known, tables = set(catalog.all_tables()), {}
     for name, entry in mapping.tables.items():
         labels = [name] if name in known else catalog.called(name) or [name]
@@ -54,7 +54,7 @@ def _under_its_labels(catalog: Catalog, mapping: DataMap) -> DataMap:
 
 
 def _checked(session: Session, catalog: Catalog, mapping: DataMap) -> Layout:
-    """With the columns of each table, if the file does not list them, and with its embedder tried."""
+    """Completes a map with each table's columns, if the file does not list them, and tries its embedder."""
     layout = Layout(catalog, mapping := _under_its_labels(catalog, mapping))
     faults = [str(drift) for drift in layout.drift if drift.kind == "broken"]
     faults += [f"tables.{name}: the database has no such table" for name in mapping.tables if name not in layout.tables]
@@ -124,7 +124,7 @@ def _hold_what_is_kept(contents: Contents, history: History, layout: Layout, by:
 
 
 def _indexes(layout: Layout) -> Iterator[tuple[str, TableIndex]]:
-    """Those that a forget uses, each with what it is for, less those that the application has made itself."""
+    """Lists the indexes that a forget uses, with what each is for, less those that the application has made."""
     for table in layout.tables.values():
         links = [link for link in table.links if not link.target or layout.tables[link.target].is_personal]
         for link in links if table.relation.kind in "rp" and table.is_readable else ():

@@ -22,7 +22,7 @@ def backup(session: Session, path: Path) -> None:
 
 
 def restore_backup(path: Path, folder: Path | str, key_file: Path | None) -> None:
-    """Built beside its place and moved in when whole. Never over a store: that would lose its newer receipts."""
+    """Builds a store beside its place, and moves it in. It never replaces one, whose newer receipts would be lost."""
     if isinstance(folder, str):
         raise InvalidInput("restore works on a folder target; for a URL use the server's own backup tools")
     if holds_store(folder):

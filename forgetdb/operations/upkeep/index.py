@@ -15,7 +15,7 @@ _BUILD_ADVANTAGE = 7
 
 
 def build_missing(database: Database, namespace: str, progress: Progress) -> None:
-    """The rows are committed and are found without these, so a failure is left for `status` to show."""
+    """Builds the missing indexes. Rows are found without them, so a failure is left for `status` to show."""
     for tables in (TRIPLETS, PASSAGES):
         with suppress(StoreError):
             with database.read(namespace) as transaction:
@@ -36,7 +36,7 @@ def build_missing(database: Database, namespace: str, progress: Progress) -> Non
 
 
 def _arrange(database: Database, namespace: str, tables: Tables) -> None:
-    """A table at a time, so that one that is interrupted goes on where it was."""
+    """Moves rows into segments a table at a time, so that an interrupted run goes on where it was."""
     for table in SEGMENTED[tables]:
         with database.read(namespace) as transaction:
             if transaction.segments(tables).is_arranged(table):
@@ -47,7 +47,7 @@ def _arrange(database: Database, namespace: str, tables: Tables) -> None:
 
 
 def make_room(transaction: Transaction, tables: Tables, rows: int) -> None:
-    """So that the rest of a large load goes straight into segments."""
+    """Makes segments early, so that the rest of a large load goes straight into them."""
     segments = transaction.segments(tables)
     for table in segments.tables:
         if not segments.grow(table, rows):

@@ -28,7 +28,7 @@ _NOTHING = _Pending(0, 0, 0, {}, [])
 
 
 def _is_settled(transaction: Transaction, *, attached: bool) -> bool:
-    """Asked first, since a long ledger takes longer to read than a small namespace to scrub."""
+    """Whether nothing needs scrubbing. A long ledger takes longer to read than a small namespace to scrub."""
     return transaction.entries.ends_with_scrub() and not (
         attached and (transaction.catalog.attachments() or transaction.catalog.data_map())
     )
@@ -51,7 +51,7 @@ def _pending(session: Session, transaction: Transaction, *, attached: bool) -> _
 
 
 def scrub(session: Session, wait: float, *, attached: bool) -> ScrubReport:
-    """The WAL is shared, so a scrub covers the erasures of every namespace, and each gets a receipt."""
+    """Clears erased bytes from disk. The WAL is shared, so every namespace is covered, and each gets a receipt."""
     database = session.database
     pending: dict[str, _Pending] = {}
     for namespace in database.namespaces():

@@ -44,7 +44,7 @@ class Referring(NamedTuple):
 
 
 def referring_to(rows: TableRows, deleted: Sequence[str]) -> Iterator[Referring]:
-    """Through every cascade that deleting the rows with these keys sets off."""
+    """Finds what refers to the rows with these keys, through every cascade that deleting them sets off."""
     relation = rows.relation
     going = composed("{} t WHERE {}", relation.identifier, rows.matching)
     return _following(rows, [relation.oid], relation.label, going, as_array(deleted))
@@ -53,7 +53,7 @@ def referring_to(rows: TableRows, deleted: Sequence[str]) -> Iterator[Referring]
 def _following(
     rows: TableRows, path: list[int], label: str, going: sql.Composed | None, keys: str
 ) -> Iterator[Referring]:
-    """`going` is a FROM clause for the rows that go of the last table in `path`, or None if we cannot read them."""
+    """Follows the keys on from `path`. `going` is a FROM clause for its last table's rows that go, if readable."""
     for oid, schema, name, child, action, own, theirs, is_readable in rows.ask(_REFERRING, path[-1]):
         clause, count = None, None
         if going and is_readable and len(path) < _DEEPEST:

@@ -72,7 +72,7 @@ class LinkedRows:
         values: Collection[Values],
         kind: tuple[FieldPath, Sequence[str]] | None = None,
     ) -> list[MappedRow]:
-        """`kind` is a field that must name one of some tables, in the way of Rails or Laravel."""
+        """Finds the rows with these values. `kind` is a field that must name one of some tables, as in Rails."""
         condition = self.matching(fields, types)
         if kind:
             named = composed(_KIND, field_text(self.relation, kind[0]), sql.Literal(list(kind[1])))

@@ -65,7 +65,7 @@ class Rewriting:
         return [text for (text,) in self._catalog.ask(_PUBLISHED, [table[0] for table in self._tables])]
 
     def renew_statistics(self, mark: str) -> Iterator[str]:
-        """A superuser deletes the figures that ANALYZE leaves as they were at the transaction `mark`."""
+        """Renews the statistics. A superuser deletes those that ANALYZE leaves as they were at the `mark`."""
         ask = self._catalog.ask
         may_delete = ask("SELECT has_table_privilege('pg_statistic', 'DELETE')")[0][0]
         for oid, schema, name, label, _, is_ours in (*self._tables, *self._parents):

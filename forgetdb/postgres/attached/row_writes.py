@@ -30,7 +30,7 @@ class Write(NamedTuple):
         return list(next(iter(self.rows.values())))
 
     def statement(self, parameter: int) -> tuple[sql.Composed, str]:
-        """It returns each row's old key, and then the row as it was written."""
+        """Makes the SQL for the write. It returns each row's old key, and then the row as it was written."""
         table, relation = self.table, self.table.relation
         keys = listed(sql.SQL(f"k{n} {relation.columns[name].type}") for n, name in enumerate(relation.key))
         new = sql.SQL("".join(f", v{n} text" for n in range(len(self.columns))))

@@ -52,12 +52,12 @@ class Statements:
 
     @contextmanager
     def savepoint(self) -> Iterator[None]:
-        """If the block fails, its writes, settings and locks are undone, and the transaction goes on."""
+        """Opens a savepoint. If the block fails, its writes, settings and locks are undone, and the rest goes on."""
         with self.connection.begin_nested():
             yield
 
     def wait_for_models(self) -> None:
-        """A model answers while the transaction is open, and the server must not take that for a hung client."""
+        """Keeps the server from taking us for a hung client while a model answers within the transaction."""
         self.ask(
             """SELECT set_config(name, '0', true) FROM unnest(
                    ARRAY['idle_in_transaction_session_timeout', 'transaction_timeout']
@@ -82,7 +82,7 @@ def listed(parts: Iterable[sql.Composable], between: str = ", ") -> sql.Composed
 
 @contextmanager
 def blaming(table: str) -> Iterator[None]:
-    """The server's own words may quote a row, so only the names that it gives are kept."""
+    """Turns the server's errors into ours. Its own words may quote a row, so only the names in them are kept."""
     try:
         yield
     except psycopg.Error as error:

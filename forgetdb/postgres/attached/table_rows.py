@@ -71,7 +71,7 @@ class TableRows:
         self.searched, self.searched_text = sorted(searched), listed(pieces, " || ' ' || ")
 
     def as_json(self, columns: Iterable[str]) -> sql.Composed:
-        """Of a column of bytes, only what is short enough to be a hash."""
+        """Makes SQL for a row as JSON. Of a column of bytes, it takes only what is short enough to be a hash."""
         short = "CASE WHEN octet_length({0}) <= 64 THEN {0} END AS {1}"
         is_long = {name: self.relation.columns[name].base == "bytea" and name not in self.key for name in columns}
         fields = listed(
@@ -91,7 +91,7 @@ class TableRows:
         )
 
     def _equal(self, path: FieldPath, value: str) -> sql.Composed:
-        """A column is compared as its own type, which its index may serve."""
+        """Makes a condition that compares a column as its own type, which its index may serve."""
         field = sql.Identifier("t", *path) if len(path) == 1 else field_text(self.relation, path)
         return composed("{} = {}", field, sql.Literal(value))
 
@@ -190,7 +190,7 @@ class TableRows:
         return returned
 
     def _expected(self, keys: Sequence[str]) -> int:
-        """An earlier write's cascade may have taken some of the rows. A table with no key may have one twice."""
+        """Counts the rows that a write should change. A cascade may have taken some, and keyless rows may repeat."""
         present = len(self.by_keys(keys))
         return present if CONTENTS in self.key else min(present, len(keys))
 
@@ -219,7 +219,7 @@ class TableRows:
         return [new for (new,) in self.change(statement, *parameters, expected=self._expected([key]))]
 
     def check_constraints(self) -> None:
-        """A deferred one would fail at the commit, where nothing says which table it was."""
+        """Checks deferred constraints now. At the commit, nothing would say which table had failed."""
         self.ask("SET CONSTRAINTS ALL IMMEDIATE")
 
 
@@ -239,7 +239,7 @@ def field_text(relation: Relation, path: FieldPath, alias: str = "t") -> sql.Com
 
 
 def refuse_other_count(table: str, reported: int, expected: int) -> None:
-    """Every write to an application's table is checked here. The error rolls the transaction back."""
+    """Checks a write to an application's table against its expected count. The error rolls everything back."""
     if reported != expected:
         raise TableError(
             f"{table}: the database reports {reported:,} rows changed where {expected:,} should be, "

@@ -76,7 +76,7 @@ class TableVectors:
         return "".join(name for (name,) in self._rows.ask(_OPERATOR, self._relation.oid, self._name))
 
     def nearest(self, vector: Vectors, most: int) -> list[StoredRow]:
-        """By the distance that the application's index serves, and so as the application would search."""
+        """Finds the nearest rows by the distance that the application's index serves, as the application would."""
         classes = self.index_classes()
         operator = "<->" if "_l2_" in classes else "<#>" if "_ip_" in classes else "<=>"
         schema = self._rows.catalog.vector_schema

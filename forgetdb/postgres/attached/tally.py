@@ -29,7 +29,7 @@ class Writes(NamedTuple):
 
 
 def writes_so_far(catalog: Catalog) -> Writes:
-    """Only the difference of two means anything: the server may still be counting earlier transactions."""
+    """Reads the server's counts of writes. Only a difference means anything: they may include earlier ones."""
     writes = Writes.none()
     for label, *counts in catalog.ask(_WRITTEN):
         for counter, count in zip(writes, counts, strict=True):

@@ -78,7 +78,7 @@ class Names(Queries):
         return list(self._run(query).scalars())
 
     def declare(self, declaration: Alias) -> bool:
-        """False if it was declared already."""
+        """Stores a declaration, and returns False if it was there already."""
         name, alias, kind = declaration
         inserted = self._run(
             """INSERT INTO forgetdb.aliases (namespace, kind, name_id, alias_id, name, alias, terms)

@@ -58,7 +58,7 @@ class HeldRows(Queries):
         return self._fetch("forgetdb.row_letters(record) LIKE ANY(CAST(:like AS text[]))", like=patterns)
 
     def put(self, records: Sequence[HeldRecord]) -> None:
-        """One that is held already then waits for both forgets."""
+        """Stores held records. One that is held already then waits for both forgets."""
         distinct = {held.mark: held for held in records}.values()
         self._run(
             """INSERT INTO forgetdb.held (namespace, mark, receipts, record)

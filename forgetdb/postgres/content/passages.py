@@ -50,12 +50,12 @@ class PassageRows(Queries):
         return self._joined("CAST(:keys AS text[])", "document = given AND document <> ''", keys=list(set(keys)))
 
     def ids_with_terms(self, queries: Iterable[Iterable[str]]) -> list[int]:
-        """Of the passages that have every term of at least one query."""
+        """Finds the ids of the passages that have every term of at least one query."""
         arrays = list(set(self._term_arrays(queries)))
         return sorted(self._run(f"SELECT DISTINCT id FROM {_WITH_TERMS}", arrays=arrays).scalars())
 
     def containing(self, needles: Sequence[Sequence[str]]) -> list[Passage]:
-        """Those whose squashed text has the squashed pieces of a needle, in order. Our terms play no part."""
+        """Finds the passages whose squashed text has a needle's squashed pieces in order. Our terms play no part."""
         scope = IN_NAMESPACE if self.indexes.size.has_trigrams else "namespace = :namespace"
         return self._fetch(
             f"""SELECT {_COLUMNS} FROM forgetdb.passages

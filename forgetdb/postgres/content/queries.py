@@ -87,14 +87,14 @@ class Queries:
 
     @contextmanager
     def _without(self, step: Literal["sort", "bitmapscan"]) -> Iterator[None]:
-        """With no statistics the planner expects few rows, and would sort or gather them all to give the first."""
+        """Switches off plan steps. With no statistics the planner expects few rows, and would sort them all first."""
         # Before Postgres 18, such a step where it cannot be avoided costs so much that the query would be compiled.
         self._ddl(f"SET LOCAL enable_{step} = off; SET LOCAL jit = off")
         yield
         self._ddl(f"SET LOCAL enable_{step} TO DEFAULT")
 
     def _in_bulk(self, keys: Sized) -> AbstractContextManager[None]:
-        """Around a search with `by_index` for each of `keys`. A few are not worth two more round trips."""
+        """Prepares for a search with `by_index` for each of `keys`. A few are not worth two more round trips."""
         return self._without("sort") if len(keys) >= _BULK else nullcontext()
 
     def _stream(self, statement: str, **parameters: object) -> Iterator[Any]:
@@ -119,7 +119,7 @@ class Queries:
             cursor.execute(sql.SQL(statement).format(*literals) if literals else statement, binary=False)
 
     def segments_of(self, table: str) -> list[Segment]:
-        """The namespace's own, the current layout last."""
+        """Lists the namespace's own segments, the current layout last."""
         query = """SELECT relname FROM pg_class JOIN pg_inherits ON inhrelid = oid
                    WHERE relname > :prefix AND relname < :beyond AND inhparent = CAST(:table AS regclass)"""
         prefix = f"{table}_{suffix(self.namespace)}_"
@@ -128,7 +128,7 @@ class Queries:
         return sorted(found, key=lambda segment: (segment.of, segment.number))
 
     def _copy(self, table: str, columns: Mapping[str, str], rows: Iterable[Sequence[object]]) -> None:
-        """`columns` has the name and type of each but the namespace."""
+        """Copies rows into a table. `columns` has the name and type of each but the namespace."""
         if (first := next(rest := iter(rows), None)) is None:
             return
         segments = self.segments_of(table)
@@ -165,5 +165,5 @@ class Queries:
         return term_checksums(self.namespace, terms)
 
     def _term_arrays(self, queries: Iterable[Iterable[str]]) -> list[str]:
-        """Array literals, because the arrays differ in length."""
+        """Writes the queries as array literals, because the arrays differ in length."""
         return ["{" + ",".join(map(str, sums)) + "}" for terms in queries if (sums := self._checksums(terms))]

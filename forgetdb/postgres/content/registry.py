@@ -39,7 +39,7 @@ class Registry(Queries):
         return self._in_use
 
     def _entities(self, chosen: str, **parameters: object) -> list[Entity]:
-        """`chosen` is SQL for the digests of their ids."""
+        """Reads the entities. `chosen` is SQL for the digests of their ids."""
         each = f"SELECT entity, kind, text, position FROM {_OWN} AND {by_index('entity', 'given.entity')} OFFSET 0"
         found = self._run(
             f"SELECT r.* FROM (SELECT DISTINCT entity FROM ({chosen}) c) given, LATERAL ({each}) r", **parameters
@@ -62,7 +62,7 @@ class Registry(Queries):
             return {e.id: e for e in self._entities("SELECT unnest(CAST(:ids AS uuid[])) AS entity", ids=digests)}
 
     def like(self, texts: Iterable[str]) -> list[Entity]:
-        """Those with an id, a name or an identifier that may be one of these texts."""
+        """Finds the entities with an id, a name or an identifier that may be one of these texts."""
         keys = list({name_id(key) for text in texts for key in (text, identifier_key(text))})
         if not keys or not self.in_use:
             return []
@@ -80,7 +80,7 @@ class Registry(Queries):
         return self._entities(chosen, arrays=self._term_arrays(queries), most=most)
 
     def holding(self, record: Record) -> list[Entity]:
-        """Those whose own record it is."""
+        """Finds the entities whose own record it is."""
         return list(self.by_ids(filter(None, (field_of(record, "subject"), *record.owners))).values())
 
     def is_common(self, word: str) -> bool:
@@ -105,7 +105,7 @@ class Registry(Queries):
         return [Registration(*row) for row in self._run(query, moment=moment)]
 
     def add(self, registrations: Sequence[Registration]) -> None:
-        """An entity's id comes before its names. The caller holds the write lock."""
+        """Stores registrations. An entity's id comes before its names, and the caller holds the write lock."""
         known = [found for e in self.by_ids(r.entity for r in registrations).values() for found in e.registrations]
         seen = {(r.entity, r.kind, _digest(r)) for r in known}
         rows = []
@@ -119,7 +119,7 @@ class Registry(Queries):
         self._in_use = None
 
     def remove(self, registrations: Iterable[Registration]) -> None:
-        """With its id goes all of an entity."""
+        """Deletes registrations. With its id goes all of an entity."""
         for r in registrations:
             self._run(
                 f"DELETE FROM {_OWN} AND entity = :entity AND (:kind = 'id' OR (kind = :kind AND digest = :digest))",

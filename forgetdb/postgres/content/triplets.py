@@ -201,7 +201,7 @@ class Rows(Queries):
             return int(self._run(query).scalar() or 0)
 
     def stored(self, rows: Iterable[Row]) -> dict[Triplet, Row]:
-        """Those of these triplets that are stored, as they are stored."""
+        """Reads those of these triplets that are stored, as they are stored."""
         digests = list({row_digest(row.triplet) for row in rows})
         with self._in_bulk(digests):
             found = self._joined("CAST(:digests AS uuid[])", by_index("t.digest", "given"), digests=digests)

@@ -20,7 +20,7 @@ _ROWS_PER_SUBJECT = 2_000
 
 
 def _decode(blobs: Sequence[bytes]) -> Vectors:
-    """pgvector's binary form is a four-byte header and then big-endian floats."""
+    """Decodes pgvector's binary form, which is a four-byte header and then big-endian floats."""
     return np.frombuffer(b"".join(blobs), ">f4").reshape(len(blobs), -1)[:, 1:].astype(np.float32)
 
 
@@ -97,7 +97,7 @@ class VectorQueries(Queries):
     def likely_nearest(
         self, queries: Vectors, k: int, subjects: Sequence[Iterable[str]], *, thorough: bool
     ) -> list[list[tuple[int, float]]]:
-        """As `nearest`, among what the graph proposes and the rows of each query's `subjects`. Cosines are exact.
+        """Searches as `nearest` does, among what the graph proposes and the rows of each query's `subjects`.
 
         If `thorough`, a query that names no stored subject is searched more widely.
         """

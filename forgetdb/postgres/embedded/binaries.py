@@ -51,7 +51,7 @@ def _newest(cache: Path) -> Path | None:
 
 
 def _is_due(cache: Path) -> bool:
-    """conda-forge is asked only while there is no install, or one whose pgvector has known faults."""
+    """Whether conda-forge should be asked: there is no install, or its pgvector has known faults."""
     installed, checked = _newest(cache), cache / "checked"
     if not installed:
         return True
@@ -60,7 +60,7 @@ def _is_due(cache: Path) -> bool:
 
 
 def _refresh(cache: Path) -> None:
-    """A newer install goes beside the old, from which servers may be running."""
+    """Installs a newer Postgres beside the old, from which servers may be running."""
     installed = _newest(cache)
     (cache / "checked").touch()
     try:
@@ -94,6 +94,6 @@ async def _install(records: Any, prefix: Path) -> None:
 
 
 def _wait_for(work: Coroutine[Any, Any, Result], seconds: float | None) -> Result:
-    """On a thread of its own, because the caller may be inside an event loop."""
+    """Runs a coroutine on a thread of its own, because the caller may be inside an event loop."""
     with ThreadPoolExecutor(1) as thread:
         return thread.submit(asyncio.run, asyncio.wait_for(work, seconds)).result()

@@ -104,7 +104,7 @@ class EmbeddedServer:
             self._held = identity(os.fstat(self._hold.fileno()))
 
     def remove_files(self, paths: Iterable[str]) -> None:
-        """Each path is relative to the data directory."""
+        """Deletes files, whose paths are relative to the data directory."""
         with _file_errors():
             for path in paths:
                 (self._data / path).unlink(missing_ok=True)
@@ -191,7 +191,7 @@ class EmbeddedServer:
         watchdog.record(server_lock, socket=socket, pid=process.pid)
 
     def _create(self, server_lock: BinaryIO) -> None:
-        """Made under another name and then renamed, so that a crash leaves no half-made data directory."""
+        """Makes the data directory under another name and renames it, so that a crash leaves no half-made one."""
         unfinished = self._home / "data.new"
         shutil.rmtree(unfinished, ignore_errors=True)
         unfinished.mkdir(mode=0o700)

@@ -27,7 +27,7 @@ def open_lock(path: Path) -> BinaryIO:
 
 @contextlib.contextmanager
 def turn(path: Path) -> Iterator[None]:
-    """Unlocked by name, since closing would leave the lock with any child that was forked meanwhile."""
+    """Holds a file lock. It unlocks by name, since closing would leave the lock with any forked child."""
     with open_lock(path) as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         try:
@@ -71,7 +71,7 @@ def clear_up(server_lock: BinaryIO) -> None:
 
 
 def stop(server_lock: BinaryIO, data: Path) -> None:
-    """The caller holds `clients.lock` alone, or is about to start the server again."""
+    """Stops the server. The caller holds `clients.lock` alone, or is about to start it again."""
     signalled = False
     deadline = time.monotonic() + _STOP_SECONDS
     while not try_lock(server_lock):

@@ -43,7 +43,7 @@ def drop_notes(database: Database, notes: list[str]) -> None:
 
 
 def orphaned_files(scrub: Scrub, database: Database, *, was_cut_off: bool) -> list[str]:
-    """What blocks a scrub on this account. In an embedded store, the files are removed."""
+    """Says which orphaned files block a scrub. In an embedded store, they are removed."""
     if not scrub.ask(_MAY_LIST)[0]:
         if not was_cut_off:
             return []

@@ -103,11 +103,11 @@ class Scrub:
         return self.keeping_rows(mark, self._tables)
 
     def keeping_rows(self, mark: str, tables: Sequence[str]) -> list[str]:
-        """Those that may still have a row which was deleted before the mark."""
+        """Lists the tables that may still have a row which was deleted before the mark."""
         return self.ask(_NOT_REWRITTEN, mark=mark, tables=list(tables))
 
     def rewrite_attached(self, oids: Sequence[int]) -> tuple[list[str], list[str]]:
-        """What blocked it, and what lies beyond it. The old statistics must be dead rows before the mark."""
+        """Rewrites attached tables, and says what blocked that or lies beyond it. Old statistics must be dead first."""
         with self._database.outside_a_transaction("") as transaction:
             rewriting = Rewriting(transaction.catalog, oids)
             blockers = [*rewriting.out_of_reach(), *rewriting.renew_statistics(self.ask(_MARK)[0])]
@@ -121,7 +121,7 @@ class Scrub:
                 connection.execute(text(statement))
 
     def _rewrite(self, table: str) -> list[str]:
-        """CLUSTER is VACUUM FULL's rewrite, but runs in a transaction, where a lock timeout can be local."""
+        """Rewrites a table by CLUSTER, which unlike VACUUM FULL runs in a transaction, with a local lock timeout."""
         settings = f"SET LOCAL lock_timeout = '{LOCK_TIMEOUT}'", "SET LOCAL maintenance_work_mem = '256MB'"
         try:
             self.run(*settings, f"CLUSTER forgetdb.{table} USING {self.ask(_KEY, tables=[table])[0]}")

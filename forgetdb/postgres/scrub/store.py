@@ -47,7 +47,7 @@ class _WorkerScrub(Scrub):
 def scrub_files(
     database: Database, tables: Sequence[str], wait: float, namespaces: Sequence[str], attached: Sequence[int] = ()
 ) -> tuple[list[str], list[str]]:
-    """What blocked the scrub, and what lies beyond it. Each obstacle gets `wait` seconds to clear."""
+    """Scrubs, and says what blocked that or lies beyond it. Each obstacle gets `wait` seconds to clear."""
     if database.is_read_only():
         return ["the database is read-only; scrub the primary"], []
     with database.connection() as connection:

@@ -40,12 +40,12 @@ def is_distributed(connection: Connection) -> bool:
 
 
 def pass_on_settings(connection: Connection) -> None:
-    """Our plans depend on SET LOCAL, which would stay on the coordinator."""
+    """Has Citus pass SET LOCAL on to the workers, since our plans depend on it."""
     connection.execute(text("SET LOCAL citus.propagate_set_commands = 'local'"))
 
 
 def one_shard_at_a_time(connection: Connection) -> None:
-    """Or a transaction could not also make a function or an extension."""
+    """Has Citus change one shard at a time, so that a transaction can also make a function or an extension."""
     if is_installed(connection):
         connection.execute(text("SET LOCAL citus.multi_shard_modify_mode = 'sequential'"))
 
@@ -58,7 +58,7 @@ def refuse_unless_a_cluster(connection: Connection) -> None:
 
 
 def distribute(connection: Connection) -> list[str]:
-    """Those of our tables that are not yet, which it returns."""
+    """Distributes those of our tables that are not distributed yet, and returns them."""
     connection.execute(text("SET LOCAL statement_timeout = 0"))
     connection.execute(text(_FUNCTIONS))
     tables = list(connection.scalars(text(_UNDISTRIBUTED)))
@@ -82,7 +82,7 @@ def shards(connection: Connection, tables: Sequence[str], namespaces: Sequence[s
 
 
 def beyond_reach(connection: Connection, attached: Sequence[int]) -> list[str]:
-    """Old copies of shards, and the application's distributed tables."""
+    """Lists what a scrub cannot reach: old copies of shards, and the application's distributed tables."""
     query = """SELECT 'old copies of moved shards are left; CALL citus_cleanup_orphaned_resources()'
                WHERE EXISTS (SELECT FROM pg_dist_cleanup)
                UNION ALL SELECT format('%s is distributed, and its shards were not rewritten', logicalrelid)
@@ -91,7 +91,7 @@ def beyond_reach(connection: Connection, attached: Sequence[int]) -> list[str]:
 
 
 def run_on(connection: Connection, worker: Worker, command: str) -> str:
-    """Through the coordinator, since a client may have no way to the workers. The one value that it gives."""
+    """Runs a query on a worker and returns its one value. It goes through the coordinator, which can reach it."""
     query = """SELECT success, result FROM master_run_on_worker(
                    ARRAY[CAST(:host AS text)], ARRAY[CAST(:port AS int)], ARRAY[CAST(:command AS text)], false)"""
     connection.execute(text("SET LOCAL statement_timeout = 0"))

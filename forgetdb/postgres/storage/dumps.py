@@ -22,7 +22,7 @@ def dump(database: Database, out: BinaryIO) -> None:
 
 
 def restore(server: EmbeddedServer, backup: BinaryIO) -> None:
-    """Into a server that holds no store, in one transaction."""
+    """Restores a dump, in one transaction, into a server that holds no store."""
     if backup.read(len(_MAGIC)) != _MAGIC:
         raise BadFile("the file is not a forgetdb backup")
     os.lseek(backup.fileno(), 0, os.SEEK_SET)

@@ -110,7 +110,7 @@ class Segments(Queries):
         return name
 
     def _index(self, table: str, name: str, method: str) -> None:
-        """Those of the shared table's indexes that it lacks."""
+        """Gives a segment those of the shared table's indexes that it lacks."""
         own = {definition for *_, definition in self._ask(_INDEXES, name)}
         for is_unique, is_key, definition in self._ask(_INDEXES, table):
             if definition.startswith(f" USING {method} ") and definition not in own:
@@ -150,7 +150,7 @@ class Segments(Queries):
         return int(self._run(f"SELECT count(*) FROM ONLY forgetdb.{relation}").scalar_one())
 
     def _drop(self, table: str, segment: Segment, copied: int) -> None:
-        """Counted under the lock that the drop needs, so that no row can arrive in between."""
+        """Drops a segment, and counts its rows under the same lock, so that none can arrive in between."""
         self._run(f"LOCK TABLE forgetdb.{segment.name} IN ACCESS EXCLUSIVE MODE")
         _refuse_loss(table, copied, self._rows_in(segment.name))
         self._run(f"DROP TABLE forgetdb.{segment.name}")
@@ -163,7 +163,7 @@ class Segments(Queries):
         return [table, *(segment.name for segment in self.segments_of(table) if segment not in now)]
 
     def is_arranged(self, table: str) -> bool:
-        """Or cannot be, by this role or on this server. It needs no lock."""
+        """Whether the rows are in their segments, or cannot be put there by this role or server. It needs no lock."""
         if not self._large.owns(table) or citus.is_distributed(self._connection):
             return True
         now = self.current(table)
@@ -208,7 +208,7 @@ class Segments(Queries):
         return name
 
     def swapped(self, table: str, segment: Segment, copy: str | None) -> bool:
-        """False if a reader would not let go. Otherwise readers wait from here to the commit."""
+        """Puts the copy in place, or returns False if a reader would not let go. Readers then wait for the commit."""
         copied = self._rows_in(copy) if copy else 0
         with suppress(exc.OperationalError), self._connection.begin_nested():
             self._shut_out_readers(table)

@@ -149,7 +149,7 @@ class AttachedTables(Collection):
         return Coverage(tuple(self.labels), unattached, unread)
 
     def records_in(self, keys: Mapping[str, str]) -> list[list[TextRecord]]:
-        """Those of each row, given its id and its key."""
+        """Reads the records of each row, given its id and its key."""
         self.memory.keys.update(keys)
         return [row.records for reader, refs in self._by_table(keys, str) for row in reader.rows(refs)]
 
@@ -294,7 +294,7 @@ class AttachedTables(Collection):
         self.note_writes({(edit.row.fields.label, edit.row.stored.key): edit.key for edit in keyless})
 
     def _account_for(self, beyond: Writes, cascading: set[str]) -> None:
-        """`beyond` is what the database wrote besides our own rows. Of that, only cascades were foreseen."""
+        """Checks what the database wrote `beyond` our own rows. Of that, only cascades were foreseen."""
         for reader in self.opened():
             fields = reader.fields
             if (lost := beyond.deleted[fields.label]) and fields.label not in cascading:
@@ -354,7 +354,7 @@ def _is_required(record: TextRecord, fields: Fields) -> bool:
 
 
 def _is_uncuttable(record: TextRecord, embedded: Sequence[str | None], *, sealed: bool) -> bool:
-    """`embedded` are the texts of the row's vectors, if those cannot be made again."""
+    """Whether a record cannot be cut by itself. `embedded` are the texts of vectors that cannot be made again."""
     role = record.part and record.part.role
     if role in ("fixed", "text"):
         return role == "fixed" or sealed or bool(embedded)

@@ -29,12 +29,12 @@ def size_of(embedder: Embedder, table: str) -> int:
 
 
 def has_size(stored: Vectors, size: int) -> bool:
-    """Some applications pad a vector with zeros to the size of its column."""
+    """Whether a vector has this size. Some applications pad one with zeros to the size of its column."""
     return len(stored) >= size and not stored[size:].any()
 
 
 def recipe_for(fields: Fields, embedder: Embedder, without: Container[str] = ()) -> str | None:
-    """None if there is no stored vector to compare with. The rows with the keys `without` are not sent."""
+    """Finds how the vectors were made, or None if there are none. The rows with the keys `without` are not sent."""
     if not fields.vectors:
         return None
     size = size_of(embedder, fields.label)

@@ -29,7 +29,7 @@ def taking_strangers(fields: Fields, rows: Sequence[RowText], attached: Sequence
 
 
 def _strangers(fields: Fields, cascade: Referring, owners: Sequence[str], attached: Sequence[Attachment]) -> int:
-    """A row is no stranger's if it has the same owner, or holds nothing that could say whose it is."""
+    """Counts the rows of others. One with the same owner, or with nothing that says whose it is, is not one."""
     if fields.side and cascade.table == fields.side.label:
         return 0
     catalog = fields.rows.catalog

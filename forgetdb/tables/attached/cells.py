@@ -28,7 +28,7 @@ def _is_json(text: str) -> bool:
 def rewritten(
     document: str, change: Callable[[Cell], str | None], at: FieldPath = (), texts: Container[FieldPath] = ()
 ) -> str:
-    """`change` gives a cell's new value, or None for null. JSON inside a string is read as JSON, except in `texts`."""
+    """Rewrites each cell by `change`, where None is null. JSON in a string is read as JSON, except in `texts`."""
     steps: list[str | int] = []
     expects_key = False
 

@@ -83,7 +83,7 @@ def sentences_of(rows: Sequence[RowText], *, together: bool) -> list[TextRecord]
 
 
 def _have_one_size(texts: Sequence[str]) -> bool:
-    """Then a splitter has counted characters, and its edges fall in mid-word."""
+    """Whether a splitter has counted characters, so that its edges fall in mid-word."""
     size = len(texts[0])
     return (
         size >= _SMALLEST_CHUNK and all(len(text) == size for text in texts[:-1]) and (len(texts) > 2 or not size % 50)
@@ -110,7 +110,7 @@ class _Whole:
 
 
 def _margins(texts: Sequence[str]) -> dict[str, str]:
-    """A splitter strips the margin of a chunk's first line. Other lines with the same key show what it was."""
+    """Finds each key's margin, which a splitter strips from a chunk's first line, from the other lines."""
     found: dict[str, set[str]] = defaultdict(set)
     for line in (line for text in texts for line in text.split("\n")[1:]):
         if key := _KEY.match(stripped := line.lstrip(" ")):
@@ -130,7 +130,7 @@ def _placed(row: RowText, wanted: str, start: int, stretch: int, run: int) -> It
 
 
 def _with_places(pieces: Sequence[_Piece], whole: str) -> list[TextRecord]:
-    """Those that are no echoes give the whole text back, with what stands between them."""
+    """Notes where each sentence stands. Those that are no echoes give the whole text back."""
     sentences = []
     place = reach = -1
     read = 0
@@ -150,5 +150,5 @@ def _with_places(pieces: Sequence[_Piece], whole: str) -> list[TextRecord]:
 
 
 def _only_syntax(between: str) -> str:
-    """A short value in JSON, such as a role, is no sentence, and is left out."""
+    """Keeps only the syntax between two sentences. A short value in JSON, such as a role, is left out."""
     return between if is_syntax(between) else "\n\n"

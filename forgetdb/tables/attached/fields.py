@@ -22,7 +22,7 @@ WITH_LABELS = "text after the metadata "
 
 
 def path_of(relation: Relation, field: str) -> FieldPath:
-    """A column's name may itself have dots, and may be given in other capitals."""
+    """Finds the path of a field. A column's name may itself have dots, and may be given in other capitals."""
     steps = field.split(".")
     for length in range(len(steps), 0, -1):
         name = ".".join(steps[:length])

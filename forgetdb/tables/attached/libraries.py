@@ -52,12 +52,12 @@ def _llamaindex_text(values: Values, _: str) -> str:
 
 
 def _filled(template: str, **values: object) -> str:
-    """str.format would follow attributes that a stored template names."""
+    """Fills in a template. str.format would follow attributes that a stored template names."""
     return re.sub(r"\{(\w+)\}", lambda found: str(values[found[1]]), template)
 
 
 def _langgraph_text(values: Values, slot: str) -> str | None:
-    """A slot is "$" for the whole value, or a path into it, numbered if it leads to several texts."""
+    """Gives the text of a slot: "$" for the whole value, or a path into it, numbered if it has several texts."""
     path, place = _langgraph_slot(slot)
     found = [values["value"]]
     for step in _STEPS.findall("" if path == "$" else path):
@@ -91,7 +91,7 @@ def _stepped(value: Any, step: str) -> list[Any]:
 
 
 def _haystack_text(keys: Sequence[str], values: Values, _: str) -> str:
-    """As Haystack's document embedders put a document, given `keys` as `meta_fields_to_embed`."""
+    """Puts a document together as Haystack's embedders do, given `keys` as `meta_fields_to_embed`."""
     meta = values.get("meta") or {}
     return "\n".join([*(str(meta[key]) for key in keys if meta.get(key) is not None), values["content"] or ""])
 

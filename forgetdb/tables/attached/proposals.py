@@ -37,7 +37,7 @@ def _sample(catalog: Catalog, relation: Relation) -> list[Cell]:
 
 
 def _varied_segment(prefixes: Iterable[str]) -> str | None:
-    """LangGraph joins a namespace such as ("memories", user) with dots. The user is the part that varies most."""
+    """Finds the user in a LangGraph namespace such as "memories.ann": the part that varies most."""
     segments: dict[int, set[str]] = defaultdict(set)
     for prefix in prefixes:
         for number, segment in enumerate(prefix.split(".")):

@@ -22,7 +22,7 @@ _JOINTS = ("", " ", "\n", "\n\n", "|")
 
 
 def hashes_of(text: str) -> list[str]:
-    """In each way that a hash is written down."""
+    """Hashes a text, in each way that a hash is written down."""
     digests = [hashlib.new(name, text.encode(), usedforsecurity=False).digest() for name in _ALGORITHMS]
     encoded = [encode(digest).decode() for digest in digests for encode in (urlsafe_b64encode, b64encode)]
     in_hex = [*(digest.hex() for digest in digests), str(UUID(bytes=digests[0]))]
@@ -56,7 +56,7 @@ def new_values(row: RowText, actions: Sequence[Action]) -> dict[Cell, str | None
 
 
 def _or_null(row: RowText, cell: Cell, text: str) -> str | None:
-    """An empty string would soon break a unique column, a check, or a unique hash of it."""
+    """Picks what an emptied cell holds. An empty string would soon break a unique column, a check or a hash."""
     columns = row.fields.relation.columns
     if text or cell.kind == "number" or len(cell.path) > 1:
         return None if cell.kind == "number" else text

@@ -60,7 +60,7 @@ def row_of(ref: object) -> str:
 
 
 def row_ref(digest: Digest, table: str, key: str) -> str:
-    """A key may itself name someone, so an id holds only its keyed hash."""
+    """Makes a row's id. A key may itself name someone, so the id holds only its keyed hash."""
     return f"{ROWS}:{table_handle(digest, table)}-{row_handle(digest, key)}"
 
 
@@ -90,7 +90,7 @@ class RowText:
                 yield from cell.value.split(".")[int(owner[-1]) :][:1]
 
     def role_of(self, cell: Cell) -> PartRole | None:
-        """None for what is no text of anyone's."""
+        """Says what a cell is to its row, or None if it is no text of anyone's."""
         fields, path = self.fields, cell.path
         if not cell.value.strip() or path[0] not in fields.searched or _PLACEHOLDER.fullmatch(cell.value):
             return None
@@ -115,7 +115,7 @@ class RowText:
         return {value: [Piece(value, False)] if _ONE_WORD.fullmatch(value) else split(value) for value in values}
 
     def _sentences(self, value: str) -> Iterator[_Sentence]:
-        """The same words may stand twice in a text, once about someone else. Each time they are another record."""
+        """Splits a value. Words that stand twice are two records, since one may be about someone else."""
         pieces = self.pieces[value]
         found = worded([piece.text for piece in pieces])
         total, seen = Counter(pieces[place].text.strip() for place, _, _ in found), Counter[str]()
@@ -161,7 +161,7 @@ class RowText:
         return RowPart(self.fields.label, shown, self.ref, self.stored.key, self.version, self.fields.is_profile)
 
     def _is_a_label(self, text: str, part: RowPart) -> bool:
-        """A short value inside JSON, such as a name or a role, is no sentence that the next one follows."""
+        """Whether it is a short value inside JSON, such as a name or a role, and so no sentence."""
         is_inside = all(len(path) > 1 and path not in self.fields.text for path in part.paths)
         return is_inside and part.is_whole_value and is_label(text)
 
@@ -203,7 +203,7 @@ class RowText:
         return "\n\n".join(cell.value for cell, role, _ in self.by_cell if role == "text")
 
     def terms(self) -> set[str]:
-        """As a passage's index terms."""
+        """Gives the index terms that a passage with this text would have."""
         labels = map(label_terms, (self.source, self.source_mark, *self._labels[0]))
         words = (value_terms(cell.value) for cell in self.cells if self._may_be_read(cell))
         return set(map(owner_term, self.owners)).union(*labels, *words)

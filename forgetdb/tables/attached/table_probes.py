@@ -55,7 +55,7 @@ class TableProbes:
         return self._found.get(ref, [])
 
     def probe_for(self, records: Sequence[TextRecord]) -> list[list[Record]]:
-        """A row by its key, the nearest in its document, and for an erased row the nearest in the whole table."""
+        """Asks for a row by its key, for the nearest in its document, and if it was erased, in the whole table."""
         documents = self._reader.documents(records)
         present = {row.ref: row for row in self._reader.rows(row_of(record.id) for record in records)}
         stored = self._stored([row for rows in documents.values() for row in rows])

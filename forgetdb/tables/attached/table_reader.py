@@ -34,7 +34,7 @@ class TableReader:
         return self._rows.get(ref) or RowText(self.fields, stored, self._digest, ref)
 
     def kept(self, stored: StoredRow | RowText) -> RowText:
-        """The first reading stands, so that a plan sees one state of a row, which is checked when it is locked."""
+        """Remembers a row's first reading, so that a plan sees one state of it, which is checked when it is locked."""
         row = stored if isinstance(stored, RowText) else self._read(stored)
         self._keys[row.ref] = row.stored.key
         return self._rows.setdefault(row.ref, row)
@@ -43,7 +43,7 @@ class TableReader:
         return (RowText(self.fields, stored, self._digest) for stored in self.fields.rows.stream())
 
     def rows(self, refs: Iterable[str]) -> list[RowText]:
-        """Those that are still there."""
+        """Reads those of the rows that are still there."""
         wanted = dict.fromkeys(refs)
         if unknown := wanted.keys() - self._keys.keys():
             hashed = ((row_ref(self._digest, self.fields.label, key), key) for key in self.fields.rows.keys())  # noqa: SIM118
@@ -54,7 +54,7 @@ class TableReader:
         return [self._rows[ref] for ref in wanted if ref in self._rows]
 
     def with_terms(self, queries: Sequence[set[str]]) -> Iterator[RowText]:
-        """SQL knows a row's words, and not which of them are its owner or its source."""
+        """Finds the rows with some query's terms. SQL knows their words, and not which are an owner or a source."""
         labels = (owner_term(""), source_term(""))
         texts = [
             " ".join(term.partition(":")[2] if term.startswith(labels) else term for term in query) for query in queries

@@ -44,7 +44,7 @@ class Directory:
         return self._with_people(self._registry.with_terms(asked), lambda people: people.with_terms(asked))
 
     def holding(self, record: Record) -> list[Entity]:
-        """Those whose own record it is."""
+        """Finds the entities whose own record it is."""
 
         def owning(people: People) -> list[Person]:
             rows = [row for owner in record.owners for row in people.rows_called(owner)]
@@ -58,7 +58,7 @@ class Directory:
         return bool(self._people and self._people.is_common(word))
 
     def _with_people(self, entities: Sequence[Entity], search: Callable[[People], list[Person]]) -> list[Entity]:
-        """Someone who is in the tables and in the registry too, under their key or their mailbox, is listed once."""
+        """Adds the people. Someone who is in the registry too, under their key or their mailbox, is listed once."""
         if not (people := self._people):
             return list(entities)
         also = [p for e in entities for p in people.like([e.id, *e.identifiers]) if _is_registered_as(p, e)]
@@ -76,7 +76,7 @@ class Directory:
 
 
 def _is_registered_as(person: Person, entity: Entity) -> bool:
-    """An equal number is not enough: every table counts from 1."""
+    """Whether both are one person. An equal number is not enough: every table counts from 1."""
     ours, theirs = ({text.casefold() for text in (*each.names, *each.identifiers)} for each in (person, entity))
     in_common = ours & theirs
     is_same_key = entity.id in person.keys and bool(in_common or not theirs)

@@ -45,11 +45,11 @@ class Fates:
                 (is_required or link.kind == "owner") and not layout.is_personal(link)
             ):
                 staying |= {*link.columns, *(link.type_field or ())[:1]}
-        staying |= self._place_of_a_shell(table)
+        staying |= self._links_kept_when_emptied(table)
         return [column for column in table.columns if column.name not in staying and not column.is_generated]
 
-    def _place_of_a_shell(self, table: Table) -> set[str]:
-        """A review that stays only for others' votes has lost its words, and still belongs under its product."""
+    def _links_kept_when_emptied(self, table: Table) -> set[str]:
+        """Finds the links that an emptied row keeps. A review that stays for others' votes is still its product's."""
         tables = self._layout.tables
         if table.erase != "delete" or table.is_person:
             return set()
@@ -67,7 +67,7 @@ class Fates:
         return self._placeholders.new_values(row, self.erasable(row.table))
 
     def of(self, rows: Iterable[MappedRow]) -> list[Fate]:
-        """Those of the rows that change. One that should be deleted is anonymised, if a row that stays needs it."""
+        """Says how the rows change. One that should be deleted is anonymised, if a row that stays needs it."""
         theirs = {row.place: row for row in rows}
         deleted = {place for place in theirs if self._may_be_deleted(self._layout.tables[place[0]])}
         references = self._references(theirs, deleted)
@@ -91,11 +91,11 @@ class Fates:
         return [*(fate for fate in fates.values() if fate.values), *gone]
 
     def _may_be_deleted(self, table: Table) -> bool:
-        """A table that cannot be read may refer to any row."""
+        """Whether its rows can be deleted. A table that cannot be read may refer to any of them."""
         return table.erase == "delete" and all(self._layout.tables[link.table].is_readable for link in table.incoming)
 
     def _references(self, theirs: dict[Place, MappedRow], deleted: set[Place]) -> list[Reference]:
-        """Only those that matter: to a row that may go, or through a value that does."""
+        """Finds the references that matter: to a row that may go, or through a value that does."""
         layout, found = self._layout, []
         for label, rows in by_table(theirs.values()).items():
             for link in (link for link in layout.tables[label].incoming if layout.tables[link.table].is_readable):

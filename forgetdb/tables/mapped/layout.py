@@ -111,7 +111,7 @@ class Table:
         return [link for link in self.links if link.kind in kinds]
 
     def owning_fields(self, row: MappedRow) -> tuple[FieldPath, ...] | None:
-        """Those of the first link to an owner that has a value in this row."""
+        """Gives the fields of the first link to an owner that has a value in this row."""
         return next((link.fields for link in self.of_kind("owner", "maybe_owner") if row.of(link.fields)), None)
 
 

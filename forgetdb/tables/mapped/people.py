@@ -83,7 +83,7 @@ def stated_in(table: Table, row: MappedRow) -> tuple[list[str], list[str]]:
     return list(dict.fromkeys(names + values(table.other_names))), values(table.identifiers)
 
 
-def _is_telling(identifier: str, names: Sequence[str]) -> bool:
+def _can_identify(identifier: str, names: Sequence[str]) -> bool:
     """Whether it means the person wherever it stands, as "alee" may for Ann Lee, and "sunshine" does not."""
     if identifier.isdecimal():
         return is_number(identifier)
@@ -110,7 +110,7 @@ class People:
         return stated_in(table, row._replace(values=values))
 
     def rows_called(self, text: str, *, even_if_gone: bool = False) -> list[MappedRow]:
-        """Those with this "table:key", or else with this key. Other rows may still refer to one that is gone."""
+        """Finds the rows with this "table:key", or else with this key. Others may still refer to one that is gone."""
         label, _, key = text.partition(":")
         tables = [table for table in self._layout.people if label.casefold() == table.label.casefold()]
         found = []
@@ -180,7 +180,7 @@ class People:
         if not names and not identifiers:
             return None
         whole = tuple(name for name in names if len(tokenise(name)) > 1)
-        telling = tuple(text for text in identifiers if _is_telling(text, names))
+        telling = tuple(text for text in identifiers if _can_identify(text, names))
         handles = tuple(text for text in (*names, *identifiers) if text not in (*whole, *telling))
         return Person(id_of(rows[0]), whole, telling, rows=tuple(rows), handles=handles)
 
@@ -198,7 +198,7 @@ class People:
         return list({id(group): group for group in groups.values()}.values())
 
     def _pairs(self, rows: Sequence[MappedRow]) -> Iterator[tuple[MappedRow, MappedRow]]:
-        """Two rows are one person's if one owns the other, or if they have one mailbox and no two different names."""
+        """Pairs the rows of one person: one owns the other, or they have one mailbox and no two different names."""
         layout = self._layout
         references = list(owners_of(layout, rows))
         for label, own in by_table(rows).items():

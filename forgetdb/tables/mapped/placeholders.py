@@ -39,7 +39,7 @@ class Placeholders:
         self._meeting: dict[object, bool] = {}
 
     def new_values(self, row: MappedRow, columns: Sequence[Column]) -> dict[str, str | None]:
-        """For those of the columns that do not have their placeholder already."""
+        """Makes placeholders for those of the columns that do not have theirs already."""
         table = self._layout.tables[row.table]
         filled = {column.name: column for column in columns if not _is_empty(row.values[column.name,])}
         chosen: dict[str, str | None] = {}
@@ -69,7 +69,7 @@ class Placeholders:
         return self._meeting[case]
 
     def _as_read(self, table: Table, column: Column, value: str) -> str | None:
-        """None if the column's type does not take it."""
+        """Gives a value as it would be read back, or None if the column's type does not take it."""
         if column.width and len(value) > column.width:
             return None
         is_plain = column.type == "text" or column.type.startswith("character varying")

@@ -109,7 +109,7 @@ def referred_to(layout: Layout, link: Link, rows: Sequence[MappedRow]) -> list[R
 
 
 def owners_of(layout: Layout, rows: Sequence[MappedRow]) -> Iterator[Reference]:
-    """One step up from each row."""
+    """Finds the rows that own these, one step up."""
     for label, own in by_table(rows).items():
         table = layout.tables[label]
         for link in table.of_kind("owner"):

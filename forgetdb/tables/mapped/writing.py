@@ -13,7 +13,7 @@ from forgetdb.tables.mapped.layout import Layout
 
 
 def locked(layout: Layout, places: Iterable[Place]) -> dict[Place, MappedRow]:
-    """Those that are still there. No row can come to refer to a locked one."""
+    """Locks and reads those of the rows that are still there. No row can come to refer to a locked one."""
     keys: dict[str, set[str]] = defaultdict(set)
     for table, key in places:
         keys[table].add(key)
@@ -55,7 +55,7 @@ def _writes(layout: Layout, fates: Iterable[Fate]) -> list[Write]:
 
 
 def _updates(layout: Layout, fates: Sequence[Fate]) -> Iterator[list[Write]]:
-    """A key that changes, and what refers to it, must change in one statement."""
+    """Groups the updates. A key that changes, and what refers to it, must change in one statement."""
     rekeyed = {
         table
         for fate in fates

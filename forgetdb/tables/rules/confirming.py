@@ -55,12 +55,12 @@ def _unchanged(mapped: MappedRows, layout: Layout, reading: PlainText) -> list[M
 
 
 def _names(reading: PlainText, text: str) -> bool:
-    """An opaque id stays as the key of an anonymised row, and says nothing."""
+    """Whether a key spells a name or a mailbox. An opaque id stays in an anonymised row, and says nothing."""
     return bool(PlainText(name for name in reading.names if " " in name or "@" in name).sign(text))
 
 
 def _read_impersonal_tables(layout: Layout, names: Sequence[str], audit: Audit) -> None:
-    """The map may be wrong about them. A composer may share a customer's name, and will not share her mailbox."""
+    """Searches the tables that the map calls impersonal. A composer may share her name, but not her mailbox."""
     mailboxes = PlainText(name for name in names if "@" in name)
     full_names = PlainText(name for name in names if " " in name and "@" not in name)
     needles, named = [*mailboxes.needles(), *full_names.needles()], []

@@ -48,7 +48,7 @@ def within_rows(attached: AttachedTables, rulings: Mapping[Record, Ruling], *, o
 def _in_the_same_object(
     records: Sequence[TextRecord], named: Sequence[TextRecord], *, is_headed: bool
 ) -> list[TextRecord]:
-    """A JSON object with the name as one of its values may be all about that person. Its neighbours are not."""
+    """Finds the rest of each JSON object that has the name as a value, and so may be all about that person."""
     objects = {
         path[:-1]
         for record in named
@@ -90,7 +90,7 @@ def _within_row(records: Sequence[TextRecord], rulings: Mapping[Record, Ruling],
 
 
 def _repeats(text: str, cut: Sequence[str]) -> bool:
-    """A preview may break off in mid-word."""
+    """Whether a text repeats a cut one. A preview may break off in mid-word."""
     words = run_words(text)
     one, other = " ".join(words), " ".join(cut)
     if len(words) > 1 and text.endswith(("...", "…")) and other.startswith(one):
@@ -119,7 +119,7 @@ def settled_rows(attached: AttachedTables, rulings: Rulings, digest: Digest) -> 
 
 
 def is_idle_key(record: Record, ruling: Ruling) -> bool:
-    """A key in JSON is part of the application's schema, unless it spells the whole name."""
+    """Whether a ruling is on a JSON key, which is part of the application's schema unless it spells the name."""
     is_key = isinstance(record, TextRecord) and _role(record) == "key"
     return is_key and ruling.reason in (Reason.OWNED, Reason.FROM_SOURCE, Reason.PARTIAL_NAME, Reason.LINKED_RECORD)
 

@@ -34,7 +34,7 @@ class HeldTables:
         return self._lost[hold.id]
 
     def is_on(self, hold: Hold, table: str) -> bool:
-        """Any table that was attached after a hold was placed may be the one that it has lost, under a new name."""
+        """Whether a hold is on a table. One attached after the hold was placed may be the one that it has lost."""
         return self._names(hold, table) or (table not in hold.attached and self.has_lost_its_table(hold))
 
     def count_rows(self, hold: Hold) -> int:

@@ -73,14 +73,14 @@ class MapRule:
         return by_whole_rows(self._mapped, rulings | self.rows(), self._target.digest)
 
     def _by_key(self, collections: Collections) -> Iterator[tuple[Record, Ruling]]:
-        """An owner "7" may be customer 7, or employee 7."""
+        """Doubts the records of a shared key. An owner "7" may be customer 7, or employee 7."""
         keys = self._target.shared_keys
         for record in collections.candidates([owner_term(key)] for key in keys):
             if not set(keys).isdisjoint(record.owners):
                 yield record, Ruling("review", Reason.AMBIGUOUS_NAME)
 
     def _in_replies(self, short_names: Matcher) -> Iterator[tuple[Record, Ruling]]:
-        """In a row that points to the person, or to one of their rows, "Thanks, Ann" means them."""
+        """Rules on short names in rows that point to the person or their rows, where "Thanks, Ann" means them."""
         layout, theirs = self._layout, {row.place for row in self._theirs}
         own_id = self._target.entity.id if self._target.entity else None
         pointing = {
@@ -145,7 +145,7 @@ def is_owned(mapped: MappedRows, record: Record) -> bool:
 
 
 def by_whole_rows(mapped: MappedRows, rulings: Rulings, digest: Digest) -> Rulings:
-    """The rulings on text, in the light of whose rows it stands in. Plans and later checks both ask here."""
+    """Weighs the rulings on text by whose rows it stands in."""
     whole = {record.id: ruling for record, ruling in of_whole_rows(rulings).items()}
     mapped.rows_of(record for record, ruling in rulings.items() if ruling.reason in _OF_THE_REST)
     found: Rulings = {}

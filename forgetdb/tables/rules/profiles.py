@@ -111,6 +111,6 @@ def is_own_name(record: TextRecord) -> bool:
 
 
 def is_half_a_name(record: TextRecord, ruling: Ruling) -> bool:
-    """A given name or a surname in a table of people, which says nothing without the other."""
+    """Whether it is a given name or a surname in a table of people, which says nothing without the other."""
     columns = record.part.columns if record.part and record.part.in_profile else ()
     return ruling.reason is Reason.PARTIAL_NAME and any(map(name_part, columns))

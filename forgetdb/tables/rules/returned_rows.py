@@ -71,7 +71,7 @@ class ReturnedRows:
         return [erasure for erasure in self._history.of_names([id_]) if erasure.receipt.kind == "entity"]
 
     def _of_person(self, table: Table, row: MappedRow, marked: list[Erasure]) -> Iterator[tuple[list[Erasure], Ruling]]:
-        """After a restore, a sequence may give the old key to somebody else."""
+        """Judges a person's row. After a restore, a sequence may give the old key to somebody else."""
         if old := list(dict.fromkeys((*marked, *self._of_id(id_of(row))))):
             names, identifiers = self._mapped.people.stated(row)
             bearing = self._history.of_names(texts := [*names, *identifiers]) + self._naming(texts)
@@ -80,7 +80,7 @@ class ReturnedRows:
             yield self._naming(stated_in(table, row)[1]), Ruling("review", Reason.CAME_BACK)
 
     def _is_doubtful_name(self, texts: list[str], erasures: list[Erasure]) -> bool:
-        """A name that a namesake shared is marked as doubtful. With the old key beside it, it is not."""
+        """Whether a row has a name that was marked as doubtful for a namesake. Beside the old key, it is sure."""
         mentions = (mention for text in texts for mention in self._history.matcher.in_text(text, "subject"))
         return any(e in erasures for m in mentions if m.whole for e in self._history.by_pattern[m.pattern])
 

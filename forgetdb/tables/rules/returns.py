@@ -55,7 +55,7 @@ def _by_the_map(mapped: MappedRows, returns: Returns) -> None:
 
 
 def _doubt_numbers_of_other_tables(returns: Returns) -> None:
-    """Customer 7 was forgotten. An employee 7 who has come since is someone else, and so are the rows that she owns."""
+    """Doubts the rows of an employee 7 who has come since customer 7 was forgotten."""
     history, returned = returns.history, returns.returned
     strange = [
         record

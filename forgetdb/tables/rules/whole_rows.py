@@ -29,7 +29,7 @@ def _is_theirs(ruling: Ruling) -> bool:
 
 
 def with_owned_rows(mapped: MappedRows, rulings: Rulings, digest: Digest) -> Rulings:
-    """A row that a reviewer has called the person's brings in all that it owns."""
+    """Adds all that is owned by the rows that a reviewer has called the person's."""
     if not mapped.layout or not (whole := of_whole_rows(rulings)):
         return rulings
     spared = {row.place for row in mapped.rows_of(record for record in whole if not _is_theirs(whole[record]))}
@@ -60,7 +60,7 @@ def with_fates(mapped: MappedRows, rulings: Rulings) -> Rulings:
 
 
 def _waiting_together(mapped: MappedRows, rulings: Rulings) -> Rulings:
-    """A row with no key is known by its contents, so a cut would lose track of the doubts that remain in it."""
+    """Holds back the cuts in a keyless row that has doubts. It is known by its contents, which a cut changes."""
     keyless = {r: r.holder for r in rulings if (table := mapped.table_of(r)) and not table.relation.has_key}
     waiting = {keyless[record]: rulings[record].group for record in keyless if rulings[record].decision == "review"}
     early = (
@@ -70,7 +70,7 @@ def _waiting_together(mapped: MappedRows, rulings: Rulings) -> Rulings:
 
 
 def with_values_shown(mapped: MappedRows, rulings: Rulings) -> Rulings:
-    """A reviewer needs to see what a row holds."""
+    """Shows a reviewer what each doubtful row holds."""
     doubtful = {record.id: record for record, ruling in of_whole_rows(rulings).items() if ruling.decision == "review"}
     shown: Rulings = {}
     for row in mapped.rows_of(doubtful.values()):
