@@ -5,7 +5,7 @@ READY := .venv/.ready
 MEM0 := .venv-mem0
 LIBRARIES := .venv-libraries
 
-.PHONY: libraries demo test lint format bench bench-speed
+.PHONY: model libraries demo test lint format bench bench-speed
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -34,8 +34,11 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 format: $(READY)
-	$(BIN)/ruff check --fix .
 	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
+
+model: $(READY)
+	$(BIN)/python -m benchmarks.prose.train $(DATA)
 
 bench: $(READY)
 	$(BIN)/python -m benchmarks.forgetting $(ARGS)

@@ -81,7 +81,7 @@ def table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
         print("| " + " | ".join("not measured" if cell is None else str(cell) for cell in cells) + " |")
 
 
-def trial_forget(db: ForgetDB, name: str) -> Receipt:
+def trial_forget(db: ForgetDB, name: str, **options: Any) -> Receipt:
     """A whole forget, audit included, in one transaction that is then rolled back."""
     database = db._session.database
     with (
@@ -91,6 +91,6 @@ def trial_forget(db: ForgetDB, name: str) -> Receipt:
         ),
     ):
         try:
-            return db.forget(name, check=False, force=True)
+            return db.forget(name, check=False, force=True, **options)
         finally:
             db._session._renew()  # it has read receipts that are about to go

@@ -12,6 +12,7 @@ from forgetdb.data.documents import Passage
 from forgetdb.data.inference import Derivation, Rule
 from forgetdb.data.reasons import Reason
 from forgetdb.data.records import Alias, Counts, Entity, Match, Progress, Registration, Row, ScrubReport, Triplet
+from forgetdb.data.reviewing import DoubtfulRecord, Reviewed, Reviewer, ReviewGroup
 from forgetdb.data.status import Status
 from forgetdb.datamap.drift import Drift, MapCheck
 from forgetdb.datamap.tables import AppliedMap, DataMap, RowChange, TableMap
@@ -19,7 +20,7 @@ from forgetdb.identity.twins import Twin
 from forgetdb.ledger.holds import Hold
 from forgetdb.ledger.receipt_book import StoredReceipt
 from forgetdb.ledger.request_status import ErasureRequest
-from forgetdb.models import LMLM, ChatReader, Embedder, Question, Reader
+from forgetdb.models import LMLM, ChatReader, ChatReviewer, Embedder, Question, Reader
 from forgetdb.operations.checks.recovery import ApplyReport
 from forgetdb.operations.checks.verify import VerifyReport
 from forgetdb.operations.upkeep.overview import Backlog, Erased, StoreStatus
@@ -59,11 +60,13 @@ __all__ = [
     "BrokenLedger",
     "Certificate",
     "ChatReader",
+    "ChatReviewer",
     "Counts",
     "Coverage",
     "DataMap",
     "Derivation",
     "Discovered",
+    "DoubtfulRecord",
     "Drift",
     "Effect",
     "Embedder",
@@ -92,7 +95,10 @@ __all__ = [
     "Reason",
     "Receipt",
     "Registration",
+    "ReviewGroup",
     "ReviewItem",
+    "Reviewed",
+    "Reviewer",
     "Row",
     "RowChange",
     "Rule",

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from forgetdb.audit.results import Audit
 from forgetdb.data.attachments import Coverage
 from forgetdb.data.records import ScrubReport, Triplet, only_triplets
+from forgetdb.data.reviewing import Reviewed
 from forgetdb.data.status import Status
 from forgetdb.datamap.tables import RowChange
-from forgetdb.planning.items import Excerpt, Item, shown
+from forgetdb.planning.items import Excerpt, Item, most_likely_first, shown
 from forgetdb.planning.rulings import Rulings, removed
 from forgetdb.support.errors import ForgetDBError
 
@@ -33,6 +34,10 @@ class Receipt:
     """The ids of the requests that it belongs to."""
     rows: list[RowChange] = field(default_factory=list, repr=False)
     """What became of each row in a data map's tables."""
+    prose_model: str | None = field(default=None, repr=False)
+    """The version of the model that weighed the sentences of a forget."""
+    reviewed: Reviewed | None = field(default=None, repr=False)
+    """What a reviewer that is a program decided."""
 
     @property
     def scope(self) -> Coverage:
@@ -49,7 +54,7 @@ class Receipt:
         doubtful = [item for item, ruling in zip(listed, rulings.values(), strict=True) if ruling.decision == "review"]
         review = [item for item in (*doubtful, *audit.possible) if isinstance(item, Item)]
         excerpts = {item.id: item for item in (*listed, *audit.possible) if isinstance(item, Excerpt)}
-        return cls(id, status, deleted, review, audit, excerpts=list(excerpts.values()), held=held)
+        return cls(id, status, deleted, review, audit, excerpts=most_likely_first(excerpts.values()), held=held)
 
 
 class ForgetIncomplete(ForgetDBError):

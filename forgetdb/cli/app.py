@@ -17,7 +17,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from forgetdb import LMLM, ChatReader, ForgetDB, ForgetDBError, InvalidInput, Progress, as_json, save_html
+from forgetdb import LMLM, ChatReader, ChatReviewer, ForgetDB, ForgetDBError, InvalidInput, Progress, as_json, save_html
 from forgetdb.cli.output import note, say, showing_notices
 
 AUDIT_FAILED = 1
@@ -43,6 +43,13 @@ FileFormat = Annotated[
 
 Closure = Annotated[Literal["row", "alias", "radius", "wide", "ball", "deep"], typer.Option(help="How far to reach.")]
 Radius = Annotated[float, typer.Option(help="The least cosine between keys that counts as near.")]
+CutFrom = Annotated[float, typer.Option(help="Cut a sentence that is this likely to be about the person.")]
+ReviewFrom = Annotated[float, typer.Option(help="Put a sentence to review that is this likely.")]
+ReviewerUrl = Annotated[
+    str | None,
+    typer.Option("--reviewer", help="An OpenAI-compatible URL, to decide doubts. It is sent the name and their text."),
+]
+ReviewerModel = Annotated[str | None, typer.Option(help="The model that --reviewer serves.")]
 Html = Annotated[str | None, typer.Option(help="Also write the report to this file, as one page.")]
 
 _SHARED: dict[str, Any] = {
@@ -180,6 +187,14 @@ def subgroup(name: str, purpose: str) -> typer.Typer:
     group = typer.Typer(help=purpose, no_args_is_help=True, rich_markup_mode=None)
     app.add_typer(group, name=name)
     return group
+
+
+def reviewer_at(url: str | None, model: str | None) -> ChatReviewer | None:
+    if url is None and model is None:
+        return None
+    if url is None or model is None:
+        raise InvalidInput("--reviewer and --reviewer-model go together")
+    return ChatReviewer(url, model, api_key=os.environ.get("FORGETDB_REVIEWER_KEY"))
 
 
 def check_writable(*paths: str | None) -> None:

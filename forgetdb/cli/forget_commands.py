@@ -22,19 +22,25 @@ from forgetdb.cli import terminal
 from forgetdb.cli.app import (
     BAD_INPUT,
     Closure,
+    CutFrom,
     Encoding,
     Html,
     Invocation,
     Radius,
+    ReviewerModel,
+    ReviewerUrl,
+    ReviewFrom,
     Yes,
     at_terminal,
     check_writable,
     command,
     confirm,
     need_consent,
+    reviewer_at,
 )
 from forgetdb.cli.output import note, say
 from forgetdb.support.english import plural
+from forgetdb.support.thresholds import CUT_FROM, REVIEW_FROM
 
 Part = Annotated[str | None, typer.Argument()]
 Source = Annotated[str | None, typer.Option(help="A source, instead of an entity.")]
@@ -49,13 +55,24 @@ def plan(
     source: Source = None,
     closure: Closure = "radius",
     radius: Radius = 0.6,
+    cut_from: CutFrom = CUT_FROM,
+    review_from: ReviewFrom = REVIEW_FROM,
     out: Annotated[
         str | None, typer.Option(help="Write the plan to a file, to edit and pass to `forget --plan`.")
     ] = None,
     everything: Annotated[bool, typer.Option("--all", help="List every row, however many.")] = False,
 ) -> None:
     """Show what a forget would delete, put to review and keep, and why."""
-    made = cli.open().plan(entity, relation, object, source=source, closure=closure, radius=radius)
+    made = cli.open().plan(
+        entity,
+        relation,
+        object,
+        source=source,
+        closure=closure,
+        radius=radius,
+        cut_from=cut_from,
+        review_from=review_from,
+    )
     if out is not None:
         save_plan(made, out)
     cli.report(made, as_text(made, everything=everything), wrote=out)
@@ -73,9 +90,13 @@ def forget(
     encoding: Encoding = "utf-8",
     closure: Closure = "radius",
     radius: Radius = 0.6,
+    cut_from: CutFrom = CUT_FROM,
+    review_from: ReviewFrom = REVIEW_FROM,
     review: Annotated[
         Literal["report", "delete", "keep"], typer.Option(help="What to do with doubtful rows.")
     ] = "report",
+    reviewer_url: ReviewerUrl = None,
+    reviewer_model: ReviewerModel = None,
     force: Annotated[bool, typer.Option("--force", help="Allow an unusually large erasure.")] = False,
     scrub: Annotated[bool, typer.Option("--scrub", help="Then remove the erased bytes from disk.")] = False,
     confirm_name: Annotated[
@@ -95,8 +116,9 @@ def forget(
         raise InvalidInput("--all-namespaces does not go with --namespace, --plan or --from-file")
     check_writable(html)
     ask = need_consent(yes)
-    reach: dict[str, Any] = {"closure": closure, "radius": radius}
+    reach: dict[str, Any] = {"closure": closure, "radius": radius, "cut_from": cut_from, "review_from": review_from}
     options: dict[str, Any] = {"review": review, "force": force, "confirm_name": confirm_name, "reference": reference}
+    options["reviewer"] = reviewer_at(reviewer_url, reviewer_model)
     names = None if names_file is None else read_names(names_file, encoding=encoding)
     made = None if plan_file is None else load_plan(plan_file)
     db = cli.open()
@@ -125,6 +147,7 @@ def forget(
         rows = sum(excerpt.is_row for excerpt in going)
         sentences = f", cut {plural(len(going) - rows, 'sentence')}" * (len(going) > rows)
         sentences += f", erase {plural(rows, 'row')}" * bool(rows)
+        sentences += ", let the model decide the doubts" * bool(reviewer_url)
         confirm(f"Delete {plural(deleted, 'triplet')}{sentences} and suppress later writes? This cannot be undone.")
     done = (
         db.forget(made, **reach, **options)

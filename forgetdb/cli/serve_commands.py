@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from forgetdb import AsyncForgetDB, InvalidInput
-from forgetdb.cli.app import Invocation, command
+from forgetdb.cli.app import Invocation, ReviewerModel, ReviewerUrl, command, reviewer_at
 from forgetdb.cli.output import note
 from forgetdb.server.tokens import Tokens, issue
 
@@ -30,6 +30,8 @@ def serve(
     host: Annotated[str, typer.Option(help="Beyond loopback, put TLS in front.")] = "127.0.0.1",
     tokens: Annotated[Path | None, typer.Option(help="A file of further tokens, made by `forgetdb token`.")] = None,
     access_log: Annotated[bool, typer.Option("--access-log", help="Log each request, with no names.")] = False,
+    reviewer_url: ReviewerUrl = None,
+    reviewer_model: ReviewerModel = None,
 ) -> None:
     """Serve the HTTP API and the workbench. The token is FORGETDB_TOKEN, or one that is shown at the start."""
     with _extra("server"):
@@ -38,10 +40,18 @@ def serve(
     given = os.environ.get("FORGETDB_TOKEN", "").strip()
     secret = given or secrets.token_urlsafe(32)
     known, options = Tokens(secret, tokens), cli.client_options()
+    reviewer = reviewer_at(reviewer_url, reviewer_model)
     listener = cli.resources.enter_context(listen(host, port))
     address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
     lines = [f"Serving on {address}", *([] if given else [f"Token: {secret}"])]
-    run(AsyncForgetDB(cli.db, **options), known, listener, lambda: note(*lines), access_log=access_log)
+    run(
+        AsyncForgetDB(cli.db, **options),
+        known,
+        listener,
+        lambda: note(*lines),
+        access_log=access_log,
+        reviewer=reviewer,
+    )
 
 
 @command()

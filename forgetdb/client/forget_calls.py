@@ -10,6 +10,7 @@ from forgetdb.data.records import (
     Ref,
     ScrubReport,
 )
+from forgetdb.data.reviewing import Reviewer
 from forgetdb.identity.requests import Closure, Request
 from forgetdb.ledger.origins import checked_origin, checked_user
 from forgetdb.ledger.receipt_book import StoredReceipt
@@ -17,10 +18,11 @@ from forgetdb.operations.checks import recovery
 from forgetdb.operations.erasure import allow, forget, plan, review
 from forgetdb.operations.erasure import holds as holding
 from forgetdb.operations.erasure.plan import ReviewPolicy
+from forgetdb.operations.erasure.second_opinion import check_reviewer
 from forgetdb.planning.items import Shown
 from forgetdb.planning.plans import Plan
 from forgetdb.support.errors import AmbiguousName, ForgetDBError, InvalidInput, TableError
-from forgetdb.support.thresholds import RADIUS
+from forgetdb.support.thresholds import CUT_FROM, RADIUS, REVIEW_FROM
 from forgetdb.text.inputs import (
     checked_choice,
     checked_refs,
@@ -38,9 +40,13 @@ class ForgetCalls(UpkeepCalls):
         source: str | None = None,
         closure: Closure = "radius",
         radius: float = RADIUS,
+        cut_from: float = CUT_FROM,
+        review_from: float = REVIEW_FROM,
     ) -> Plan:
         """What `forget` would delete, put to review and keep, each row with its reason. Erases nothing."""
-        return plan.plan(self._session, Request(entity, relation, object, source, closure, radius))
+        return plan.plan(
+            self._session, Request(entity, relation, object, source, closure, radius, cut_from, review_from)
+        )
 
     def forget(
         self,
@@ -51,7 +57,10 @@ class ForgetCalls(UpkeepCalls):
         source: str | None = None,
         closure: Closure = "radius",
         radius: float = RADIUS,
+        cut_from: float = CUT_FROM,
+        review_from: float = REVIEW_FROM,
         review: ReviewPolicy = "report",
+        reviewer: Reviewer | None = None,
         check: bool = True,
         force: bool = False,
         scrub: bool = False,
@@ -61,20 +70,28 @@ class ForgetCalls(UpkeepCalls):
     ) -> Receipt:
         """Erase an entity, one of its facts, a source or a `Plan`, and audit the result.
 
-        `review` decides all doubtful rows at once. `force` allows an unusually large erasure. With `check`, an
-        audit that does not pass raises `ForgetIncomplete`; the delete stands either way. `confirm_name` says that
-        a name which is much like a stored one is not mistyped. `reference` is the request's, such as a ticket
-        number, and `by` who made it, by default the system user. The ledger keeps both as written.
+        A sentence is cut if its probability of being about the person reaches `cut_from`, and is in doubt from
+        `review_from`. `review` decides all doubts at once; `reviewer` is a program that decides them one by one.
+        `force` allows an unusually large erasure. With `check`, an audit that does not pass raises
+        `ForgetIncomplete`; the delete stands either way. `confirm_name` says that a name which is much like a stored
+        one is not mistyped. `reference` is the request's, such as a ticket number, and `by` who made it, by default
+        the system user. The ledger keeps both as written.
         """
         checked_choice(review, "review", get_args(ReviewPolicy))
+        if reviewer is not None:
+            check_reviewer(reviewer)
+            if review != "report":
+                raise InvalidInput("give a reviewer or a `review` policy, not both")
+        how = (relation, object, source, closure, radius, cut_from, review_from)
         if isinstance(entity, Plan):
-            if (relation, object, source, closure, radius) != (None, None, None, "radius", RADIUS):
+            if how != (None, None, None, "radius", RADIUS, CUT_FROM, REVIEW_FROM):
                 raise InvalidInput("a plan already says what to forget, and how")
             request, edited = entity.request, entity
         else:
-            request, edited = Request(entity, relation, object, source, closure, radius), None
+            request, edited = Request(entity, *how), None
         origin = checked_origin(reference, by)
-        receipt = forget.forget(self._session, forget.Order(request, edited, review, origin, force, confirm_name))
+        order = forget.Order(request, edited, review, origin, force, confirm_name)
+        receipt = forget.forget(self._session, order, reviewer)
         if receipt.audit.held:  # a repeat also erases what a hold has stopped keeping
             receipt = holding.complete(self._session, receipt, origin.by)
         if scrub:
@@ -132,7 +149,7 @@ class ForgetCalls(UpkeepCalls):
             receipt.scrub = report
 
     def reviews(self) -> list[Shown]:
-        """The rows and excerpts that await a decision."""
+        """The rows and excerpts that await a decision, the most likely first."""
         return review.open_items(self._session)
 
     def review(self, *, delete: Iterable[Ref] = (), keep: Iterable[Ref] = (), by: str | None = None) -> Receipt:

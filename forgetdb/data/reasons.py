@@ -19,7 +19,7 @@ class Reason(StrEnum):
     INVERSE = "it states the fact in reverse"
     OWNED = "the entity owns it"
     SHORT_NAME = "it uses part of the name, in a source that names the entity in full"
-    PRONOUN = "its pronoun follows a mention of the person"
+    PRONOUN = "it has a pronoun that fits the person"
     SAID = "the person said it, wrote it or was told it"
     OWN_BLOCK = "it stands in a record, a row or a section about the person"
     COPY = "it repeats a sentence about the person"
@@ -57,9 +57,11 @@ class Reason(StrEnum):
     MAY_RESTATE = "it holds both the subject and the value, and may restate the fact"
     LINKED_RECORD = "its record is tied to the entity by a name, an id or an identifier"
     RECORD_NAME = "it holds a name or an identifier from a record that is, or may be, the entity's"
+    NICKNAME = "it uses a nickname for the person's given name"
+    FOREIGN = "it follows a mention, in a language that the prose model does not know"
     DESCRIPTION = "it follows a mention, and may describe or quote the person"
     NAMES_OTHERS = "it mentions the entity, and names several other people too"
-    WHOLE_DOCUMENT = "its document is mainly about the person"
+    WHOLE_DOCUMENT = "its whole document may be about the person"
     SAME_ROW = "its row names the entity in another field"
     WHOLE_ROW = (
         "it is the entity's, but its row holds more, and has a vector or a key that cannot be made again; "
@@ -101,3 +103,10 @@ class Reason(StrEnum):
 
 CERTAIN_BUT_BLOCKED = (Reason.WHOLE_ROW, Reason.CASCADE)
 """The record is surely the target's, and is asked about only for what would go with it."""
+
+FOR_A_PERSON_TO_DECIDE = (
+    *CERTAIN_BUT_BLOCKED,
+    *(Reason.WHOLE_ROW_IN_DOUBT, Reason.UNREADABLE, Reason.MAY_OWN, Reason.ROW_NAMES, Reason.CAME_BACK),
+    *(Reason.NAMES_OTHERS, Reason.LINK_OF_ANOTHER, Reason.COMPLETES_CHAIN, Reason.SERVED_ANYWAY),
+)
+"""To delete these takes more than the text that is shown, or takes what is known to be someone else's."""

@@ -32,6 +32,7 @@ def write(path: Path, plan: Plan) -> None:
             **({"table": item.table, "key": item.key} if isinstance(item, Excerpt) and item.table else {}),
             "reason": item.reason,
             "group": item.group,
+            **({"probability": item.probability} if isinstance(item, Excerpt) and item.probability else {}),
             **({"context": item.context} if item.context else {}),
         }
         for item in items

@@ -9,7 +9,7 @@ from forgetdb.structure.blocks import Claim
 from forgetdb.structure.subjects import is_handle_like, is_surely_a_person, plain, segments
 from forgetdb.text import persons
 from forgetdb.text.lexicon import HONORIFICS
-from forgetdb.text.mentions import Mention
+from forgetdb.text.mentions import Mention, names_surely
 from forgetdb.text.readings import Certainty
 
 _WORD = regex.compile(r"\p{L}+")
@@ -52,11 +52,11 @@ def whose(claim: Claim, read: Callable[[str], Sequence[Mention]]) -> Whose:
 def by_short_name(claim: Claim, mentions: Iterable[Mention]) -> Whose:
     """Says whose it is, once the document has shown who "Ann" is. That settles who speaks, not whose a record is."""
     spellings = {_without_titles(text) for text in spellings_of(claim)}
-    found = [m for m in mentions if m.certainty > Certainty.OTHER and (claim.among_words or m.written in spellings)]
-    is_sure = claim.role != "subject" and any(
-        m.certainty == Certainty.CERTAIN and m.written in spellings for m in found
-    )
-    return Whose.THEIRS if is_sure else Whose.MAYBE_THEIRS if found else Whose.NOBODYS
+    own = [mention for mention in mentions if mention.certainty > Certainty.OTHER]
+    filling = [mention for mention in own if mention.text[mention.start : mention.end] in spellings]
+    if claim.role != "subject" and names_surely(filling):
+        return Whose.THEIRS
+    return Whose.MAYBE_THEIRS if filling or (own and claim.among_words) else Whose.NOBODYS
 
 
 def _without_titles(text: str) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from forgetdb.support.errors import InvalidInput
-from forgetdb.support.thresholds import RADIUS
+from forgetdb.support.thresholds import CUT_FROM, RADIUS, REVIEW_FROM
 from forgetdb.text.inputs import MAX_VALUE, checked_choice, checked_number, checked_text
 
 Closure = Literal["row", "alias", "radius", "wide", "ball", "deep"]
@@ -22,10 +22,15 @@ class Request:
     source: str | None = None
     closure: Closure = "radius"
     radius: float = RADIUS
+    cut_from: float = CUT_FROM
+    review_from: float = REVIEW_FROM
+    """From these probabilities that a sentence is about the person, it is cut, or put to review."""
 
     def __post_init__(self) -> None:
         checked_choice(self.closure, "closure", CLOSURES)
         checked_number(self.radius, "radius", 0, 1)
+        if checked_number(self.review_from, "review_from", 0, 1) > checked_number(self.cut_from, "cut_from", 0, 1):
+            raise InvalidInput(f"review_from ({self.review_from:g}) cannot be above cut_from ({self.cut_from:g})")
         if self.source is not None:
             checked_text(self.source, "source")
             if (self.entity, self.relation, self.object) != (None, None, None):

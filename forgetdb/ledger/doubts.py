@@ -9,7 +9,7 @@ from forgetdb.data.reasons import Reason
 from forgetdb.data.records import Record
 from forgetdb.frozen.format1 import Digest, exact_mark
 from forgetdb.ledger.history import Doubt, Erasure
-from forgetdb.planning.items import ReviewItem, Shown, shown
+from forgetdb.planning.items import ReviewItem, Shown, most_likely_first, shown
 from forgetdb.planning.rulings import Ruling, grouped
 
 
@@ -36,7 +36,11 @@ def in_review(
             continue
         labels = tuple(label for mark, label in labels_by_mark(record, digest).items() if mark in doubt.labels)
         if labels or not doubt.labels:
-            ruling = grouped(Ruling("review", Reason[doubt.reason], labels, doubt.withdraws, doubt.group))
+            ruling = grouped(
+                Ruling(
+                    "review", Reason[doubt.reason], labels, doubt.withdraws, doubt.group, probability=doubt.probability
+                )
+            )
             earlier = asked.get(record, Asked(ruling, ()))
             # To keep a record is to keep it for every erasure, so the reviewer is asked about the most at stake.
             asked[record] = Asked(earlier.ruling if labels else ruling, (*earlier.receipts, erasure.receipt.id))
@@ -61,4 +65,6 @@ def _asked_again(
 
 
 def for_reviewer(asked: dict[Record, Asked]) -> list[Shown]:
-    return [shown(record, ruling, ReviewItem, receipts=receipts) for record, (ruling, receipts) in asked.items()]
+    return most_likely_first(
+        shown(record, ruling, ReviewItem, receipts=receipts) for record, (ruling, receipts) in asked.items()
+    )

@@ -17,6 +17,7 @@ from forgetdb.ledger.holds import Hold
 from forgetdb.ledger.receipt_book import ReceiptBook, StoredReceipt
 from forgetdb.planning.marks import Marks
 from forgetdb.planning.rulings import Ruling
+from forgetdb.support.thresholds import CUT_FROM, REVIEW_FROM
 from forgetdb.text.copies import Copies
 from forgetdb.text.mentions import Matcher
 
@@ -32,6 +33,7 @@ class Doubt(NamedTuple):
     withdraws: bool = False
     beside: Sequence[str] = ()
     """The nearest other records of its row, by which a changed text is told from what stood there already."""
+    probability: float | None = None
 
 
 @dataclass(slots=True, eq=False)
@@ -51,6 +53,8 @@ class Erasure:
     audited: bool = False
     closed: set[Ref] = field(default_factory=set)
     """The doubts whose records were erased, or whose changed text has been asked about."""
+    cut_from: float = CUT_FROM
+    review_from: float = REVIEW_FROM
 
     @property
     def follows_up(self) -> bool:
@@ -166,6 +170,7 @@ class History:
         spared, kept, namesakes = (set(body[name]) for name in ("spared", "kept", "namesakes"))
         version = chain.version_of(body)
         erasure = Erasure(receipt, version, body["request"], marks, body["parents"], {}, spared, kept, namesakes)
+        erasure.cut_from, erasure.review_from = body.get("limits", (CUT_FROM, REVIEW_FROM))
         self._add_doubts(erasure, body["review"])
         self.erasures[receipt.id] = erasure
         for hold in body.get("naming_holds", ()):

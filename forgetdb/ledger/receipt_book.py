@@ -8,6 +8,7 @@ from datetime import datetime
 from typing import Any
 
 from forgetdb.data.records import Head, Ref, Sealed
+from forgetdb.data.reviewing import Reviewed
 from forgetdb.data.status import Status
 from forgetdb.frozen.format1 import Hasher
 from forgetdb.frozen.format2 import table_of
@@ -47,6 +48,10 @@ class StoredReceipt:
     """Records that a hold kept from it."""
     withdrawn: datetime | None = None
     """When it was marked as a mistake."""
+    prose_model: str | None = None
+    """The version of the model that weighed the sentences of a forget."""
+    reviewed: Reviewed | None = None
+    """What a reviewer that is a program decided."""
 
     @property
     def found_anything(self) -> bool:
@@ -97,6 +102,8 @@ class ReceiptBook:
             by=body.get("by"),
             requests=requests,
             held=len(held),
+            prose_model=body.get("prose_model"),
+            reviewed=Reviewed(**body["reviewed"]) if body.get("reviewed") else None,
         )
         if "shares" in body and len(requests) > 1:
             self.shares[receipt.id] = body["shares"]

@@ -22,6 +22,7 @@ from forgetdb.planning.items import Shown, ruling_of
 from forgetdb.planning.marks import Marks, add_names, marks_of
 from forgetdb.planning.plans import Plan
 from forgetdb.planning.rulings import Ruling, Rulings, actions_of, removed
+from forgetdb.prose.model import shipped
 from forgetdb.text.identifiers import is_id
 from forgetdb.text.mentions import Matcher
 from forgetdb.text.readings import Certainty
@@ -73,6 +74,8 @@ def record_erasure(
         **_erasure(hasher, marks, rulings, kept, parents, kept_aliases),
         **about,
         closure=request.closure,
+        prose_model=shipped().version,
+        limits=[request.cut_from, request.review_from],
         request=request_mark(hasher, request.relation, request.object),
         spared=sorted({exact_mark(hasher, record.content) for record in spared}),
         namesakes=sorted({*_namesakes(hasher, names, [*kept, *others]), *_kept_records(hasher, kept)}),
@@ -176,6 +179,7 @@ def _doubts(hasher: Hasher, rulings: Mapping[Record, Ruling]) -> list[Doubt]:
             ruling.group,
             ruling.withdraws,
             _beside(record),
+            ruling.probability,
         )
         for record, ruling in rulings.items()
     ]

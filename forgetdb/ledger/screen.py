@@ -19,6 +19,7 @@ from forgetdb.planning.entity_rule import strictest
 from forgetdb.planning.judge import in_place_of, judge_document
 from forgetdb.planning.rulings import Ruling, Rulings
 from forgetdb.planning.text_rule import Followed, Subject
+from forgetdb.prose.model import shipped
 from forgetdb.structure.outline import Outline
 from forgetdb.text.copies import Copy
 from forgetdb.text.mentions import Matcher, names_surely
@@ -52,11 +53,12 @@ class Screen:
             for record, ruling in judged.items():
                 if ruling.may_remove and not erasure.overrules(self._mark(record), ruling):
                     found[record][erasure] = ruling
-        # Storing a document anew must not close its review.
+        # Neither storing a document anew, nor a model that is surer now, may close a review.
         for sentence in sentences if self._doubts else ():
             for erasure, doubt in self._doubts.get(self._mark(sentence), ()):
-                if doubt.mark not in erasure.kept:
-                    found[sentence].setdefault(erasure, Ruling("review", Reason[doubt.reason]))
+                now = found.get(sentence, {}).get(erasure)
+                if doubt.mark not in erasure.kept and (not now or now.probability):
+                    found[sentence][erasure] = Ruling("review", Reason[doubt.reason], probability=doubt.probability)
         group = document_group(self._hasher, records[0])
         return {record: {e: ruling._replace(group=group) for e, ruling in found[record].items()} for record in found}
 
@@ -82,11 +84,15 @@ class Screen:
 
     def _follow(self, erasure: Erasure, sentences: Sequence[TextRecord], named: Found) -> Followed:
         flags = erasure.marks.flags  # format 1 does not say whether the target was a person
+        # What the plan kept in a document is not for another model to cut.
+        only_asks = erasure.receipt.prose_model != shipped().version and self._was_cut(erasure, sentences[0], set())
         subject = Subject(
             Matcher(erasure.marks.short_names, self._hasher),
             "a person" in flags,
             "no person" not in flags,
             lambda record: self.suppression.mentions_in(record).get(erasure, []),
+            1 if only_asks else erasure.cut_from,
+            erasure.review_from,
         )
         return follow(sentences, named, subject, self._hasher)
 

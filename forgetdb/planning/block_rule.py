@@ -1,14 +1,12 @@
 """Which blocks of a document are a person's: what they wrote, and the records and sections about them."""
 
 from collections.abc import Iterator, Mapping
-from itertools import pairwise
 from typing import NamedTuple
 
 from forgetdb.data.reasons import Reason
 from forgetdb.identity.claims import Whose
 from forgetdb.structure.blocks import Block, Claim
 from forgetdb.structure.outline import Outline
-from forgetdb.text.persons import addresses_someone
 
 
 class Belonging(NamedTuple):
@@ -26,13 +24,9 @@ def belongings(outline: Outline, whose: Mapping[Claim, Whose]) -> Iterator[tuple
             yield from ((place, own) for place in outline.texts_in(block))
         if_loose = max(filter(None, (around, own and own._replace(is_sure=False))), default=None)
         waiting += ((child, if_loose if child.is_loose else own) for child in block.children)
-        for turn, reply in pairwise(block.children):
-            if _speaker(turn, whose) is Whose.THEIRS and _speaker(reply, whose) not in (None, Whose.THEIRS):
-                told = (p for p in outline.texts_in(reply) if addresses_someone(outline.units[p].record.text))
-                yield from ((place, Belonging(False, Reason.SAID)) for place in told)
 
 
-def _speaker(block: Block, whose: Mapping[Claim, Whose]) -> Whose | None:
+def speaker_of(block: Block, whose: Mapping[Claim, Whose]) -> Whose | None:
     return max((whose[claim] for claim in block.claims if claim.role in ("speaker", "author")), default=None)
 
 

@@ -89,7 +89,10 @@ def _by_evidence(
     """
     finder, linked = MentionFinder(graph, collections, target), LinkedRecords(graph, collections, target)
     found, is_person, identity = finder.found(), finder.is_person(), finder.identity
-    subject = Subject(finder.sources.short_names, is_person is True, is_person is not False, finder.mentions_in)
+    limits = target.request.cut_from, target.request.review_from
+    subject = Subject(
+        finder.sources.short_names, is_person is True, is_person is not False, finder.mentions_in, *limits
+    )
     texts = Texts(collections, found, subject, target.digest)
     made.known, made.shared_words = identity.known, identity.shared_words
     made.spellings_contested = identity.spellings_contested

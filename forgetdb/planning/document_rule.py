@@ -8,9 +8,8 @@ from forgetdb.data.reasons import Reason
 from forgetdb.data.records import Record, TextRecord, field_of, only_texts
 from forgetdb.frozen.format1 import Digest
 from forgetdb.frozen.format2 import Run, group_id, run_words, runs_of
-from forgetdb.planning.rulings import Ruling, Rulings
+from forgetdb.planning.rulings import Ruling
 from forgetdb.planning.text_rule import Followed, Subject, follow_text, raise_ruling
-from forgetdb.support.thresholds import MAINLY_ABOUT_SENTENCES, MAINLY_ABOUT_SHARE
 from forgetdb.text import persons
 from forgetdb.text.copies import Copy, is_distinct
 from forgetdb.text.mentions import Mention, names_surely
@@ -50,19 +49,20 @@ def follow(
             mentions.update(near.mentions)
     for _, run in groupby(read, key=lambda sentence: sentence.chunk and sentence.chunk.run):
         for sentence in takewhile(lambda s: s.chunk and not names_surely(mentions.get(s, ())), run):
-            if (ruling := rulings.get(sentence)) and ruling.reason is Reason.PRONOUN:
+            if (
+                (ruling := rulings.get(sentence))
+                and ruling.removes
+                and ruling.probability
+                and ruling.reason is not Reason.SHORT_NAME
+            ):
                 rulings[sentence] = ruling._replace(decision="review")
     return Followed(sentences, rulings, mentions, whole.frames)
 
 
-def offered_whole(document: Followed, rulings: Rulings, *, titled: bool) -> SentenceRulings:
-    """Offers the rest of a document that is mainly about the person, or whose label or metadata names them."""
-    places = {s: s.chunk.place if s.chunk else number for number, s in enumerate(document.sentences)}
-    cut = ((s, rulings[s]) for s in places if s in rulings and rulings[s].removes)
-    theirs = {places[sentence] for sentence, ruling in cut if ruling.reason in ABOUT and not ruling.cuts}
-    mainly = len(theirs) >= max(MAINLY_ABOUT_SENTENCES, MAINLY_ABOUT_SHARE * len(set(places.values())))
-    rest = (s for s in places if s not in document.frames) if mainly or titled else ()
-    return dict.fromkeys(rest, Ruling("review", Reason.WHOLE_DOCUMENT))
+def offered_whole(document: Followed) -> SentenceRulings:
+    """Offers all of a document whose label or metadata names the person."""
+    sentences = (sentence for sentence in document.sentences if sentence not in document.frames)
+    return dict.fromkeys(sentences, Ruling("review", Reason.WHOLE_DOCUMENT))
 
 
 def is_commonplace(record: Record, ruling: Ruling) -> bool:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 from forgetdb.data.reasons import Reason
 from forgetdb.data.records import INTERNAL, Record, Ref, Row, TextRecord, fields_of
@@ -58,6 +58,11 @@ class Excerpt(TextRecord):
         return self.reason.name.lower()
 
     @property
+    def probability(self) -> float | None:
+        """How likely the prose model finds it to be about the person. None where the model had no say."""
+        return self.ruling.probability if self.ruling else None
+
+    @property
     def held(self) -> bool:
         """A hold keeps it: out of retrieval if it was in a passage, and in its place if it is in an attached table."""
         return bool(self.ruling and self.ruling.holds)
@@ -69,6 +74,17 @@ class Excerpt(TextRecord):
 
 
 Shown = Item | Excerpt
+_Listed = TypeVar("_Listed", bound=Shown)
+
+
+def most_likely_first(items: Iterable[_Listed]) -> list[_Listed]:
+    """Sorts the doubts that have a probability. They follow the other items, which keep their order."""
+
+    def unlikeliness(item: Shown) -> float:
+        ruling = item.ruling
+        return 1 - ruling.probability if ruling and ruling.decision == "review" and ruling.probability else -1
+
+    return sorted(items, key=unlikeliness)
 
 
 def shown(record: Record, ruling: Ruling, kind: type[Item] = Item, **more: Any) -> Shown:

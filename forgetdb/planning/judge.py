@@ -66,8 +66,8 @@ def judge_document(
             now = rulings.get(sentence)
             gives_way = now and not now.labels and now.reason in _BY_MENTION
             rulings[sentence] = in_place_of(now, in_context if gives_way else strictest(now, in_context) or in_context)
-        is_titled = any(names_its_document(record, ruling) for record, ruling in alone.items())
-        _adopt(rulings, offered_whole(document, rulings, titled=is_titled))
+        if any(names_its_document(record, ruling) for record, ruling in alone.items()):
+            _adopt(rulings, offered_whole(document))
     names_them = document.names_them or any(ruling.removes and ruling.reason in ABOUT for ruling in rulings.values())
     # Where the document names them, its own context has settled the short sentences.
     telling = [copy for copy in copies if copy.is_distinct or was_cut or not names_them]

@@ -12,7 +12,7 @@ from forgetdb.frozen.format1 import plan_basis
 from forgetdb.identity.known import Known
 from forgetdb.identity.requests import Request
 from forgetdb.identity.sources import Found
-from forgetdb.planning.items import Excerpt, Item, Shown, by_reviewer, decisions_on, ruling_of, shown
+from forgetdb.planning.items import Excerpt, Item, Shown, by_reviewer, decisions_on, most_likely_first, ruling_of, shown
 from forgetdb.planning.own_rules import Preview
 from forgetdb.planning.rulings import Decision, Rulings, grouped
 from forgetdb.planning.tracing import Traced
@@ -95,6 +95,7 @@ class Plan:
         for record in sorted(rulings, key=lambda record: record.order):
             ruling = grouped(rulings[record])
             self.place(shown(record, ruling, cosine=cosines.get(record.id)), ruling.decision)
+        self.excerpts = most_likely_first(self.excerpts)
 
     def decide(self, item_id: Ref, decision: Decision) -> None:
         """Delete or keep a row, an excerpt or a group of this plan, or leave it for review."""
@@ -119,6 +120,7 @@ class Plan:
         self.delete, self.review, self.kept, self.unlabel, self.held, self.excerpts = [], [], [], [], [], []
         for item, ruling in rulings.items():
             self.place(shown(item, ruling, cosine=getattr(item, "cosine", None)), ruling.decision)
+        self.excerpts = most_likely_first(self.excerpts)
 
     def place(self, item: Shown, decision: Decision) -> None:
         if isinstance(item, Excerpt):

@@ -25,6 +25,8 @@ class Ruling(NamedTuple):
     context: tuple[str, ...] = ()
     cuts: tuple[tuple[int, int], ...] = ()
     """If there are any, only these members of a list of people go."""
+    probability: float | None = None
+    """How likely the prose model finds it that the sentence is about the person, if the ruling is the model's."""
     asked: Reason | None = None
     """The reason that a reviewer was shown, and so what they have agreed to."""
     takes_holder: bool = False

@@ -1,7 +1,7 @@
 """Judges one unbroken text: first its blocks, and then the sentences in the blocks that are not the person's."""
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from itertools import groupby
@@ -11,22 +11,26 @@ from typing import NamedTuple
 from forgetdb.data.reasons import Reason
 from forgetdb.data.records import Record, TextRecord
 from forgetdb.frozen.format1 import Digest
-from forgetdb.identity import following
 from forgetdb.identity.claims import Whose, by_short_name, spellings_of, whose
-from forgetdb.identity.following import Named
+from forgetdb.identity.short_names import Named, find_short_names
 from forgetdb.identity.sources import Found
-from forgetdb.planning.block_rule import belongings
+from forgetdb.planning.block_rule import belongings, speaker_of
 from forgetdb.planning.entity_rule import as_mentions_in_context, judge_mentions
 from forgetdb.planning.rulings import Ruling
+from forgetdb.prose.cues import has_a_pronoun
+from forgetdb.prose.features import Sentence, Story
+from forgetdb.prose.likelihood import Likelihood, likelihoods
 from forgetdb.structure.blocks import Block, Claim
 from forgetdb.structure.outline import Outline, Unit
-from forgetdb.support.thresholds import PRONOUN_REACH
-from forgetdb.text import persons
-from forgetdb.text.mentions import Matcher, Mention, names_surely
+from forgetdb.support.thresholds import CUT_FROM, REVIEW_FROM
+from forgetdb.text.inputs import MAX_NAME
+from forgetdb.text.mentions import Matcher, Mention, is_inside, names_surely
 from forgetdb.text.readings import Certainty
-from forgetdb.text.sentences import ends_a_sentence, listed_people
+from forgetdb.text.sentences import ends_a_sentence, is_label, listed_people
 
 _BY_NAME_ALONE = (Reason.PARTIAL_NAME, Reason.OTHER_NAME)
+_PRONOUN_REACH = 8
+"""A "he" or "she" within so many sentences of a name shows it to be a person's."""
 _FURNITURE_LINES = 5
 """A page's footer and the next one's header."""
 
@@ -38,6 +42,8 @@ class Subject(NamedTuple):
     is_person: bool
     may_be_person: bool
     mentions_in: Callable[[TextRecord], Sequence[Mention]]
+    cut_from: float = CUT_FROM
+    review_from: float = REVIEW_FROM
 
 
 class Followed(NamedTuple):
@@ -61,7 +67,7 @@ class Followed(NamedTuple):
 def follow_text(
     sentences: Sequence[TextRecord], found: Mapping[Record, Sequence[Mention]], subject: Subject, digest: Digest
 ) -> Followed:
-    reader = _Reader(Outline(sentences), found, subject)
+    reader = TextReader(Outline(sentences), found, subject)
     of_units, rulings, mentions = reader.rulings(digest), {}, {}
     for whole, group in groupby(enumerate(reader.outline.units), key=lambda pair: pair[1].whole):
         own = dict(group)
@@ -89,7 +95,7 @@ def _of_the_whole(parts: Sequence[tuple[Unit, Ruling | None]]) -> Ruling | None:
     return first._replace(cuts=tuple((unit.offset + start, unit.offset + end) for unit, (start, end) in spans))
 
 
-class _Reader:
+class TextReader:
     """Follows the target through one outline. Places are those of its units."""
 
     def __init__(self, outline: Outline, found: Mapping[Record, Sequence[Mention]], subject: Subject) -> None:
@@ -125,10 +131,10 @@ class _Reader:
         # As in "the student Ann Lee Jr": the document may be about the person, though no sentence surely is.
         nearly = {place: whole for place, each in doubts.items() if (whole := [m for m in each if m.is_whole_name])}
         anchors = in_full or nearly
-        self._is_named = bool(anchors)
-        self._is_person = subject.is_person or (subject.may_be_person and _has_a_pronoun(records, anchors))
-        is_sure = self._is_person and bool(in_full)
-        short = following.with_short_names(records, anchors, subject.short_names, is_sure=is_sure)
+        self._names = list({mention.written[:MAX_NAME]: None for each in anchors.values() for mention in each})
+        is_person = subject.is_person or (subject.may_be_person and _has_a_pronoun(records, anchors))
+        self._is_sure = is_person and bool(in_full)
+        short = find_short_names(records, anchors, subject.short_names, is_sure=self._is_sure)
         for place, parts in short.items() if subject.may_be_person else ():
             if anchors or place in mentions:
                 mentions[place] = [*(m for m in mentions.get(place, ()) if not _is_reread(m, parts)), *parts]
@@ -146,43 +152,82 @@ class _Reader:
     def rulings(self, digest: Digest) -> dict[int, Ruling]:
         found = ((place, judge_mentions(self._records[place], each, digest)) for place, each in self.mentions.items())
         rulings = {place: ruling for place, ruling in found if ruling}
-        for certainty in (Certainty.DOUBTFUL, Certainty.CERTAIN) if self._subject.may_be_person else ():
-            for place, is_sure, reason in self._references(_having(self.mentions, certainty)):
-                raise_ruling(rulings, place, is_sure and certainty == Certainty.CERTAIN, reason)
+        weighed = self._likelihoods()
+        for place, likelihood in weighed.items():
+            if not self._is_settled(place, rulings.get(place), likelihood) and (ruling := self._ruling(likelihood)):
+                rulings[place] = ruling
         for place, (is_sure, reason) in belongings(self.outline, self._whose):
             raise_ruling(rulings, place, is_sure, reason)
         self._join_broken_sentences(rulings)
+        for place in (place for place in weighed if place in rulings and rulings[place].decision == "review"):
+            rulings[place] = rulings[place]._replace(probability=weighed[place].probability)
         return dict(sorted(rulings.items()))
 
-    def _references(self, named: Named) -> Iterator[tuple[int, bool, Reason]]:
-        """A pronoun does not leave its record, and is in doubt once someone else is speaking."""
-        for scope in self._scopes() if named else ():
-            places, speakers = list(scope), list(scope.values())
-            records = [self._records[place] for place in places]
-            own = {number: named[place] for number, place in enumerate(places) if place in named}
-            if not own:
-                continue
-            references, speaker = following.references(records, own) if self._is_named else {}, None
-            for number, place in enumerate(places):
-                speaker = speakers[number] if number in own else speaker
-                if reference := references.get(number):
-                    is_the_same = speakers[number] is speaker
-                    if is_the_same or reference.reason is Reason.PRONOUN:
-                        yield place, reference.is_sure and self._is_person and is_the_same, reference.reason
-            yield from ((places[n], is_sure, Reason.SAID) for n, is_sure in following.quotations(records, own))
-
-    def _scopes(self) -> list[dict[int, Block]]:
-        """For the text and for each record in it, the places of its sentences, each with the block of its speaker."""
+    def stories(self) -> list[tuple[list[int], Story]]:
+        """The text and each record in it that has a mention, with their places. A pronoun does not leave its record."""
         scopes: dict[Block, dict[int, Block]] = defaultdict(dict)
         waiting = [(self.outline.root,) * 3]
         while waiting:
-            block, scope, speaker = waiting.pop()
-            is_spoken = any(claim.role in ("speaker", "author") for claim in block.claims)
-            scope, speaker = block if block.is_record else scope, block if is_spoken else speaker
+            block, scope, turn = waiting.pop()
+            scope, turn = (
+                block if block.is_record else scope,
+                block if speaker_of(block, self._whose) is not None else turn,
+            )
             if block.is_leaf:
-                scopes[scope] |= dict.fromkeys(self.outline.texts_in(block), speaker)
-            waiting += ((child, scope, speaker) for child in reversed(block.children))
-        return list(scopes.values())
+                scopes[scope] |= dict.fromkeys(self.outline.texts_in(block), turn)
+            waiting += ((child, scope, turn) for child in reversed(block.children))
+        own = {place for place, each in self.mentions.items() if any(m.certainty > Certainty.OTHER for m in each)}
+        own |= {
+            place
+            for scope in scopes.values()
+            for place in scope
+            if speaker_of(scope[place], self._whose) is Whose.THEIRS
+        }
+        return [
+            (list(scope), Story([self._sentence(place, turn) for place, turn in scope.items()], self._names))
+            for scope in scopes.values()
+            if not own.isdisjoint(scope)
+        ]
+
+    def _sentence(self, place: int, turn: Block) -> Sentence:
+        units, speaker = self.outline.units, speaker_of(turn, self._whose)
+        mentions = self.mentions.get(place, ())
+        own = [mention for mention in mentions if mention.certainty > Certainty.OTHER]
+        gap = self.outline.view[units[place - 1].end if place else 0 : units[place].start]
+        return Sentence(
+            units[place].record.text,
+            [mention for mention in mentions if not is_inside(mention, own)],
+            opens_paragraph=gap.count("\n") > 1,
+            speaker=None if speaker is None else tuple(claim.name for claim in turn.claims),
+            is_their_turn=speaker is Whose.THEIRS,
+        )
+
+    def _likelihoods(self) -> dict[int, Likelihood]:
+        """What the prose model makes of each sentence that has no whole name."""
+        scopes = self.stories() if self._names and self._subject.may_be_person else []
+        return {
+            place: likelihood
+            for (places, story), weighed in zip(scopes, likelihoods([story for _, story in scopes]), strict=True)
+            for place, sentence, likelihood in zip(places, story.sentences, weighed, strict=True)
+            if likelihood and not sentence.in_full
+        }
+
+    def _is_settled(self, place: int, now: Ruling | None, likelihood: Likelihood) -> bool:
+        """Whether the ruling on a short name stands: in a list of people, a cell, or a language that is not known."""
+        is_no_prose = is_label(self._records[place].text) or likelihood.probability is None
+        return bool(now and now.may_remove and (now.cuts or is_no_prose))
+
+    def _ruling(self, likelihood: Likelihood) -> Ruling | None:
+        probability, reason, may_be_cut, must_be_asked, has_a_rival = likelihood
+        # Where another person's fact is at stake, only half the doubt is allowed.
+        cut_from = (1 + self._subject.cut_from) / 2 if has_a_rival else self._subject.cut_from
+        if may_be_cut and self._is_sure and (probability or 0) >= cut_from:
+            return Ruling("delete", reason, probability=probability)
+        if must_be_asked or (probability or 0) >= self._subject.review_from:
+            return Ruling(
+                "review", Reason.PARTIAL_NAME if reason is Reason.SHORT_NAME else reason, probability=probability
+            )
+        return None
 
     def _join_broken_sentences(self, rulings: dict[int, Ruling]) -> None:
         """Doubts the other half of a sentence that a passage's edge, a line break or the end of a page has broken."""
@@ -234,9 +279,7 @@ def _is_reread(mention: Mention, parts: Iterable[Mention]) -> bool:
 
 
 def _has_a_pronoun(sentences: Sequence[TextRecord], named: Iterable[int]) -> bool:
-    return any(
-        persons.pronouns_in(sentence.text) for place in named for sentence in sentences[place : place + PRONOUN_REACH]
-    )
+    return any(has_a_pronoun(each.text) for place in named for each in sentences[place : place + _PRONOUN_REACH])
 
 
 def raise_ruling(rulings: dict[int, Ruling], place: int, is_sure: bool, reason: Reason) -> None:

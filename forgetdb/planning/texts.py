@@ -105,13 +105,14 @@ class Texts:
         return considered
 
 
-def with_surroundings(rulings: Rulings, documents: Iterable[Sequence[TextRecord]]) -> Rulings:
+def with_surroundings(rulings: Rulings, documents: Iterable[Sequence[TextRecord]], reach: int = 1) -> Rulings:
+    """Shows each cut or doubt in its place: after `reach` sentences, and before one."""
     shown: dict[Record, Ruling] = {}
     for every in documents:
         sentences = [sentence for sentence in every if not sentence.is_echo]
         for place, sentence in enumerate(sentences):
             if (ruling := rulings.get(sentence)) and ruling.may_remove:
-                before = sentences[place - 1].text[-_BESIDE:] if place else ""
+                before = " ".join(each.text[-_BESIDE:] for each in sentences[max(place - reach, 0) : place])
                 after = sentences[place + 1].text[:_BESIDE] if place + 1 < len(sentences) else ""
                 marked = sentence.text
                 for start, end in sorted(ruling.cuts or [(0, len(marked))], reverse=True):

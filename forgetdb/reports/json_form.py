@@ -27,7 +27,7 @@ _DERIVED: dict[type, tuple[str, ...]] = {
     MapCheck: ("ok", "problems"),
     DataMap: ("id",),
     Item: ("code",),
-    Excerpt: ("code", "source", "table", "key", "deletes_row", "held"),
+    Excerpt: ("code", "source", "table", "key", "deletes_row", "held", "probability"),
     Plan: ("derivations",),
     Derivation: ("description",),
     Receipt: ("scope",),

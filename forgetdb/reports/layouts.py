@@ -88,6 +88,8 @@ def _listing(title: str, items: Sequence[Shown], most: int | None = None, audien
         notes = [f"source: {label}" for label in where] + ["a lookup serves it"] * getattr(item, "served", False)
         if isinstance(item, Excerpt) and item.table:
             notes.insert(0, f"{item.table}, row {item.key}" + ", deleted whole" * item.deletes_row)
+        if isinstance(item, Excerpt) and item.probability:
+            notes.append(f"{item.probability:.0%} likely")
         in_doubt = item.ruling is not None and item.ruling.decision == "review"
         return Entry(
             str(item.id), [text for _, text in item.fields], item.reason, item.group * in_doubt, notes, item.context
@@ -229,6 +231,10 @@ def _receipt(receipt: Receipt) -> Page:
         [
             f"receipt {receipt.id}" + f", reference {receipt.reference}" * bool(receipt.reference),
             *[f"{intact} of {neighbours} neighbouring facts answer as before"] * bool(neighbours),
+            *(
+                f"the model {by.name} decided on doubtful records: {by.deleted:,} deleted, {by.kept:,} kept"
+                for by in filter(None, [receipt.reviewed])
+            ),
             *described(receipt.rows, done=True),
             *_rows_changed(receipt.excerpts),
             *(

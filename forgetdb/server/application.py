@@ -9,7 +9,16 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from forgetdb import AmbiguousName, AsyncForgetDB, ForgetDBError, InvalidInput, LargeErasure, StalePlan, TableError
+from forgetdb import (
+    AmbiguousName,
+    AsyncForgetDB,
+    ForgetDBError,
+    InvalidInput,
+    LargeErasure,
+    Reviewer,
+    StalePlan,
+    TableError,
+)
 from forgetdb.server import bodies, forget_routes, request_routes, responses, routes, table_routes
 from forgetdb.server.calls import NAMESPACE_HEADER, whole_store_for
 from forgetdb.server.gate import HEALTH, MAX_BODY, METRICS, Gate, failure
@@ -28,12 +37,15 @@ _DESCRIPTION = (
 )
 
 
-def create_app(db: AsyncForgetDB, tokens: Tokens, *, access_log: bool = False) -> FastAPI:
-    """The caller closes `db`, whose namespace serves requests that name none."""
+def create_app(
+    db: AsyncForgetDB, tokens: Tokens, *, access_log: bool = False, reviewer: Reviewer | None = None
+) -> FastAPI:
+    """The caller closes `db`, whose namespace serves requests that name none. A forget may ask for the `reviewer`."""
     # The pages of Swagger and ReDoc would load scripts from other hosts.
     app = FastAPI(
         title="forgetdb", version=version("forgetdb"), description=_DESCRIPTION, docs_url=None, redoc_url=None
     )
+    app.state.reviewer = reviewer
     app.state.in_namespace = lru_cache(_OPEN_NAMESPACES)(lambda name: db if name is None else db.in_namespace(name))
 
     @app.get("/health", include_in_schema=False)

@@ -4,6 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, StrictBool, StrictInt, Tag, model_validator
 
+from forgetdb.support.thresholds import CUT_FROM, REVIEW_FROM
+
 MAX_BATCH = 1_000
 MAX_DECISIONS = 50_000
 
@@ -11,6 +13,7 @@ Name = Annotated[str, Field(min_length=1, max_length=1_000)]
 Value = Annotated[str, Field(min_length=1, max_length=100_000)]
 Batch = Field(max_length=MAX_BATCH)
 Cosine = Annotated[float, Field(ge=-1, le=1, strict=True)]
+Probability = Annotated[float, Field(ge=0, le=1, strict=True)]
 
 
 class Body(BaseModel):
@@ -142,6 +145,8 @@ class Target(Body):
     source: Name | None = None
     closure: Literal["row", "alias", "radius", "wide", "ball", "deep"] = "radius"
     radius: Annotated[Cosine, Field(ge=0)] = 0.6
+    cut_from: Probability = CUT_FROM
+    review_from: Probability = REVIEW_FROM
 
 
 Refs = Annotated[list[StrictInt | Name], Field(max_length=MAX_DECISIONS)]
@@ -155,6 +160,7 @@ class Decisions(Body):
 
 class ForgetOptions(Target):
     review: Literal["report", "delete", "keep"] = "report"
+    reviewer: StrictBool = Field(False, description="Let the model that the service was started with decide doubts.")
     force: StrictBool = False
     scrub: StrictBool = False
     confirm_name: StrictBool = False

@@ -4,7 +4,7 @@ from typing import Any
 
 from fastapi import Request, Response
 
-from forgetdb import ApplyReport, Excerpt, ReviewItem, ScrubReport, StoredReceipt
+from forgetdb import ApplyReport, Excerpt, InvalidInput, ReviewItem, ScrubReport, StoredReceipt
 from forgetdb.server import bodies, responses
 from forgetdb.server.calls import large_json, new_router, small_json, store_for, warnings_on, whole_store_for
 
@@ -17,7 +17,11 @@ def _target(body: bodies.Target) -> dict[str, Any]:
 
 def _options(request: Request, body: bodies.ForgetOptions) -> dict[str, Any]:
     names = bodies.ForgetOptions.model_fields.keys() - bodies.Target.model_fields.keys()
-    return {name: getattr(body, name) for name in names} | {"by": request.auth.label}
+    # A caller never names the endpoint, or any token could make the service send stored text anywhere.
+    reviewer = request.app.state.reviewer if body.reviewer else None
+    if body.reviewer and reviewer is None:
+        raise InvalidInput("the service has no reviewer; start it with --reviewer and --reviewer-model")
+    return {name: getattr(body, name) for name in names} | {"by": request.auth.label, "reviewer": reviewer}
 
 
 @router.post("/plan", response_model=responses.Plan)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import uvicorn
 
-from forgetdb import AsyncForgetDB, InvalidInput
+from forgetdb import AsyncForgetDB, InvalidInput, Reviewer
 from forgetdb.server.application import create_app
 from forgetdb.server.tokens import Tokens
 
@@ -28,13 +28,19 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def run(
-    db: AsyncForgetDB, tokens: Tokens, listener: socket.socket, ready: Callable[[], None], *, access_log: bool = False
+    db: AsyncForgetDB,
+    tokens: Tokens,
+    listener: socket.socket,
+    ready: Callable[[], None],
+    *,
+    access_log: bool = False,
+    reviewer: Reviewer | None = None,
 ) -> None:
     """Until SIGINT or SIGTERM. Requests that have begun are finished first."""
 
     async def serve() -> None:
         async with db:
-            app = create_app(db, tokens, access_log=access_log)
+            app = create_app(db, tokens, access_log=access_log, reviewer=reviewer)
             # uvicorn's own log would hold the URL, into which a caller may put anything.
             server = uvicorn.Server(uvicorn.Config(app, access_log=False, log_level="warning", ws="none"))
             # uvicorn raises the signal again once it has stopped, which must not cut the closing of the store short.

@@ -69,17 +69,10 @@ MOST_RECORDS_FOLLOWED = 20
 DOCUMENT_ROWS = 500
 """A source with more rows is a table or a log, where one full name says nothing of a bare surname. Re-DocRED."""
 
-# Following a person through a document, in sentences. `benchmarks.passages` on GUM.
+# The prose model's probability that a sentence is about the person. `python -m benchmarks.prose`.
 
-SURE_PRONOUN_REACH = 2
-"""This soon after the person, and with nobody else in between, a pronoun that fits is theirs."""
-PRONOUN_REACH = 8
-"""This soon, it is asked about."""
-DESCRIPTION_REACH = 2
-"""The same for "the patient", and for what may be quoted speech."""
-MAINLY_ABOUT_SENTENCES = 4
-MAINLY_ABOUT_SHARE = 0.2
-"""With that many sentences about the person, and this share of all, the rest of a document is offered too."""
+CUT_FROM = 0.5
+REVIEW_FROM = 0.1
 
 DISTINCT_WORDS = 5
 DISTINCT_LETTERS = 20

@@ -7,6 +7,8 @@ from functools import cache
 from importlib import import_module
 from typing import Literal
 
+from nicknames import NickNamer
+
 from forgetdb.frozen.format1 import caseless, unaccented
 
 _MAJORITY = 3
@@ -46,3 +48,20 @@ def gender_of(folded_word: str) -> Gender | None:
     """Gives the gender of a given name, or None unless most of the lists agree."""
     female, male = _known("_female")[folded_word], _known("_male")[folded_word]
     return "female" if female > _MAJORITY * male else "male" if male > _MAJORITY * female else None
+
+
+@cache
+def occupations() -> frozenset[str]:
+    """The English nouns for people by their work, such as "surgeon". The shortest entries are no nouns for people."""
+    titles = (job.partition(",")[0].partition("(")[0] for job in import_module("faker.providers.job").Provider.jobs)
+    return frozenset(noun for title in titles for noun in title.lower().split()[-1].split("/") if len(noun) > 4)
+
+
+@cache
+def _nick_namer() -> NickNamer:
+    return NickNamer()
+
+
+def is_nickname(word: str, given_name: str) -> bool:
+    """Whether one is a common English nickname for the other, as "bob" is for "robert". Both are in lower case."""
+    return word in _nick_namer().nicknames_of(given_name) or given_name in _nick_namer().nicknames_of(word)

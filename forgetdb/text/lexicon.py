@@ -72,12 +72,12 @@ HONORIFICS = TITLES | _words("""
     shri sig signor signora smt sra sri srta господин госпожа السيد السيدة الدكتور מר גברת
 """)
 
+# What a record calls the person whom it is kept on.
 ROLES = _words("""
-    actor agent applicant artist caller candidate client customer defendant driver engineer leader member owner
-    person plaintiff player researcher singer spokesman spokesperson spokeswoman suspect user victim witness writer
+    applicant caller candidate claimant client customer defendant driver employee member owner patient plaintiff
+    player pupil resident student suspect tenant user victim witness
 """)
 
-ENGLISH = _words("are been had has have her him his she that they this was were")
 FOREIGN = _words("""
     che con das dei del der des die ein eine el elle est het ist jest las les los nie och que sie und une zij
 """)

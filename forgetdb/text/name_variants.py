@@ -15,7 +15,7 @@ from forgetdb.frozen.format1 import (
 )
 from forgetdb.frozen.format2 import unspaced_parts
 from forgetdb.text import lexicon
-from forgetdb.text.given_names import is_given_name
+from forgetdb.text.given_names import is_given_name, is_nickname
 
 _LONGEST_NAME = 100
 _MINOR_WORDS = FUNCTION_WORDS | {"s"}
@@ -76,6 +76,7 @@ def varies_personal_name(name: str, text: str) -> bool:
             short, long = sorted((first.folded, given), key=len)
             spelled_middle = any(len(token.text) > 1 and token.folded[0] not in middles for token in between)
             same_given = long.startswith(short) and (len(short) > 2 or (first.capitalised and not spelled_middle))
+            same_given = same_given or is_nickname(first.folded, given)
             other_middle = middles and between and not middles & {token.folded[0] for token in between}
             if same_given and not other_middle and (len(given) > 1 or len(first.text) == 1 or between):
                 return True

@@ -33,8 +33,11 @@ _SURE_END = regex.compile(
     r"|(?<=(?:^|\s)\p{L}{3,})[.?!](?=\p{Lu}\p{Ll}*(?:,? |$))"
     r"|[\p{Ll}\d][.?!—–] +(?=\p{Lu}\p{Ll}+(?: \p{Lu}\p{L}*){0,3}: )(?<!\b\p{Lu}\p{Ll}{1,3}\. +)"
 )
-_AFTER_AN_INITIAL = regex.compile(r"(?<=(?:^|[ (])\p{Lu}\. +)(?!(?:The|He|She|It|They|We|In|This|His|Her)\b)")
-_AFTER_A_NUMERAL = regex.compile(r"(?<=^[\s>]*\d+\. +)")
+# After an initial, a list's numeral, or an abbreviation that leads on to something.
+_NO_END = regex.compile(
+    r"(?<=(?:^|[ (])(?:\p{Lu}|(?i:approx|attn|esp|excl|incl))\. +)(?!(?:The|He|She|It|They|We|In|This|His|Her)\b)"
+    r"|(?<=^[\s>]*\d+\. +)"
+)
 _LONGEST_LIST = 5_000
 
 
@@ -43,12 +46,8 @@ def sentence_spans(text: str) -> list[Span]:
     import sentencex  # no lookup needs it
 
     starts = [found["start_index"] for found in sentencex.get_sentence_boundaries("en", text) if found["text"].strip()]
-    starts = [
-        start
-        for start in starts[1:]
-        if not (_AFTER_AN_INITIAL.match(text, start) or _AFTER_A_NUMERAL.match(text, start))
-    ]
-    return list(pairwise(sorted({0, *starts, *(end.end() for end in _SURE_END.finditer(text)), len(text)})))
+    starts = [*starts[1:], *(end.end() for end in _SURE_END.finditer(text))]
+    return list(pairwise(sorted({0, *(start for start in starts if not _NO_END.match(text, start)), len(text)})))
 
 
 def listed_people(sentence: str) -> list[Span]:

@@ -112,7 +112,7 @@ def test_a_forget_that_must_wait_lets_go_of_its_locks(app, lock, monkeypatch):
     for table in ("posts", "replies"):
         app.db.attach(table)
     paused, go_on = threading.Event(), threading.Event()
-    monkeypatch.setattr("forgetdb.postgres.attached.locks.sleep", lambda _: (paused.set(), go_on.wait()))
+    monkeypatch.setattr("forgetdb.postgres.locks.sleep", lambda _: (paused.set(), go_on.wait()))
     with ThreadPoolExecutor() as pool, psycopg.connect(app.url) as application:
         application.execute(lock)
         forgetting = pool.submit(app.db.forget, "C-1001")
@@ -128,7 +128,7 @@ def test_a_forget_that_must_wait_lets_go_of_its_locks(app, lock, monkeypatch):
 def test_it_gives_up_after_its_limit(app, monkeypatch):
     app(POSTS)
     app.db.attach("posts")
-    monkeypatch.setattr("forgetdb.postgres.attached.locks.PATIENCE", 0.3)
+    monkeypatch.setattr("forgetdb.postgres.locks.PATIENCE", 0.3)
     with psycopg.connect(app.url) as application:
         application.execute("LOCK posts")
         for call in (app.db.verify, lambda: app.db.forget("C-1001")):

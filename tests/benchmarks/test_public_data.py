@@ -52,7 +52,8 @@ def test_people_in_documents_are_forgotten_with_few_questions(db, data):
 
 
 def test_people_are_cut_from_text(db, data):
-    totals, decisions = passages.measure(db, people.documents(data / "people" / "gum.jsonl")[:10], audited=False)
+    docs = people.documents(data / "people" / "gum.jsonl")[:10]
+    totals, decisions = passages.measure(passages.store(db, docs), docs, audited=False)
     ours, chunks = totals["forgetdb"], totals["Every chunk with the full name"]
     assert ours["own_cut"] > 0.7 * ours["own"] > 100
     assert ours["missed"] < 0.08 * ours["own"] < chunks["missed"]

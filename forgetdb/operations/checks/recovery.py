@@ -22,8 +22,8 @@ from forgetdb.operations.erasure.steps import as_held, as_rows, erase, holding
 from forgetdb.operations.session import Contents, Session
 from forgetdb.operations.upkeep import index
 from forgetdb.planning.rulings import Ruling, Rulings, removal
-from forgetdb.postgres.attached.locks import until_unlocked
 from forgetdb.postgres.content.queries import PASSAGES, TRIPLETS
+from forgetdb.postgres.locks import until_unlocked
 from forgetdb.support.errors import BrokenLedger, InvalidInput, WrongKey
 
 

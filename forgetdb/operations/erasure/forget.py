@@ -1,23 +1,28 @@
 """Forgetting: resolve the name, plan the closure, ask the FULL probes, erase, replay, record."""
 
 import warnings
+from dataclasses import asdict
 from typing import NamedTuple
 
 from forgetdb import audit
 from forgetdb.audit.plain_text import PlainText
 from forgetdb.audit.receipt import Receipt
 from forgetdb.data.records import Origin
+from forgetdb.data.reviewing import Reviewer
 from forgetdb.data.status import Status
 from forgetdb.identity.requests import Request
 from forgetdb.ledger import recorder
 from forgetdb.ledger.history import History
-from forgetdb.ledger.origins import fit_for_the_ledger, gives_away
+from forgetdb.ledger.origins import WITHHELD, fit_for_the_ledger, gives_away
 from forgetdb.ledger.receipt_book import requests_of
+from forgetdb.operations.erasure import second_opinion
 from forgetdb.operations.erasure.plan import Planned, ReviewPolicy, Spared, decide, embed_if_needed, make_plan, marks_on
+from forgetdb.operations.erasure.second_opinion import Opinion
 from forgetdb.operations.erasure.steps import as_held, as_rows, conclude, erase, holding, of_requests, set_aside
 from forgetdb.operations.session import Contents, Session
 from forgetdb.planning.plans import Plan
-from forgetdb.postgres.attached.locks import until_unlocked
+from forgetdb.postgres.locks import until_unlocked
+from forgetdb.prose.model import shipped
 from forgetdb.support.english import first_few
 from forgetdb.support.errors import LargeErasure, UnattachedTables
 from forgetdb.support.thresholds import is_most_of
@@ -28,7 +33,7 @@ class Order(NamedTuple):
 
     request: Request
     edited: Plan | None
-    review: ReviewPolicy
+    review: ReviewPolicy | Opinion
     origin: Origin
     force: bool
     confirm_name: bool
@@ -44,9 +49,11 @@ class Decided(NamedTuple):
     found_anything: bool
 
 
-def forget(session: Session, order: Order) -> Receipt:
+def forget(session: Session, order: Order, reviewer: Reviewer | None = None) -> Receipt:
     session.database.confirm()
     embed_if_needed(session, order.request)
+    if reviewer is not None:
+        order = order._replace(review=_ask_the_reviewer(session, order, reviewer))
     model_answers = _ask_the_model(session, order)
     return until_unlocked(lambda: _forget(session, order, model_answers))
 
@@ -63,8 +70,22 @@ def _forget(session: Session, order: Order, model_answers: audit.Baseline | None
         audit.check_retention(contents.graph, contents.collections, baseline)
     receipt = of_requests(conclude(session, receipt_id, baseline, contents, found=decided.found_anything), requests)
     receipt.suggestions, receipt.rows = plan.suggestions, plan.rows
+    receipt.prose_model, receipt.reviewed = shipped().version, decided.spared.reviewed
     _warn_of_unattached_tables(receipt, decided.planned)
     return receipt
+
+
+def _ask_the_reviewer(session: Session, order: Order, reviewer: Reviewer) -> Opinion:
+    with session.consult() as (contents, history):
+        planned = _resolve_and_plan(session, contents, history, order).planned
+        groups = second_opinion.groups_in(contents, planned.plan)
+    opinion = second_opinion.ask(reviewer, groups)
+    # The ledger keeps these as written.
+    opinion.name, *opinion.failures = (
+        WITHHELD if gives_away(text, planned.secrets) else text
+        for text in (opinion.name, *dict.fromkeys(opinion.failures))
+    )
+    return opinion
 
 
 def _ask_the_model(session: Session, order: Order) -> audit.Baseline | None:
@@ -99,6 +120,8 @@ def _note_the_plan(findings: audit.Audit, history: History, decided: Decided, or
     findings.inherit(erasure.receipt.audit for erasure in earlier)
     findings.note_shared_words(len(plan.shared_words))
     findings.notes += plan.warnings
+    for cause in order.review.failures if isinstance(order.review, Opinion) else ():
+        findings.notes.append(f"the reviewer failed, and what it was asked stays in review: {cause}")
     findings.scope, findings.effects = plan.scope, plan.effects
     findings.gaps += (*plan.scope.uncovered, *plan.preview.gaps)
     if (plan.needs_confirming or planned.was_left_unconfirmed) and not order.confirm_name:
@@ -130,6 +153,7 @@ def _record(contents: Contents, history: History, decided: Decided) -> tuple[str
         decided.spared.aliases,
         requests=requests,
         by=origin.by,
+        reviewed=decided.spared.reviewed and asdict(decided.spared.reviewed),
         naming_holds=[hold.id for hold in holds if gives_away(hold.reason, plan.known.certain)],
     )
     return receipt_id, requests

@@ -28,7 +28,7 @@ from forgetdb.planning import closures
 from forgetdb.planning.items import Excerpt, as_records, shown
 from forgetdb.planning.marks import Marks
 from forgetdb.planning.rulings import Ruling, Rulings, removal
-from forgetdb.postgres.attached.locks import until_unlocked
+from forgetdb.postgres.locks import until_unlocked
 from forgetdb.support.errors import InvalidInput
 
 _BY_NAME_OR_OWNER = (Reason.OWN_FACT, Reason.POINTS_TO, Reason.MENTIONS, Reason.OWNED)
@@ -212,5 +212,10 @@ def complete(session: Session, receipt: Receipt, by: str | None) -> Receipt:
     if purge is receipt or receipt.status is not Status.HELD:
         return receipt
     return replace(
-        purge, deleted=receipt.deleted + purge.deleted, excerpts=receipt.excerpts + purge.excerpts, held=receipt.held
+        purge,
+        deleted=receipt.deleted + purge.deleted,
+        excerpts=receipt.excerpts + purge.excerpts,
+        held=receipt.held,
+        prose_model=receipt.prose_model,
+        reviewed=receipt.reviewed,
     )

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from forgetdb.data.attachments import Coverage
 from forgetdb.data.reasons import CERTAIN_BUT_BLOCKED, Reason
 from forgetdb.data.records import Alias, no_progress
+from forgetdb.data.reviewing import Reviewed
 from forgetdb.frozen.format1 import Hasher, clear, is_trivial, name_key, request_mark
 from forgetdb.identity.requests import Closure, Request
 from forgetdb.identity.targets import Target, resolve
@@ -15,6 +16,7 @@ from forgetdb.ledger.origins import refuse_if_naming
 from forgetdb.ledger.suppression import Suppression
 from forgetdb.operations.checks.scan import scan
 from forgetdb.operations.contents import add
+from forgetdb.operations.erasure.second_opinion import Opinion
 from forgetdb.operations.erasure.steps import holding, settled
 from forgetdb.operations.session import Contents, Session
 from forgetdb.planning import closures
@@ -55,6 +57,8 @@ class Spared(NamedTuple):
 
     records: Rulings
     aliases: list[Alias]
+    reviewed: Reviewed | None
+    """What a program decided, either way."""
 
 
 def plan(session: Session, request: Request) -> Plan:
@@ -167,15 +171,18 @@ def _settle(contents: Contents, history: History, planned: Planned) -> None:
     made.rows, made.effects = list(made.preview.rows), list(made.preview.effects)
 
 
-def decide(contents: Contents, history: History, planned: Planned, edited: Plan | None, review: ReviewPolicy) -> Spared:
-    """Applies the caller's decisions to the plan."""
+def decide(
+    contents: Contents, history: History, planned: Planned, edited: Plan | None, review: ReviewPolicy | Opinion
+) -> Spared:
+    """Applies the caller's edits to the plan, and then the policy or the opinion on what is still in doubt."""
     made = planned.plan
     # Keeping one of these leaves the answer in the store, and the audit must say so.
     undeniable = {item.id for item in (*made.delete, *made.held) if item.reason in (Reason.OWN_FACT, Reason.THE_FACT)}
     own_names, declarations = set(map(name_key, made.names)), made.aliases
     if edited:
         _follow_edits(made, edited)
-    if review != "report":
+    reviewed = review.decide(made) if isinstance(review, Opinion) else None
+    if review == "delete" or review == "keep":
         # What is certainly the target's is not ruled otherwise by a policy.
         certain = {
             excerpt.id for excerpt in made.excerpts if excerpt.reason in CERTAIN_BUT_BLOCKED and review == "keep"
@@ -186,7 +193,8 @@ def decide(contents: Contents, history: History, planned: Planned, edited: Plan 
     left = set(declarations) - set(made.aliases)
     if edited or review != "report":
         _settle(contents, history, planned)
-    return Spared(kept, [declaration for declaration in left if own_names.isdisjoint(map(name_key, declaration[:2]))])
+    aliases = [declaration for declaration in left if own_names.isdisjoint(map(name_key, declaration[:2]))]
+    return Spared(kept, aliases, reviewed)
 
 
 def _follow_edits(made: Plan, edited: Plan) -> None:

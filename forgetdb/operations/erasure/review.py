@@ -22,7 +22,7 @@ from forgetdb.planning.items import Shown, by_reviewer, decisions_on
 from forgetdb.planning.rulings import Rulings
 from forgetdb.planning.texts import with_surroundings
 from forgetdb.planning.tracing import CHAIN_GROUP
-from forgetdb.postgres.attached.locks import until_unlocked
+from forgetdb.postgres.locks import until_unlocked
 from forgetdb.support.errors import InvalidInput
 
 

@@ -1,6 +1,7 @@
 """What a certificate states about a request."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
@@ -49,6 +50,8 @@ def _step(receipt: StoredReceipt) -> Statement:
         "time": _moment(receipt.time),
         "by": receipt.by,
         "status": receipt.status,
+        "prose_model": receipt.prose_model,
+        "reviewed": receipt.reviewed and asdict(receipt.reviewed),
         "audit": audit and {name: audit.get(name) for name in _FIGURES},
     }
 
@@ -95,6 +98,11 @@ def _coverage(request: ErasureRequest, history: History) -> tuple[list[str], lis
         "Later writes: they are no longer suppressed.": not request.suppressing,
     }
     effects = (f"Not audited: {effect}." for audit in audits for effect in audit.get("effects", ()))
+    beyond |= {
+        f"Doubts that a model ({by.name}) decided, and no person: {by.deleted} deleted, {by.kept} kept.": True
+        for receipt in forgets
+        if (by := receipt.reviewed) and (by.deleted or by.kept)
+    }
     beyond |= {f"Beyond the data map: {gap}.": True for gap in gaps}
     return covered, [*(text for text, applies in beyond.items() if applies), *dict.fromkeys(effects)]
 

@@ -8,8 +8,8 @@ from forgetdb.data.attachments import Attachment, Discovered
 from forgetdb.models.table_embedders import table_embedder
 from forgetdb.operations.session import Session
 from forgetdb.postgres.attached.catalog import Catalog, Relation
-from forgetdb.postgres.attached.locks import until_unlocked
 from forgetdb.postgres.attached.table_indexes import drop_indexes, search_index
+from forgetdb.postgres.locks import until_unlocked
 from forgetdb.support.errors import InvalidInput, TableError
 from forgetdb.tables.attached.calibration import recipe_for
 from forgetdb.tables.attached.cells import cells_of

@@ -12,8 +12,8 @@ from sqlalchemy import Connection
 
 from forgetdb.data.attachments import Attachment
 from forgetdb.datamap.tables import DataMap
-from forgetdb.postgres.attached.locks import BRIEF_WAITS, until_unlocked
 from forgetdb.postgres.attached.statements import Statements, blaming, composed, listed
+from forgetdb.postgres.locks import BRIEF_WAITS, until_unlocked
 from forgetdb.support.english import first_few
 from forgetdb.support.thresholds import FEWEST_DIMENSIONS
 

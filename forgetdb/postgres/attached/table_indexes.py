@@ -6,9 +6,9 @@ from typing import NamedTuple
 from psycopg import sql
 
 from forgetdb.postgres.attached.catalog import Catalog, Relation
-from forgetdb.postgres.attached.locks import BRIEF_WAITS
 from forgetdb.postgres.attached.statements import blaming, composed, listed
 from forgetdb.postgres.attached.table_rows import TableRows
+from forgetdb.postgres.locks import BRIEF_WAITS
 from forgetdb.support.errors import TableError
 
 _PREFIX = "forgetdb_"

@@ -8,8 +8,8 @@ from psycopg import sql
 
 from forgetdb.datamap.rows import FieldPath
 from forgetdb.postgres.attached.catalog import CONTENTS, Catalog, Relation
-from forgetdb.postgres.attached.locks import BRIEF_WAITS
 from forgetdb.postgres.attached.statements import blaming, composed, listed
+from forgetdb.postgres.locks import BRIEF_WAITS
 from forgetdb.support.errors import TableError
 
 _QUERY = """SELECT string_agg('(' || every || ')', ' | ') || ' | ' || quote_literal('?'), count(every) < count(*) FROM (

@@ -41,6 +41,6 @@ export function record(item) {
   const beside = "text" in item ? [] : item.context.map((line) => element("small", {}, `beside: ${line}`));
   return element("div", { class: "record" },
     element("span", {}, marked(item)),
-    element("small", {}, [...where, item.reason].filter(Boolean).join(" · ")),
+    element("small", {}, [...where, item.reason, item.probability && `${Math.round(100 * item.probability)}% likely`].filter(Boolean).join(" · ")),
     beside);
 }

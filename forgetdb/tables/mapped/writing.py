@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from forgetdb.datamap.rows import MappedRow, Place, by_table
-from forgetdb.postgres.attached.locks import BRIEF_WAITS
 from forgetdb.postgres.attached.row_writes import NewValues, Write, carry_out
 from forgetdb.postgres.attached.tally import Writes, writes_so_far
+from forgetdb.postgres.locks import BRIEF_WAITS
 from forgetdb.support.errors import StalePlan, TableError
 from forgetdb.tables.mapped.fates import Fate
 from forgetdb.tables.mapped.layout import Layout

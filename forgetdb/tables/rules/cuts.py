@@ -13,7 +13,7 @@ from forgetdb.text.sentences import is_label
 
 _ROW_AT_STAKE = (*CERTAIN_BUT_BLOCKED, Reason.WHOLE_ROW_IN_DOUBT, Reason.UNREADABLE)
 BY_NAME = (Reason.MENTIONS, Reason.RESPELLED, Reason.IDENTIFIER)
-_BY_CONTEXT = (Reason.PRONOUN, Reason.SAID, Reason.OWN_BLOCK)
+_BY_CONTEXT = (Reason.PRONOUN, Reason.SAID, Reason.DESCRIPTION, Reason.OWN_BLOCK)
 _SHORTEST_COPY = 3
 
 

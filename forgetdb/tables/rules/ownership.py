@@ -11,10 +11,10 @@ from forgetdb.data.records import Record, Row, TextRecord, only_texts
 from forgetdb.datamap.rows import MappedRow, by_table
 from forgetdb.frozen.format1 import Digest, clear, name_key
 from forgetdb.frozen.format2 import group_id, owner_term
-from forgetdb.identity import following
 from forgetdb.identity.known import whole_patterns
 from forgetdb.identity.own_values import identifiers_in
 from forgetdb.identity.registered import in_light_of_entities
+from forgetdb.identity.short_names import find_short_names
 from forgetdb.identity.sources import Found
 from forgetdb.identity.targets import Target
 from forgetdb.planning.entity_rule import judge_mentions, strictest
@@ -93,7 +93,7 @@ class MapRule:
         }
         for records in self._mapped.text_of(list(pointing.values())):
             sentences = [record for record in records if not record.is_details or not is_label(record.text)]
-            for place, mentions in following.with_short_names(sentences, {-1: []}, short_names, is_sure=True).items():
+            for place, mentions in find_short_names(sentences, {-1: []}, short_names, is_sure=True).items():
                 weighed = in_light_of_entities(sentences[place], mentions, self._entities, own_id)
                 if ruling := judge_mentions(sentences[place], weighed, self._target.digest):
                     yield sentences[place], ruling

@@ -1,0 +1,1 @@
+"""How likely a sentence is to be about a person, by a small trained model; pure."""
