@@ -14,7 +14,7 @@ from typing import Any
 
 from benchmarks.common import Remembering, parser, scratch, table, trial_forget
 from benchmarks.people import documents
-from forgetdb import ForgetDB, Passage
+from forgetdb import ChatReviewer, ForgetDB, Passage
 from forgetdb.collections.passages import passage_of, records_of
 from forgetdb.text.persons import gender_of_name
 
@@ -134,12 +134,15 @@ def main() -> None:
     arguments.add_argument("--sets", nargs="+", default=["gum", "redocred"])
     arguments.add_argument("--plans-only", action="store_true", help="skip the forgets and their audits")
     arguments.add_argument("--show", action="store_true", help="print the sentences behind the counts")
+    arguments.add_argument("--reviewer", nargs=2, metavar=("URL", "MODEL"), help="let a chat model decide the doubts")
     options = arguments.parse_args()
+    reviewer = options.reviewer and ChatReviewer(*options.reviewer, timeout=600, concurrency=1)
     with scratch() as folder, ForgetDB(folder, embedder=Remembering()) as db:
         for name in options.sets:
             docs = documents(options.data / "people" / f"{name}.jsonl")
             stored = store(db.in_namespace(name), docs)
-            totals, decisions = measure(stored, docs, options.every, show=options.show, audited=not options.plans_only)
+            how = {"reviewer": reviewer} if reviewer else {"audited": not options.plans_only}
+            totals, decisions = measure(stored, docs, options.every, show=options.show, **how)
             show_shares(name, totals)
             print(f"Median decisions: {median(decisions):g}. {dict(totals['forgetdb'])}\n", flush=True)
 

@@ -16,6 +16,7 @@ from forgetdb.identity.requests import Request
 from forgetdb.identity.targets import resolve
 from forgetdb.operations.session import Contents
 from forgetdb.planning import closures
+from forgetdb.planning.own_rules import OwnRules
 from forgetdb.support.thresholds import RADIUS
 
 CLOSURES = ("row", "alias", "radius", "wide", "ball")
@@ -85,7 +86,7 @@ class Trial:
     def _run(self, label: str, method: str, radius: float) -> None:
         retriever = self._retriever
         target = resolve(retriever, Request(*self._case.request, closure=method, radius=radius), clear)
-        made = closures.plan(retriever, self._collections, target)
+        made = closures.plan(retriever, self._collections, OwnRules(), target)
         self._score(label, self._after(made), made)
 
     def _after(self, made: Plan) -> Answers:

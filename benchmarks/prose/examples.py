@@ -14,7 +14,7 @@ from forgetdb.identity.known import Known
 from forgetdb.identity.mention_finder import settled
 from forgetdb.identity.sources import short_names
 from forgetdb.planning.text_rule import Subject, TextReader
-from forgetdb.prose.features import Story
+from forgetdb.prose.story import Story
 from forgetdb.prose.trees import Numbers
 from forgetdb.structure.outline import Outline
 from forgetdb.text.mentions import Matcher, Mention

@@ -37,7 +37,8 @@ _NEUTRAL = """
     It rained all day|This is a known fault in version 4|The car park will be resurfaced|
     Refunds take five working days|Parking is free|Our opening hours have changed|The budget was approved|
     There is a backlog in the warehouse|Lunch is at one|Sales rose by 4%|The ward has twelve beds|
-    No further action is needed|The meeting ended early|Deliveries resume on Monday|Backups ran as planned
+    No further action is needed|The meeting ended early|Deliveries resume on Monday|Backups ran as planned|
+    Costs fell|Snow blocked the road|It was late|Orders ship on Friday|Nothing else happened|Parts arrive next week
 """
 _FIRST_PERSON = (
     "I have not had my refund|My back still hurts|I moved house in April|I cannot open the file|I was off sick"

@@ -14,6 +14,7 @@ from benchmarks.people import documents
 from benchmarks.prose import tickets
 from benchmarks.prose.examples import examples_in
 from forgetdb.prose import model
+from forgetdb.prose.features import features_of
 from forgetdb.prose.trees import Numbers, Trees
 
 SEED, TICKETS = 0, 2_500
@@ -23,7 +24,8 @@ _TREES, _DEPTH, _RATE, _SMALLEST_LEAF = 150, 5, 0.1, 40
 _INNER_FOLDS = 3
 _CREDIT = (
     "Fitted on the GUM corpus (Zeldes 2017, and the annotators named at github.com/amir-zeldes/gum; labels CC BY 4.0), "
-    "on LitBank (Bamman, Lewke and Mansoor 2020; CC BY 4.0), and on invented tickets."
+    "on LitBank (Bamman, Lewke and Mansoor 2020; CC BY 4.0), on Re-DocRED (Tan et al. 2022; MIT), "
+    "and on invented tickets."
 )
 
 
@@ -41,7 +43,7 @@ def read_sets(data: Path) -> tuple[list[str], list[Document]]:
     for name, docs in (sets | {"tickets": list(tickets.documents(TICKETS, SEED))}).items():
         for doc in docs:
             examples = list(examples_in(doc))
-            columns = columns or [column for each in examples[:1] for column in each.story.features()[0]]
+            columns = columns or [column for each in examples[:1] for column in features_of(each.story)[0]]
             found.append(
                 Document(name, doc, [(model.as_numbers(story, columns), labels) for story, labels in examples])
             )

@@ -2,21 +2,17 @@
 
 from collections.abc import Sequence
 
-import regex
-
 from forgetdb.data.reasons import Reason
 from forgetdb.data.records import TextRecord
 from forgetdb.frozen.format1 import word_terms
-from forgetdb.prose.features import is_anothers_name
-from forgetdb.text.given_names import is_given_name
 from forgetdb.text.lexicon import HONORIFICS
 from forgetdb.text.mentions import Matcher, Mention, is_inside, name_around
 from forgetdb.text.name_variants import names_fit
+from forgetdb.text.namesakes import given_name_before, is_anothers_name
 from forgetdb.text.readings import Certainty
 
 Named = dict[int, list[Mention]]
 """The mentions, by the place of their sentence."""
-_WORD_BEFORE = regex.compile(r"(?<=\b(\p{Lu}\p{Ll}+) )")
 
 
 def find_short_names(sentences: Sequence[TextRecord], in_full: Named, short_names: Matcher, *, is_sure: bool) -> Named:
@@ -44,9 +40,7 @@ def _varied(mention: Mention, full_names: set[str]) -> Mention:
     longer = name_around(mention) if mention.certainty == Certainty.OTHER else ""
     if longer and any(names_fit(name, longer) or len(word_terms(name) - HONORIFICS) == 1 for name in full_names):
         return mention._replace(certainty=Certainty.DOUBTFUL, reason=Reason.LONGER_NAME)
-    # "Per" in "Per Lee" and "Will" in "Will Lee" are ordinary words, and also given names.
-    before = _WORD_BEFORE.match(mention.text, mention.start)
-    if before and mention.certainty > Certainty.OTHER and is_given_name(word := before[1].lower()):
-        is_explained = word in HONORIFICS or any(word in word_terms(name) for name in full_names)
-        return mention if is_explained else mention._replace(certainty=Certainty.DOUBTFUL, reason=Reason.AMBIGUOUS_NAME)
+    given = given_name_before(mention) if mention.certainty > Certainty.OTHER else ""
+    if given and not any(given in word_terms(name) for name in full_names):
+        return mention._replace(certainty=Certainty.DOUBTFUL, reason=Reason.AMBIGUOUS_NAME)
     return mention

@@ -18,8 +18,8 @@ from forgetdb.planning.block_rule import belongings, speaker_of
 from forgetdb.planning.entity_rule import as_mentions_in_context, judge_mentions
 from forgetdb.planning.rulings import Ruling
 from forgetdb.prose.cues import has_a_pronoun
-from forgetdb.prose.features import Sentence, Story
 from forgetdb.prose.likelihood import Likelihood, likelihoods
+from forgetdb.prose.story import Sentence, Story
 from forgetdb.structure.blocks import Block, Claim
 from forgetdb.structure.outline import Outline, Unit
 from forgetdb.support.thresholds import CUT_FROM, REVIEW_FROM

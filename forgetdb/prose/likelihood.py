@@ -8,10 +8,11 @@ import regex
 from forgetdb.data.reasons import Reason
 from forgetdb.frozen.format1 import FUNCTION_WORDS
 from forgetdb.prose import model as trained
-from forgetdb.prose.features import Sentence, Story, may_be_anothers
+from forgetdb.prose.story import Sentence, Story
 from forgetdb.text import lexicon
 from forgetdb.text.given_names import is_given_name
 from forgetdb.text.mentions import names_surely
+from forgetdb.text.namesakes import may_be_anothers
 from forgetdb.text.readings import Certainty
 
 _SMALL_WORD = regex.compile(r"(?<![\w@.])(?:\p{Ll}{3,}|\p{Lo})(?![\p{Lu}\p{Ll}@\d])")
@@ -48,7 +49,7 @@ def likelihoods(stories: Sequence[Story]) -> Iterator[list[Likelihood | None]]:
         for place, follows in enumerate(_following_a_mention(story)):
             known, unknown = counts[place]
             shows_it = not _ENGLISH.isdisjoint(story.cues[place].words) and (is_english or known >= unknown)
-            if shows_it or (is_english and (known > unknown or not unknown)):
+            if shows_it or (is_english and (known > unknown or known + unknown < 2)):
                 # The model is never certain, so a threshold of 1 stops all its cuts.
                 probability = min(max(round(float(probabilities[place]), 2), 0.01), 0.99)
                 found.append(_of_sentence(story, place, probability))

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from forgetdb.prose.features import Story
+from forgetdb.prose.features import features_of
+from forgetdb.prose.story import Story
 from forgetdb.prose.trees import Numbers, Trees
 
 _NEAR = 5
@@ -25,7 +26,7 @@ class Scored(NamedTuple):
 
 
 def as_numbers(story: Story, columns: Sequence[str]) -> Scored:
-    rows = np.array([[features[name] for name in columns] for features in story.features()], float)
+    rows = np.array([[features[name] for name in columns] for features in features_of(story)], float)
     settled = np.array([sentence.is_their_turn or bool(sentence.in_full) for sentence in story.sentences], float)
     return Scored(rows, settled, [bool(story.fitting_pronouns(place)) for place in range(len(rows))])
 

@@ -104,7 +104,7 @@ CASES = {
 def test_a_cut(db, text, left, asked):
     db.add_text(text)
     receipt = db.forget(MARIA, check=False)
-    assert (stored(db), [e.text for e in receipt.excerpts if e.decision == "review"]) == (left, asked)
+    assert (stored(db), sorted(e.text for e in receipt.excerpts if e.decision == "review")) == (left, sorted(asked))
     assert receipt.status == ("needs_review" if asked else "verified")
     assert db.screen(text) == left
 

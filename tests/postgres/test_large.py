@@ -5,7 +5,7 @@ import struct
 import pytest
 
 from forgetdb import PartlyEmbedded, Reason, StoreError
-from forgetdb.planning import closures, entity_rule
+from forgetdb.planning import entity_rule, judge
 from forgetdb.postgres.content.vectors import VectorQueries
 from forgetdb.postgres.scrub import rewrite
 from forgetdb.postgres.storage import indexes
@@ -58,7 +58,7 @@ def test_both_indexes_fit_their_queries(large, connect):
 def test_the_reading_still_catches_what_the_plan_missed(large, monkeypatch):
     large.add("Gazette", "Headline", "an evening with Mira Halvorsen")
     monkeypatch.setattr(
-        closures,
+        judge,
         "judge_mentions",
         lambda row, found, digest: entity_rule.judge_mentions(row, [m for m in found if m.whole], digest),
     )
