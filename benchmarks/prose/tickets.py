@@ -31,6 +31,17 @@ _NOTES = """
     Lives alone|Complains of dizziness|Asked for a copy of the invoice|Needs an interpreter|Diagnosed with gout in May|
     Has a hearing aid|Was off sick in June|Is waiting for a refund|Had a fall at home
 """
+_FRAGMENTS = """
+    Three admissions this year|Blood pressure 150 over 95|Still off work|No known allergies|Now sleeping better|
+    Moving house in the spring, so post may go astray|Usually pays late|Doesn't drive|Twelve years with the firm|
+    Keen to start again in autumn|Not happy with the offer|Currently on two weeks of leave|Weight down by four kilos
+"""
+_IMPLIED = """
+    The wound is healing well|The arrears now stand at 900|Attendance has been poor since March|
+    The dose was doubled|We talked about debts, which are a worry|A pay rise was agreed|The scan showed nothing new|
+    The reason is a sick parent|Both are willing to meet
+"""
+"""In a note on one person, these tell of that person with no word that points to them."""
 _NEUTRAL = """
     The parcel is late|The office closes at five|We sent a new one|Stock is expected in May|The lift is out of order|
     Ticket closed|The next review is in six weeks|Prices rise in January|The server was restarted at noon|
@@ -38,7 +49,8 @@ _NEUTRAL = """
     Refunds take five working days|Parking is free|Our opening hours have changed|The budget was approved|
     There is a backlog in the warehouse|Lunch is at one|Sales rose by 4%|The ward has twelve beds|
     No further action is needed|The meeting ended early|Deliveries resume on Monday|Backups ran as planned|
-    Costs fell|Snow blocked the road|It was late|Orders ship on Friday|Nothing else happened|Parts arrive next week
+    Costs fell|Snow blocked the road|It was late|Orders ship on Friday|Nothing else happened|Parts arrive next week|
+    No parking on site|Next meeting in June
 """
 _FIRST_PERSON = (
     "I have not had my refund|My back still hurts|I moved house in April|I cannot open the file|I was off sick"
@@ -46,6 +58,8 @@ _FIRST_PERSON = (
 _TOLD = "I am sorry that you had to wait|Your order left today|Have you taken your tablets|You will get a letter"
 _ROLES = ("customer", "patient", "client", "caller", "applicant", "tenant", "user")
 _STAFF = ("engineer", "nurse", "doctor", "technician", "surveyor", "driver", "adviser", "pharmacist", "manager")
+_BYSTANDERS = (*_STAFF, "courier", "guarantor", "lodger", "builder", "cleaner", "porter")
+_SAID = "said that|told us that|was late because|wrote to say that|explained, when asked, that"
 _WORK = "came on Monday|replaced the part|will call back|is off this week|wrote a report|has been told|found no fault"
 _RELATED = {
     "female": ("mother", "sister", "daughter", "wife"),
@@ -109,9 +123,8 @@ class _Writer:
 
     def episode(self) -> None:
         who, other = self._draw.sample(self._cast, 2)
-        kind = self._draw.choices(["alone", "two", "relative", "neutral", "stranger", "staff"], [6, 2, 2, 3, 0.5, 1.5])[
-            0
-        ]
+        odds = {"alone": 6, "two": 2, "relative": 2, "neutral": 3, "stranger": 0.5, "staff": 1.5, "reported": 1.5}
+        (kind,) = self._draw.choices(list(odds), list(odds.values()))
         if kind == "neutral":
             self._say(self._pick(_NEUTRAL))
         elif kind == "stranger":
@@ -123,6 +136,11 @@ class _Writer:
             self._say(f"the {self._draw.choice(_STAFF)} {self._pick(_WORK)}")
             if self._draw.random() < 0.5:
                 self._say(f"{_PRONOUNS[other.gender][0]} {self._pick(_WORK)}")
+        elif kind == "reported":
+            who = self._draw.choice([who, who._replace(surname="")])
+            called = self._call(who) if who.surname else f"the {self._draw.choice(_BYSTANDERS)}"
+            self._say(f"{called} {self._pick(_SAID)} {_PRONOUNS[who.gender][0]} {self._pick(_ALONE)}", who)
+            self._go_on(who)
         elif kind == "alone":
             self._say(f"{self._call(who)} {self._pick(_ALONE)}", who)
             self._go_on(who)
@@ -134,6 +152,24 @@ class _Writer:
             self._say(f"{called} {self._pick(_WITH_ANOTHER)} {whom}", who, second)
             # Only the gender tells who is meant. The odds lean to the other, whose fact must not be cut on a guess.
             self._go_on(self._draw.choices([who, second], [2, 3])[0])
+
+    def case_note(self) -> None:
+        """A note on one person, which returns to them after every aside."""
+        who, (he, him, his, _) = self._cast[0], _PRONOUNS[self._cast[0].gender]
+        self._say(f"{self._call(who)} {self._pick(_ALONE)}", who)
+        for _ in range(self._draw.randint(5, 12)):
+            own = (
+                *(f"{subject} {self._pick(_ALONE)}" for subject in (he, f"the {self._role}", self._call(who))),
+                self._pick(_OWN).format(he=he, him=him, His=his),
+                *map(self._pick, (_NOTES, _FRAGMENTS, _IMPLIED)),
+            )
+            way = self._draw.choices(["own", "neutral", "episode"], [6, 3, 1.5])[0]
+            if way == "episode":
+                self.episode()
+            elif way == "neutral":
+                self._say(self._pick(_NEUTRAL))
+            else:
+                self._say(self._draw.choices(own, [3, 1.5, 3, 2, 1.5, 1.5, 1.5])[0], who)
 
     def turn(self) -> None:
         """Two people talk, perhaps about a third."""
@@ -166,8 +202,11 @@ def documents(count: int, seed: int) -> Iterator[dict[str, Any]]:
         if draw.random() < 0.15:
             cast[1] = cast[1]._replace(surname=cast[0].surname)
         writer, is_chat = _Writer(draw, cast), draw.random() < 0.15
-        for _ in range(draw.randint(1, 5)):
-            writer.turn() if is_chat else writer.episode()
+        if not is_chat and draw.random() < 0.3:
+            writer.case_note()
+        else:
+            for _ in range(draw.randint(1, 5)):
+                writer.turn() if is_chat else writer.episode()
         sentences = [text for text, _ in writer.lines]
         people = [
             {

@@ -210,6 +210,8 @@ class TextReader:
             for (places, story), weighed in zip(scopes, likelihoods([story for _, story in scopes]), strict=True)
             for place, sentence, likelihood in zip(places, story.sentences, weighed, strict=True)
             if likelihood and not sentence.in_full
+            # A cell or a list's item with no cue in it is left to the block that it stands in.
+            if likelihood.reason is not Reason.DESCRIPTION or not is_label(sentence.text)
         }
 
     def _is_settled(self, place: int, now: Ruling | None, likelihood: Likelihood) -> bool:

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 import regex
 
 from forgetdb.frozen.format1 import FUNCTION_WORDS
+from forgetdb.prose.cues import Cues
 from forgetdb.prose.story import THEM, Story
-from forgetdb.text import lexicon, persons
+from forgetdb.text import lexicon
 from forgetdb.text.given_names import occupations
-from forgetdb.text.mentions import name_around
 from forgetdb.text.namesakes import is_anothers_name
 from forgetdb.text.readings import Certainty
 from forgetdb.text.sentences import ends_a_sentence
@@ -24,8 +24,11 @@ _OPENING_VERB = regex.compile(
     r"(?!(?:As|His|Its|This|Thus|Yes) )\p{Lu}\p{Ll}*(?:ed|ad|[^su]s(?! (?:are|were|have|will|\p{Ll}+ed)\b)) [^?]*$"
 )
 _SMALL_WORDS = FUNCTION_WORDS | {"this", "it", "we", "there", "these", "they", "he", "she", "his", "her", "our", "i"}
+_SUBJECTS = frozenset("a an he her his i it our she that the their there these they this we you".split())
+_AUXILIARIES = frozenset("are can had has have is must should was were will would".split())
 _CUES = (
     *("short_names", "nicknames", "fitting_pronouns", "other_pronouns", "opens_with_they", "opens_with_a_verb"),
+    "is_a_fragment",
     *("described_as_before", "description_is_a_role", "quoted_share", "unquoted_self", "unquoted_you"),
 )
 """A sentence with none of these is hardly ever about the person."""
@@ -65,7 +68,6 @@ def _of_the_text(story: Story) -> Features:
 def _of_names(story: Story, place: int) -> Features:
     sentence, cues, people = story.sentences[place], story.cues[place], story.people[place]
     short = [mention for mention in story.own(place) if not mention.is_whole_name]
-    titles = {persons.gender_of_name(name_around(m)) for m in short if name_around(m) != m.written} - {None}
     described = story.descriptions(place)
     return {
         "words": min(len(cues.words), 2 * _FAR),
@@ -77,7 +79,7 @@ def _of_names(story: Story, place: int) -> Features:
         "short_name_is_shared": story.shares_the_name(place),
         "short_name_after_the": any(sentence.text[: m.start].lower().endswith("the ") for m in short),
         "first_short_name": min([_FAR, *(cues.words_before(mention.start) for mention in short)]),
-        "title_fits": sum(1 if story.fits(gender) else -1 for gender in titles),
+        "title_fits": story.titles_fit(place),
         "nicknames": len(story.nicknames[place]),
         "namesakes": sum(mention.certainty == Certainty.OTHER for mention in sentence.mentions),
         "other_names": sum(name.key != THEM for name in people),
@@ -90,9 +92,16 @@ def _of_names(story: Story, place: int) -> Features:
         "opens_with_they": cues.words[:1] in (["they"], ["their"]),
         "opens_with_a_small_word": bool(cues.words) and cues.words[0] in _SMALL_WORDS,
         "opens_with_a_verb": bool(_OPENING_VERB.match(cues.text)),
+        "is_a_fragment": _is_a_fragment(cues) and not any(name.start == 0 for name in people),
         "we": sum(word in ("we", "our", "us") for word in cues.words),
         "they": sum(word in ("they", "their", "them") for word in cues.words),
     }
+
+
+def _is_a_fragment(cues: Cues) -> bool:
+    """Whether it shows no subject and verb, as "Twelve years with the firm" does not."""
+    has_a_verb = any(word in _AUXILIARIES for word in cues.words[1:6])
+    return not has_a_verb and _SUBJECTS.isdisjoint(cues.words[:2])
 
 
 def _of_pronouns(story: Story, place: int) -> Features:
@@ -105,6 +114,7 @@ def _of_pronouns(story: Story, place: int) -> Features:
         "other_pronouns": len(cues.pronouns) - len(fitting),
         "first_pronoun": min(cues.words_before(start), _FAR) if fitting else _FAR,
         "pronoun_is_subject": written in ("he", "she"),
+        "has_another_subject": story.has_another_subject(place),
         "pronoun_is_quoted": bool(fitting) and cues.is_quoted(start),
         "rivals_before_pronoun": sum(story.fits(name.gender) for name in before),
         "nouns_before_pronoun": sum(noun.start < start and story.fits(noun.gender) for noun in cues.nouns),

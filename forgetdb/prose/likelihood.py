@@ -81,11 +81,13 @@ def _of_sentence(story: Story, place: int, probability: float) -> Likelihood:
     sentence, cues = story.sentences[place], story.cues[place]
     may_be_cut = names_surely(sentence.mentions) or not any(map(may_be_anothers, sentence.mentions))
     if any(mention.certainty > Certainty.OTHER for mention in sentence.mentions):
+        may_be_cut = may_be_cut and story.titles_fit(place) >= 0
         return Likelihood(probability, Reason.SHORT_NAME, may_be_cut, True, story.shares_the_name(place))
     if story.nicknames[place]:
         return Likelihood(probability, Reason.NICKNAME, must_be_asked=True)
     is_as_before = story.is_described_as_before(place)
     if story.fitting_pronouns(place):
+        may_be_cut = may_be_cut and not story.has_another_subject(place)
         return Likelihood(probability, Reason.PRONOUN, may_be_cut, is_as_before, story.rivals_in(place - 1) > 0)
     if cues.first_person or cues.second_person or cues.quoted_share:
         # In someone else's turn, only a question to the person surely holds no fact of the speaker's.
@@ -94,4 +96,4 @@ def _of_sentence(story: Story, place: int, probability: float) -> Likelihood:
             probability, Reason.SAID, may_be_cut and (sentence.speaker is None or only_asks), is_as_before
         )
     is_described = is_as_before or any(word in lexicon.ROLES for word, _ in story.descriptions(place))
-    return Likelihood(probability, Reason.DESCRIPTION, may_be_cut and is_described, is_as_before)
+    return Likelihood(probability, Reason.DESCRIPTION, may_be_cut and is_described, is_as_before, len(story.counts) > 1)

@@ -152,6 +152,23 @@ class Story:
         named = sum(name.key != THEM and self.fits(name.gender) for name in self.people[place])
         return named + sum(self.fits(noun.gender) for noun in self.cues[place].nouns)
 
+    def has_another_subject(self, place: int) -> bool:
+        """Whether "he" or "she" follows someone else in the sentence, as in "The seller says that she is ill"."""
+        cues = self.cues[place]
+        if not (
+            subjects := [p.start for p in self.fitting_pronouns(place) if cues.text[p.start : p.end] in ("he", "she")]
+        ):
+            return False
+        before = [name for name in self.people[place] if name.start < subjects[0]]
+        is_named = any(name.key != THEM and self.fits(name.gender) for name in before[:1])
+        is_first = self.fitting_pronouns(place)[0].start == subjects[0]
+        return is_first and (is_named or cues.words[0] == "the")
+
+    def titles_fit(self, place: int) -> int:
+        """Counts the titles before the short names that fit the person, less those that do not."""
+        longer = (name_around(m) for m in self.own(place) if not m.is_whole_name and name_around(m) != m.written)
+        return sum(1 if self.fits(gender) else -1 for gender in set(map(persons.gender_of_name, longer)) - {None})
+
     def shares_the_name(self, place: int) -> bool:
         """Whether each of the short names in the sentence is someone else's too."""
         short = {mention.pattern.folded for mention in self.own(place) if not mention.is_whole_name}

@@ -74,8 +74,8 @@ HONORIFICS = TITLES | _words("""
 
 # What a record calls the person whom it is kept on.
 ROLES = _words("""
-    applicant caller candidate claimant client customer defendant driver employee member owner patient plaintiff
-    player pupil resident student suspect tenant user victim witness
+    applicant caller candidate claimant client complainant customer defendant driver employee insured member owner
+    patient plaintiff player pupil resident student suspect tenant user victim witness
 """)
 
 FOREIGN = _words("""

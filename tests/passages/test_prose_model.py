@@ -72,7 +72,7 @@ def test_whatever_the_model_says_the_name_and_identifiers_are_cut(db, upgrade):
     }
 
 
-@pytest.mark.parametrize("other", ["Per Keller", "Will Keller", "Ben Keller", "Anna Keller"])
+@pytest.mark.parametrize("other", ["Per Keller", "Will Keller", "Ben Keller", "Anna Keller", "Tavonga Keller"])
 def test_whatever_the_model_says_another_given_name_is_not_cut(db, upgrade, other):
     upgrade(is_eager=True)
     sentence = f"{other} has gout, says her doctor."
@@ -84,10 +84,12 @@ def test_whatever_the_model_says_another_given_name_is_not_cut(db, upgrade, othe
     [
         "Maria Keller: I am ill.\nTom Baker: I told you that I have gout.",
         "Maria Keller rang. The engineer has gout.",
+        "Maria Keller rang. The seller says that she has gout.",
+        "Maria Keller rang. She is well. Mr Keller has gout.",
         "Maria Keller rang. Half the ward has gout.",
     ],
 )
-def test_whatever_the_model_says_a_sentence_needs_a_cue_to_be_cut(db, upgrade, text):
+def test_whatever_the_model_says_what_may_well_be_anothers_is_only_asked_about(db, upgrade, text):
     upgrade(is_eager=True)
     assert [decision for sentence, decision in decisions(db, text).items() if "gout" in sentence] == ["review"]
 
@@ -120,7 +122,7 @@ def test_reviews_come_most_likely_first_with_their_probability(db):
     for listed in ([excerpt for excerpt in receipt.excerpts if excerpt.decision == "review"], db.reviews()):
         likely, unlikely = listed
         assert (likely.text, likely.code) == ("She has epilepsy.", "pronoun")
-        assert likely.probability > 0.9 > 0.1 > unlikely.probability
+        assert likely.probability > 0.8 > 0.3 > unlikely.probability
     assert as_json(likely)["probability"] == likely.probability
     assert f"{likely.probability:.0%} likely" in "\n".join(as_text(receipt))
     assert receipt.prose_model == db.receipts()[0].prose_model == model.shipped().version

@@ -65,10 +65,10 @@ def test_losing_the_text_around_a_cut_fails(db, monkeypatch):
 
 
 def test_a_record_that_loses_its_name_and_keeps_its_fields_fails(db, monkeypatch):
-    db.add_text("Name: Tom Baker\nDiagnosis: gout\n\nName: Maria Keller\nDiagnosis: epilepsy\n")
+    db.add_text("Name: Tom Baker\nDiagnosis: gout\n\nName: Maria Keller\nDiagnosis: cancer\n")
     monkeypatch.setattr(text_rule, "belongings", lambda *_: ())
-    receipt = db.forget(MARIA, cut_from=1, review_from=1, check=False)
-    assert (receipt.status, [item.text for item in receipt.audit.survivors]) == ("residual", ["epilepsy"])
+    receipt = db.forget(MARIA, check=False)
+    assert (receipt.status, [item.text for item in receipt.audit.survivors]) == ("residual", ["cancer"])
 
 
 @pytest.mark.parametrize(
