@@ -172,9 +172,9 @@ def test_storing_what_is_left_does_not_close_a_review(db):
 @pytest.mark.parametrize(
     ("name", "text", "asked"),
     [
-        ("Zorvath Quillen", "User Zorvath Quillen likes tea. Their dog is Rex.", 1),
+        ("Zorvath Quillen", "User Zorvath Quillen likes tea. The user is diabetic. Their dog is Rex.", 2),
         ("佐藤花子", "会議は月曜日です。佐藤花子さんが来ました。彼女は糖尿病です。\n\n天気は晴れです。", 1),
-        (MARIA, "Dear Maria Keller,\n\nYour biopsy was clear.\n\nThe clinic shuts at five.", 2),
+        (MARIA, "Dear Maria Keller,\n\nThe biopsy was clear.\n\nThe clinic shuts at five.", 2),
         (MARIA, "1. The budget passed.\n2. Maria Keller is ill.\n", 0),
     ],
 )
