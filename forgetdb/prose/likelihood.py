@@ -81,7 +81,7 @@ def _of_sentence(story: Story, place: int, probability: float) -> Likelihood:
     sentence, cues = story.sentences[place], story.cues[place]
     may_be_cut = names_surely(sentence.mentions) or not any(map(may_be_anothers, sentence.mentions))
     if any(mention.certainty > Certainty.OTHER for mention in sentence.mentions):
-        may_be_cut = may_be_cut and story.titles_fit(place) >= 0
+        may_be_cut = may_be_cut and story.titles_fit(place) >= 0 and not story.follows_a_namesake(place)
         return Likelihood(probability, Reason.SHORT_NAME, may_be_cut, True, story.shares_the_name(place))
     if story.nicknames[place]:
         return Likelihood(probability, Reason.NICKNAME, must_be_asked=True)

@@ -171,8 +171,16 @@ class Story:
 
     def shares_the_name(self, place: int) -> bool:
         """Whether each of the short names in the sentence is someone else's too."""
+        return self._has_only_short_names_of(place, self._shared)
+
+    def follows_a_namesake(self, place: int) -> bool:
+        """Whether the sentence before names someone else who bears the short names in this one."""
+        before = self.sentences[place - 1].mentions if place else ()
+        return self._has_only_short_names_of(place, {m.pattern.folded for m in before if is_anothers_name(m)})
+
+    def _has_only_short_names_of(self, place: int, words: set[str]) -> bool:
         short = {mention.pattern.folded for mention in self.own(place) if not mention.is_whole_name}
-        return bool(short) and short <= self._shared
+        return bool(short) and short <= words
 
     def is_described_as_before(self, place: int) -> bool:
         return any(word in self._beside_the_name for word, _ in self.descriptions(place))

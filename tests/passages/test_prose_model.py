@@ -86,6 +86,7 @@ def test_whatever_the_model_says_another_given_name_is_not_cut(db, upgrade, othe
         "Maria Keller rang. The engineer has gout.",
         "Maria Keller rang. The seller says that she has gout.",
         "Maria Keller rang. She is well. Mr Keller has gout.",
+        "Maria Keller and Ben Keller joined. Keller has gout.",
         "Maria Keller rang. Half the ward has gout.",
     ],
 )
