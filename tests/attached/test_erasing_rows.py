@@ -74,7 +74,8 @@ def test_overlapping_chunks_are_read_as_one_text(app):
     )
     chunks = [text[:100], text[81:165], text[144:]]
     app.chunks(*((chunks[n], {"source": "minutes"}) for n in (2, 0, 1)), ("She has a boat.", {"source": "other"}))
-    app.db.forget("Maria Keller")
+    # At the default limit, the model would ask about the roof.
+    app.db.forget("Maria Keller", review_from=0.4)
     assert [body.strip() for body in app.bodies()] == [
         "be repaired before winter.",
         text[121:165].strip(),
