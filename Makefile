@@ -24,8 +24,9 @@ libraries: $(LIBRARIES)/.ready
 demo: $(READY)
 	$(BIN)/forgetdb demo
 
+# Each worker has a core, and torch's idle threads would spin on the other's.
 test: $(READY) libraries
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -51,7 +51,7 @@ class TcpServer:
         self.runner = unprivileged.runner(self.folder)
         unprivileged.hand_over(self.data, self.runner.owner)
         if self.primary:
-            make = ["pg_basebackup", "-d", self.primary.url(), "-R", "--checkpoint=fast"]
+            make = ["pg_basebackup", "-d", self.primary.url(), "-R", "--checkpoint=fast", "--no-sync"]
         else:
             make = ["initdb", "-U", "admin", "-E", "UTF8", "--locale=C", "--auth=trust", "--no-sync"]
         subprocess.run(self.command(*make), check=True, capture_output=True)
