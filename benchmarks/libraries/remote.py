@@ -14,6 +14,7 @@ _QUIET = {
     "MEM0_TELEMETRY": "false",
     "HAYSTACK_TELEMETRY_ENABLED": "false",
     "LANGSMITH_TRACING": "false",
+    "OPENAI_AGENTS_DISABLE_TRACING": "true",
     "NO_PROXY": "127.0.0.1",
 }
 
@@ -24,7 +25,8 @@ def libraries(endpoint: str) -> Iterator[Callable[..., Any]]:
     with (
         tempfile.TemporaryDirectory() as home,
         subprocess.Popen(
-            [PYTHON, "-P", Path(__file__).with_name("stores.py"), endpoint],
+            [PYTHON, "-m", "benchmarks.libraries.stores", endpoint],
+            cwd=Path(__file__).parents[2],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,

@@ -11,6 +11,8 @@ import urllib.request
 import uuid
 from functools import cache
 
+from benchmarks.libraries.conversations import CONVERSATIONS, with_driver
+
 DIMENSIONS = 384
 
 
@@ -42,11 +44,7 @@ class LangChain:
         from langchain_postgres import PGVector
 
         self.url = url
-        self.store = PGVector(langchain_embeddings(), connection=self.driver(url), create_extension=False)
-
-    @staticmethod
-    def driver(url):
-        return url.replace("postgresql:", "postgresql+psycopg:")
+        self.store = PGVector(langchain_embeddings(), connection=with_driver(url), create_extension=False)
 
     def write(self, documents, size=160, overlap=60):
         from langchain_text_splitters import RecursiveCharacterTextSplitter
@@ -82,7 +80,7 @@ class LangChainV2(LangChain):
         from langchain_postgres import Column, PGEngine, PGVectorStore
         from langchain_postgres.v2.hybrid_search_config import HybridSearchConfig
 
-        engine = PGEngine.from_connection_string(self.driver(url))
+        engine = PGEngine.from_connection_string(with_driver(url))
         columns = [Column("user_id", "TEXT")]
         hybrid = HybridSearchConfig(tsv_column="content_tsv")
         engine.init_vectorstore_table("chunks", DIMENSIONS, metadata_columns=columns, hybrid_search_config=hybrid)
@@ -135,7 +133,7 @@ class LlamaIndex:
         from llama_index.vector_stores.postgres import PGVectorStore
 
         self.store = PGVectorStore(
-            LangChain.driver(url), LangChain.driver(url), "nodes", "public", hybrid_search=True, embed_dim=DIMENSIONS
+            with_driver(url), with_driver(url), "nodes", "public", hybrid_search=True, embed_dim=DIMENSIONS
         )
 
     def add(self, nodes):
@@ -254,7 +252,86 @@ class HaystackWithMeta(Haystack):
         self.store.write_documents(embedder.run(documents)["documents"])
 
 
-STORES = {
+class LangChainIndexed(LangChain):
+    def sync(self, documents):
+        from langchain_community.indexes._sql_record_manager import SQLRecordManager
+        from langchain_core.documents import Document
+        from langchain_core.indexing import index
+
+        records = SQLRecordManager("chunks", db_url=with_driver(self.url))
+        records.create_schema()
+        given = [Document(each["text"], metadata=metadata_of(each)) for each in documents]
+        return index(given, records, self.store, cleanup="full", source_id_key="source")
+
+
+class LangChainCache:
+    def __init__(self, url):
+        from langchain_community.cache import SQLAlchemyCache, SQLAlchemyMd5Cache
+        from sqlalchemy import create_engine
+
+        self.caches = [kind(create_engine(with_driver(url))) for kind in (SQLAlchemyCache, SQLAlchemyMd5Cache)]
+
+    def ask(self, question, answer):
+        """Asks a model that would give this answer, through each cache."""
+        from langchain_core.language_models import ParrotFakeChatModel
+
+        class Model(ParrotFakeChatModel):
+            def _generate(self, messages, *arguments, **options):
+                from langchain_core.messages import AIMessage
+
+                return super()._generate([AIMessage(answer)], *arguments, **options)
+
+        return [Model(cache=cache).invoke(question).content for cache in self.caches]
+
+
+class LlamaIndexPipeline(LlamaIndex):
+    def __init__(self, url):
+        from llama_index.storage.docstore.postgres import PostgresDocumentStore
+        from llama_index.storage.kvstore.postgres import PostgresKVStore
+
+        super().__init__(url)
+        self.documents = PostgresDocumentStore(PostgresKVStore("docstore", with_driver(url), with_driver(url)))
+
+    def sync(self, documents):
+        from llama_index.core import Document
+        from llama_index.core.ingestion import IngestionPipeline
+        from llama_index.core.node_parser import TokenTextSplitter
+        from llama_index.core.schema import TransformComponent
+
+        class Embedding(TransformComponent):
+            def __call__(self, nodes, **_):
+                for node, vector in zip(nodes, embed(node.get_content("embed") for node in nodes), strict=True):
+                    node.embedding = vector
+                return nodes
+
+        pipeline = IngestionPipeline(
+            transformations=[TokenTextSplitter(chunk_size=45, chunk_overlap=8, tokenizer=str.split), Embedding()],
+            docstore=self.documents,
+            vector_store=self.store,
+            disable_cache=True,
+        )
+        given = [Document(id_=each["source"], text=each["text"], metadata=metadata_of(each)) for each in documents]
+        return sorted({node.ref_doc_id for node in pipeline.run(documents=given)})
+
+    def stored(self):
+        return {id_: document.get_content() for id_, document in self.documents.docs.items()}
+
+
+class Mem0WithEntities(Mem0):
+    def write(self, documents):
+        """Finding the `entities` takes a spaCy model, so they are given, and stored by mem0's own code."""
+        for document in documents:
+            self.owners.add(owner := document["owner"])
+            [memory] = self.memory.add(document["text"], user_id=owner, infer=False)["results"]
+            for entity in document["entities"]:
+                self.memory._upsert_entity(entity, "PROPER", memory["id"], {"user_id": owner})
+
+
+STORES = CONVERSATIONS | {
+    "langchain indexed": LangChainIndexed,
+    "langchain-cache": LangChainCache,
+    "llamaindex pipeline": LlamaIndexPipeline,
+    "mem0 with entities": Mem0WithEntities,
     "langchain": LangChain,
     "langchain-v2": LangChainV2,
     "mem0": Mem0,

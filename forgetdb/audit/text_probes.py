@@ -13,7 +13,7 @@ from forgetdb.audit.results import Audit, TextProbe
 from forgetdb.collections.protocol import Collections
 from forgetdb.data.records import Record, Ref, TextRecord, only_texts
 from forgetdb.planning.document_rule import ABOUT
-from forgetdb.structure.outline import Outline, text_of
+from forgetdb.structure.outline import Outline, Unit, text_of
 from forgetdb.support.errors import ModelError
 
 _MOST_PROBES, _MOST_NEIGHBOURS = 20, 10
@@ -40,6 +40,11 @@ def _sample(records: Sequence[TextRecord], most: int) -> list[TextRecord]:
     return list(records[:: -(-len(records) // most) or 1])
 
 
+def _is_frame(unit: Unit) -> bool:
+    """A row's columns are read one by one too, and each may have a format that their joint text has not."""
+    return unit.is_frame or bool(unit.whole.part and unit.whole.part.is_frame)
+
+
 def _has(found: Record, record: TextRecord) -> bool:
     return any(plain(record.text) in plain(text) for _, text in found.fields)
 
@@ -55,7 +60,9 @@ def ask_full(collections: Collections, case: Case, audit: Audit) -> TextBaseline
     read = collections.texts(cut)
     outlines = {key: Outline(sentences) for key, sentences in read.items()}
     # A frame goes with the last text that it frames.
-    documents = [list(dict.fromkeys(u.whole for u in outline.units if not u.is_frame)) for outline in outlines.values()]
+    documents = [
+        list(dict.fromkeys(u.whole for u in outline.units if not _is_frame(u))) for outline in outlines.values()
+    ]
     echoes = [s for each in read.values() for s in each if s.is_echo]
     gone |= {sentence.id for sentences in documents for sentence in sentences if sentence.holder in gone}
     beside = [

@@ -44,6 +44,7 @@ from forgetdb.support.thresholds import CUT_FROM, REVIEW_FROM
 
 Part = Annotated[str | None, typer.Argument()]
 Source = Annotated[str | None, typer.Option(help="A source, instead of an entity.")]
+Threads = Annotated[list[str] | None, typer.Option(help="The id of a conversation that is theirs. May be repeated.")]
 
 
 @command()
@@ -57,6 +58,7 @@ def plan(
     radius: Radius = 0.6,
     cut_from: CutFrom = CUT_FROM,
     review_from: ReviewFrom = REVIEW_FROM,
+    thread: Threads = None,
     out: Annotated[
         str | None, typer.Option(help="Write the plan to a file, to edit and pass to `forget --plan`.")
     ] = None,
@@ -72,6 +74,7 @@ def plan(
         radius=radius,
         cut_from=cut_from,
         review_from=review_from,
+        threads=thread or (),
     )
     if out is not None:
         save_plan(made, out)
@@ -92,6 +95,7 @@ def forget(
     radius: Radius = 0.6,
     cut_from: CutFrom = CUT_FROM,
     review_from: ReviewFrom = REVIEW_FROM,
+    thread: Threads = None,
     review: Annotated[
         Literal["report", "delete", "keep"], typer.Option(help="What to do with doubtful rows.")
     ] = "report",
@@ -114,9 +118,12 @@ def forget(
         raise InvalidInput("--html reports on one forget; after several, use `verify --html`")
     if all_namespaces and (cli.namespace, plan_file, names_file) != (None, None, None):
         raise InvalidInput("--all-namespaces does not go with --namespace, --plan or --from-file")
+    if thread and (entity is None or all_namespaces):
+        raise InvalidInput("--thread goes with one entity, in one namespace")
     check_writable(html)
     ask = need_consent(yes)
     reach: dict[str, Any] = {"closure": closure, "radius": radius, "cut_from": cut_from, "review_from": review_from}
+    reach["threads"] = thread or ()
     options: dict[str, Any] = {"review": review, "force": force, "confirm_name": confirm_name, "reference": reference}
     options["reviewer"] = reviewer_at(reviewer_url, reviewer_model)
     names = None if names_file is None else read_names(names_file, encoding=encoding)

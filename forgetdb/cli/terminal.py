@@ -81,6 +81,7 @@ def mapping(attachment: Attachment) -> list[str]:
         "metadata": ", ".join(attachment.metadata),
         "owner": attachment.owner,
         "source": attachment.source,
+        "thread": attachment.thread,
         "order": attachment.order,
         "vector": attachment.vector,
         "embedder": " at ".join(filter(None, (attachment.embedder, attachment.endpoint))),

@@ -42,11 +42,11 @@ class ForgetCalls(UpkeepCalls):
         radius: float = RADIUS,
         cut_from: float = CUT_FROM,
         review_from: float = REVIEW_FROM,
+        threads: Sequence[str] = (),
     ) -> Plan:
         """What `forget` would delete, put to review and keep, each row with its reason. Erases nothing."""
-        return plan.plan(
-            self._session, Request(entity, relation, object, source, closure, radius, cut_from, review_from)
-        )
+        request = Request(entity, relation, object, source, closure, radius, cut_from, review_from, threads)
+        return plan.plan(self._session, request)
 
     def forget(
         self,
@@ -59,6 +59,7 @@ class ForgetCalls(UpkeepCalls):
         radius: float = RADIUS,
         cut_from: float = CUT_FROM,
         review_from: float = REVIEW_FROM,
+        threads: Sequence[str] = (),
         review: ReviewPolicy = "report",
         reviewer: Reviewer | None = None,
         check: bool = True,
@@ -72,6 +73,7 @@ class ForgetCalls(UpkeepCalls):
 
         A sentence is cut if its probability of being about the person reaches `cut_from`, and is in doubt from
         `review_from`. `review` decides all doubts at once; `reviewer` is a program that decides them one by one.
+        `threads` are the ids of conversations that are the entity's, where the database does not say so.
         `force` allows an unusually large erasure. With `check`, an audit that does not pass raises
         `ForgetIncomplete`; the delete stands either way. `confirm_name` says that a name which is much like a stored
         one is not mistyped. `reference` is the request's, such as a ticket number, and `by` who made it, by default
@@ -82,9 +84,9 @@ class ForgetCalls(UpkeepCalls):
             check_reviewer(reviewer)
             if review != "report":
                 raise InvalidInput("give a reviewer or a `review` policy, not both")
-        how = (relation, object, source, closure, radius, cut_from, review_from)
+        how = (relation, object, source, closure, radius, cut_from, review_from, threads or ())
         if isinstance(entity, Plan):
-            if how != (None, None, None, "radius", RADIUS, CUT_FROM, REVIEW_FROM):
+            if how != (None, None, None, "radius", RADIUS, CUT_FROM, REVIEW_FROM, ()):
                 raise InvalidInput("a plan already says what to forget, and how")
             request, edited = entity.request, entity
         else:

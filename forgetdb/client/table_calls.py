@@ -35,19 +35,26 @@ class TableCalls(Opened):
         where: Mapping[str, object] | None = None,
         index: bool = False,
         dimensions: int | None = None,
+        thread: str | None = None,
     ) -> Attachment:
         """Have forgets cover a table, in the place of any earlier mapping of it. Only `index` changes the table.
 
         A field is a column, or a path into its JSON such as `cmetadata.user_id`. What is left out is taken from
         `discover`, and "" means none. `embedder` is a model's name, at `endpoint` if that is given, or an object.
-        `dimensions` asks the endpoint for shorter vectors.
+        `dimensions` asks the endpoint for shorter vectors. `thread` is the column of a conversation's id.
         """
         given: dict[str, Any] = {}
         for what, names in {"key": key, "text": text, "metadata": metadata}.items():
             if names is not None:
                 listed = names if isinstance(names, list | tuple) else [names]
                 given[what] = tuple(checked_text(name, f"{what} field") for name in listed if name != "")
-        for what, name in {"owner": owner, "source": source, "order": order, "vector": vector}.items():
+        for what, name in {
+            "owner": owner,
+            "source": source,
+            "order": order,
+            "vector": vector,
+            "thread": thread,
+        }.items():
             if name is not None:
                 given[what] = name if name == "" else checked_text(name, f"{what} field")
         if where is not None:

@@ -28,6 +28,8 @@ class Attachment:
     where: dict[str, str] = field(default_factory=dict)
     dimensions: int | None = None
     """The size of vector that the endpoint is asked for."""
+    thread: str | None = None
+    """The column that says which conversation a row is of. Its rows are then read as messages, in their `order`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,4 +83,8 @@ class Coverage:
     map: str | None = None
     """The id of the data map that was applied."""
     uncovered: tuple[str, ...] = ()
-    """What that map does not cover. While there is any, a forget is `inconclusive`."""
+    """What that map does not cover, and checkpoints that cannot be read. Any of it makes a forget `inconclusive`."""
+    ownerless: tuple[str, ...] = ()
+    """Tables in which some threads have no owner. Those lose their mentions of a person, and no more."""
+    hashes: tuple[str, ...] = ()
+    """Fields that are hashes of a text as it was, and stay when it is cut. They let a guess at it be confirmed."""

@@ -25,6 +25,7 @@ class Reason(StrEnum):
     COPY = "it repeats a sentence about the person"
     OVERLAP = "it is part of such a sentence, in an overlapping chunk"
     LINK = "with other rows it implies the fact"
+    NAMED_THREAD = "the request names this thread as the entity's"
     FROM_SOURCE = "it came from the source"
     SURVIVOR = "an audit found that it still gives a forgotten answer"
     RESTORED = "it matches the hashes of an earlier erasure"
@@ -32,6 +33,7 @@ class Reason(StrEnum):
 
     HOLD_ENDED = "the hold that kept it has ended"
     TAKEN_ALONG = "its row is deleted"
+    CACHED = "it is in a cached prompt or answer that may repeat what is erased"
 
     # Other entities' rows, which only the `wide` and `ball` closures delete
     WIDE = "another fact with the same value, which flat retrieval would serve"
@@ -78,6 +80,7 @@ class Reason(StrEnum):
     UNREADABLE = "a column that cannot be cut holds the entity's name or identifier; delete takes the whole row"
     MAY_OWN = "the row may be the entity's; delete erases it as the map says, with all that it owns"
     ROW_NAMES = "the row names the entity, and the map does not say whose it is; delete erases it as the map says"
+    WHOLE_THREAD = "this thread may be the entity's, or theirs and another's; delete erases all of it"
     CAME_BACK = "the row is new, and has an erased identifier: the person may have come back"
     CHANGED = "it stands where a text awaited review, and that text has changed"
     LINK_OF_ANOTHER = "it is another entity's fact, but with other rows it implies the forgotten one"
@@ -101,12 +104,16 @@ class Reason(StrEnum):
     REVIEWER_KEPT = "a reviewer chose to keep it"
 
 
+SWEPT_ALONG = (Reason.TAKEN_ALONG, Reason.CACHED)
+"""The record goes, and is not known to be the target's."""
+
 CERTAIN_BUT_BLOCKED = (Reason.WHOLE_ROW, Reason.CASCADE)
 """The record is surely the target's, and is asked about only for what would go with it."""
 
 FOR_A_PERSON_TO_DECIDE = (
     *CERTAIN_BUT_BLOCKED,
     *(Reason.WHOLE_ROW_IN_DOUBT, Reason.UNREADABLE, Reason.MAY_OWN, Reason.ROW_NAMES, Reason.CAME_BACK),
+    Reason.WHOLE_THREAD,
     *(Reason.NAMES_OTHERS, Reason.LINK_OF_ANOTHER, Reason.COMPLETES_CHAIN, Reason.SERVED_ANYWAY),
 )
 """To delete these takes more than the text that is shown, or takes what is known to be someone else's."""

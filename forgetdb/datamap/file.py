@@ -16,7 +16,7 @@ LINKS = ("owner", "maybe_owner", "points_to", "owns")
 PERSON = ("name", "other_names", "identifiers")
 _LISTS = (*LINKS, "keep", "text")
 _KINDS: dict[str, type] = {
-    **dict.fromkeys(("erase", "reason", "layout", "source", "order", "vector", "embedder", "endpoint"), str),
+    **dict.fromkeys(("erase", "reason", "layout", "source", "thread", "order", "vector", "embedder", "endpoint"), str),
     "personal": bool,
     "dimensions": int,
 }
@@ -82,6 +82,8 @@ def _refuse_contradictions(table: TableMap, entry: Mapping[str, Any], key: str) 
         "reason is needed to keep a person's rows": table.erase == "keep" and not (table.reason or "").strip(),
         'keep lists columns, and so needs erase = "anonymise"': table.keep and table.erase != "anonymise",
         "keep may not list a name or an identifier": not set(table.keep).isdisjoint(table.identity),
+        "thread goes with no person, source or vector": table.thread
+        and (table.is_person or table.source or table.vector),
         "personal = false goes with no other key": not table.personal and len(entry) > 1,
     }
     for fault, applies in faults.items():

@@ -12,6 +12,7 @@ Values = tuple[str, ...]
 """Those of one link, which has several if it is a composite key."""
 Place = tuple[str, str]
 """A table and a key."""
+_UUID = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 
 
 class MappedRow(NamedTuple):
@@ -27,12 +28,16 @@ class MappedRow(NamedTuple):
 
     @property
     def shown_key(self) -> str:
-        return ", ".join(map(str, json.loads(self.key, parse_float=str).values()))
+        return shown_key(self.key)
 
     def of(self, fields: Sequence[FieldPath]) -> Values | None:
         """Gives the values of these fields, or None unless each of them has one."""
         values = tuple(value for field in fields if (value := self.values.get(field)))
         return values if len(values) == len(fields) else None
+
+
+def shown_key(key: str) -> str:
+    return ", ".join(map(str, json.loads(key, parse_float=str).values()))
 
 
 def by_table(rows: Iterable[MappedRow]) -> dict[str, list[MappedRow]]:
@@ -52,3 +57,15 @@ def type_names(table: str) -> list[str]:
         name.replace("people", "person"),
     )
     return list(dict.fromkeys((name, *singular)))
+
+
+def is_pattern(path: FieldPath) -> bool:
+    """Whether a field is a part of a column's text, as ("session_id", "=user-{}-*") is."""
+    return len(path) == 2 and path[1].startswith("=")
+
+
+def as_regex(pattern: str) -> str:
+    """Translates a pattern, for Python and Postgres alike. `{}` is the owner, and `*` one part of the id."""
+    separators = "".join(dict.fromkeys(re.findall(r"[\W_]", pattern.replace("{}", "").replace("*", ""))))
+    one_part = f"(?:{_UUID}|[^{re.escape(separators or ' ')}]+)"
+    return "^" + re.escape(pattern).replace(r"\{\}", "(.+?)").replace(r"\*", one_part) + "$"

@@ -39,6 +39,7 @@ class TableMap:
     text: tuple[str, ...] = ()
     layout: str = "table"
     source: str | None = None
+    thread: str | None = None
     order: str | None = None
     vector: str | None = None
     embedder: str | None = None
@@ -67,8 +68,7 @@ class DataMap:
     @property
     def id(self) -> str:
         """The same for two maps that differ only in their comments and their order."""
-        tables = {name: asdict(table) for name, table in self.tables.items()}
-        return hashlib.sha256(json.dumps(tables, sort_keys=True).encode()).hexdigest()[:12]
+        return hashlib.sha256(json.dumps(self.to_json(), sort_keys=True).encode()).hexdigest()[:12]
 
     def to_json(self) -> dict[str, Any]:
         """Writes only what differs from the defaults, so that a later release can add to them."""

@@ -7,7 +7,7 @@ from typing import Any
 from forgetdb.collections.actions import Action, Unlabel
 from forgetdb.collections.graph import Graph
 from forgetdb.collections.labels import labels_by_mark
-from forgetdb.data.reasons import Reason
+from forgetdb.data.reasons import SWEPT_ALONG, Reason
 from forgetdb.data.records import Alias, Record, Ref, only_triplets
 from forgetdb.data.status import Status
 from forgetdb.frozen.format1 import Hasher, erased_mark, exact_mark, name_mark, request_mark, source_mark
@@ -27,7 +27,7 @@ from forgetdb.text.identifiers import is_id
 from forgetdb.text.mentions import Matcher
 from forgetdb.text.readings import Certainty
 
-_SWEPT = (Reason.WIDE, Reason.BALL, Reason.TAKEN_ALONG)
+_SWEPT = (Reason.WIDE, Reason.BALL, *SWEPT_ALONG)
 _SIBLINGS_KEPT = 20
 
 

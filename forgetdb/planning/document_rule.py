@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import groupby, takewhile
 
-from forgetdb.data.reasons import Reason
+from forgetdb.data.reasons import SWEPT_ALONG, Reason
 from forgetdb.data.records import Record, TextRecord, field_of, only_texts
 from forgetdb.frozen.format1 import Digest
 from forgetdb.frozen.format2 import Run, group_id, run_words, runs_of
@@ -83,7 +83,7 @@ def runs_in(digest: Digest, rulings: Mapping[Record, Ruling]) -> set[Run]:
         if not ruling.cuts
         and not is_commonplace(record, ruling)
         and (ruling.reason is not Reason.OWNED or is_distinct(run_words(record.text)))
-        and ruling.reason not in (Reason.FROM_SOURCE, Reason.OVERLAP, Reason.TAKEN_ALONG)
+        and ruling.reason not in (Reason.FROM_SOURCE, Reason.OVERLAP, *SWEPT_ALONG)
         for run in runs_of(digest, record.text, is_about=ruling.reason in ABOUT)
     }
 

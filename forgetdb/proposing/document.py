@@ -18,7 +18,7 @@ _WIDTH = 110
 _HEAD = """A data map for forgetdb: whose the rows of each table are, and what a forget does to them.
 Read it, edit what is wrong, and apply it with: forgetdb map apply FILE"""
 _SCHEMA = "The columns as they were when this map was proposed. `forgetdb map check` compares the database with them."
-_OF_COLUMNS = (*LINKS, "keep", "text", "source", "order", "vector")
+_OF_COLUMNS = (*LINKS, "keep", "text", "source", "thread", "order", "vector")
 
 
 def _comments(texts: Iterable[str]) -> str:

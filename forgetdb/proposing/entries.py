@@ -5,13 +5,20 @@ from typing import NamedTuple
 
 from forgetdb.datamap.tables import DataMap, TableMap
 from forgetdb.postgres.attached.catalog import Catalog
-from forgetdb.proposing import words
+from forgetdb.proposing import threads, words
 from forgetdb.proposing.ownership import Ownership
 from forgetdb.proposing.people import Identity, extensions, identity_of, names_in
 from forgetdb.proposing.references import Reference, References
 from forgetdb.proposing.samples import Field, Sample
 from forgetdb.tables.attached.proposals import proposal
+from forgetdb.tables.libraries import ANY_TABLE, LIBRARIES, side_tables
 from forgetdb.tables.mapped.layout import Layout, Table
+
+_WHOSE = "Conversations. A thread goes whole with its owner, and any other loses what it says of them."
+_NOBODYS = (
+    "Conversations, and nothing shows whose they are. Write an owner, such as "
+    '"{0} = user-{{}}-* -> users.id" or "{0} -> chats.thread_id". Until then they lose only what mentions the person.'
+)
 
 
 class Entry(NamedTuple):
@@ -57,22 +64,45 @@ def _names(fields: list[Field]) -> tuple[str, ...]:
 class _Proposer:
     def __init__(self, layout: Layout, samples: dict[str, Sample]) -> None:
         self._layout, self._samples, schema = layout, samples, layout.schema
-        self._read = {
-            label: proposal(layout.catalog, sample.relation)
-            for label, sample in samples.items()
-            if _has_vectors(sample)
+        proposals = {label: proposal(layout.catalog, sample.relation) for label, sample in samples.items()}
+        self._read = {t: p for t, p in proposals.items() if p.vector or p.thread or p.source or p.layout != "table"}
+        """How the text is read in the tables where a row's columns are not all there is to it."""
+        self._parts = {
+            part.label: label
+            for label, read in self._read.items()
+            if read.thread
+            for part in side_tables(layout.catalog, samples[label].relation, read.layout)
         }
-        plain = (
-            sample
-            for sample in samples.values()
-            if sample.label not in self._read or self._read[sample.label].layout == "table"
-        )
+        plain = (s for t, s in samples.items() if proposals[t].layout == "table" and t not in self._parts)
         people = {sample.label: identity for sample in plain if (identity := identity_of(sample, schema))}
         people |= {label: Identity() for label in extensions(schema, people) if label in samples}
         finder = References(schema, samples, people)
-        self._references = {label: finder.of(sample) for label, sample in samples.items()}
+        self._references = {label: self._of_the_application(label, finder.of(samples[label])) for label in samples}
         self._ownership = Ownership(schema, samples, people, self._references)
         self._books = self._find_books()
+        self._heads = {
+            reference.target: label
+            for label, read in self._read.items()
+            for reference in self._references[label]
+            if reference.written == read.thread and reference.target and layout.tables[reference.target].holds_only_keys
+        }
+        """The tables that hold nothing but the ids of another's threads."""
+
+    def _of_the_application(self, label: str, references: list[Reference]) -> list[Reference]:
+        """An id or an address in a message or in an agent's state may be anybody's."""
+        read = self._read.get(label)
+        if not (read and read.thread):
+            return [] if label in self._parts else references
+        labels = LIBRARIES.get(read.layout, ANY_TABLE).labels
+        if read.layout == "table":
+            return [each for each in references if not _is_in_a_message(each.fields[0], self._samples[label])]
+        # Another table's threads may be numbered too.
+        return [
+            r
+            for r in references
+            if r.fields[0].path[0] == labels
+            or (not (r.suffix and r.fields[0].share(str.isdecimal)) and r.fields[0].name == read.thread)
+        ]
 
     def _find_books(self) -> set[str]:
         """The tables that an accountant needs, with those that they belong to and those that itemise them."""
@@ -111,6 +141,8 @@ class _Proposer:
             return None, ["The database role cannot read all of it. Grant that, and propose again."]
         if table.relation.kind == "m":
             return TableMap(erase="refresh"), ["A materialised view: it is refreshed when a forget changes its tables."]
+        if head := self._parts.get(table.label):
+            return TableMap(), [f"Its rows go with the threads of {head}."]
         sample, links = self._samples[table.label], self._ownership.links[table.label]
         entry = TableMap(
             owner=_written(links.owner),
@@ -123,7 +155,7 @@ class _Proposer:
             entry, comments = self._of_people(entry, sample, identity)
         elif table.label in self._ownership.personal:
             entry, comments = self._of_owned_rows(entry, sample)
-        elif entry.points_to or table.label in self._read or self._may_mention(sample):
+        elif entry.points_to or table.label in (*self._read, *self._heads) or self._may_mention(sample):
             comments = ["Nobody owns these rows. A mention of someone forgotten is cut from their text."]
         else:
             return TableMap(personal=False), []
@@ -131,7 +163,8 @@ class _Proposer:
         comments += [f"No constraint declares {', '.join(inferred)}; its name and its values show the link."] * bool(
             inferred
         )
-        return self._with_vectors(entry, table.label, comments), [*comments, *dict.fromkeys(links.comments)]
+        entry = self._with_threads(self._with_vectors(entry, table.label, comments), sample, comments)
+        return entry, [*comments, *dict.fromkeys(links.comments)]
 
     def _may_mention(self, sample: Sample) -> bool:
         """Whether a table's text may mention people. A catalogue of short titles, which others refer to, does not."""
@@ -197,18 +230,40 @@ class _Proposer:
         return replace(entry, erase="anonymise", keep=_names(kept)), [comment]
 
     def _with_vectors(self, entry: TableMap, label: str, comments: list[str]) -> TableMap:
-        if not (read := self._read.get(label)) or not (read.vector or read.layout != "table"):
+        if not (read := self._read.get(label)) or read.thread:
             return entry
-        comments.append('Add embedder = "MODEL", or a row that also holds other people\'s text will go to review.')
+        if read.vector or LIBRARIES.get(read.layout, ANY_TABLE).beside:
+            comments.append('Add embedder = "MODEL", or a row that also holds other people\'s text will go to review.')
         entry = replace(
             entry, layout=read.layout, text=read.text, source=read.source, order=read.order, vector=read.vector
         )
         is_linked = entry.owner or entry.maybe_owner or entry.is_person
         return entry if is_linked or not read.owner else replace(entry, owner=(read.owner,))
 
+    def _with_threads(self, entry: TableMap, sample: Sample, comments: list[str]) -> TableMap:
+        read, is_a_head = self._read.get(sample.label), sample.label in self._heads
+        if entry.is_person or not (is_a_head or (read and read.thread)):
+            return entry
+        thread = read.thread if read and read.thread else sample.relation.key[0]
+        if read and read.thread:
+            entry = replace(entry, layout=read.layout, thread=thread, order=read.order, text=())
+        owners = list(entry.owner)
+        if sample.label in self._heads.values():
+            owners.append(thread)
+        elif not (owners or entry.maybe_owner) or (read and read.layout != "table"):
+            people = [label for label in self._ownership.people if label in self._ownership.personal]
+            owned = sorted(self._ownership.personal - {sample.label})
+            is_linked = any(each.startswith(thread) for each in (*owners, *entry.maybe_owner))
+            link = "" if is_linked else threads.owner_of(sample.columns[thread], self._samples, people, owned)
+            labelled = [read.owner] if read and read.owner and not (owners or entry.maybe_owner) else []
+            owners += [*labelled, *filter(None, [link])]
+        if not entry.owner and not entry.maybe_owner:
+            comments[:] = [_WHOSE if owners else _NOBODYS.format(thread)]
+        return replace(entry, owner=tuple(dict.fromkeys(owners)))
 
-def _has_vectors(sample: Sample) -> bool:
-    return bool(sample.relation.of_kind("vector")) or {"prefix", "key", "value"} <= sample.columns.keys()
+
+def _is_in_a_message(field: Field, sample: Sample) -> bool:
+    return not field.is_column and not sample.columns[field.path[0]].says({"meta", "metadata"})
 
 
 def _has_free_text(sample: Sample) -> bool:

@@ -142,7 +142,7 @@ class References:
         ]
         # A table that only extends another has the same key, and fewer rows.
         alike.sort(key=lambda other: (other.label not in self._people, -other.size))
-        found = (pair for other in alike if self._has_values(*(pair := (other, other.relation.key[0])), each, _NAMED))
+        found = (pair for other in alike if has_values(*(pair := (other, other.relation.key[0])), each, _NAMED))
         return list(islice(found, 1))
 
     def _by_name(self, sample: Sample, each: Field, stem: list[str]) -> list[tuple[Sample, str]]:
@@ -165,7 +165,7 @@ class References:
         ):
             # reply_to_post_number is a post_number, and no id.
             keyed = [(other, other.relation.key[0]) for other in candidates if not _names_another_column(each, other)]
-            if found := [pair for pair in keyed if self._has_values(*pair, each, _NAMED)]:
+            if found := [pair for pair in keyed if has_values(*pair, each, _NAMED)]:
                 return found
         return []
 
@@ -188,22 +188,22 @@ class References:
             for other, name in dict.fromkeys(keys)
             if other is not sample and each.values and not is_own_key
         ]
-        found = [pair for pair in keys if self._has_values(*pair, each, _UNNAMED)]
+        found = [pair for pair in keys if has_values(*pair, each, _UNNAMED)]
         return (
             [pair for pair in found if pair[0].label in self._people] or found * (each.path != sample.relation.key)
         )[:1]
 
-    @staticmethod
-    def _has_values(target: Sample, name: str, each: Field, share: float) -> bool:
-        column = target.relation.columns[name]
-        if not each.values:
-            return each.column.kind == column.kind
-        values = list(dict.fromkeys(each.values.values()))[:_TRIED]
-        if column.kind not in ("text", "integer") and not column.base.startswith(("uuid", "numeric")):
-            return False
-        possible = [(value,) for value in values if fits(value, column.base)]
-        if len(possible) < share * len(values):
-            return False
-        return len(
-            target.table.rows.with_values([(name,)], ["text" if column.kind == "text" else column.base], possible)
-        ) >= share * len(values)
+
+def has_values(target: Sample, name: str, each: Field, share: float) -> bool:
+    column = target.relation.columns[name]
+    if not each.values:
+        return each.column.kind == column.kind
+    values = list(dict.fromkeys(each.values.values()))[:_TRIED]
+    if column.kind not in ("text", "integer") and not column.base.startswith(("uuid", "numeric")):
+        return False
+    possible = [(value,) for value in values if fits(value, column.base)]
+    if len(possible) < share * len(values):
+        return False
+    return len(
+        target.table.rows.with_values([(name,)], ["text" if column.kind == "text" else column.base], possible)
+    ) >= share * len(values)

@@ -109,9 +109,11 @@ def _of(excerpts: Sequence[Excerpt], decision: Decision) -> list[Excerpt]:
 def _scope(scope: Coverage) -> list[str]:
     lists = {
         f"tables covered by the map {scope.map}" if scope.map else "attached tables covered": scope.tables,
-        "not covered by the map": scope.uncovered,
+        "not covered by the map" if scope.map else "not covered": scope.uncovered,
+        "threads that have no owner, and lose only what mentions the person": scope.ownerless,
         "not covered, as they are not attached": scope.unattached,
         "not read": scope.unread,
+        "hashes of uncut text that stay": scope.hashes,
     }
     return [f"{what}: {first_few(names, _MOST_LISTED)}" for what, names in lists.items() if names]
 
@@ -238,7 +240,7 @@ def _receipt(receipt: Receipt) -> Page:
             *described(receipt.rows, done=True),
             *_rows_changed(receipt.excerpts),
             *(
-                f"{table}: {plural(n, 'row')} deleted by foreign keys or triggers"
+                f"{table}: {plural(n, 'row')} deleted along, by a foreign key, a trigger or a library's own links"
                 for table, n in audit.cascaded.items()
             ),
             *_scope(audit.scope),

@@ -147,6 +147,7 @@ class Target(Body):
     radius: Annotated[Cosine, Field(ge=0)] = 0.6
     cut_from: Probability = CUT_FROM
     review_from: Probability = REVIEW_FROM
+    threads: Annotated[list[Name], Field(max_length=MAX_DECISIONS)] = []
 
 
 Refs = Annotated[list[StrictInt | Name], Field(max_length=MAX_DECISIONS)]
@@ -259,6 +260,7 @@ class Mapping(Table):
     metadata: list[Name] | None = None
     owner: str | None = None
     source: str | None = None
+    thread: str | None = None
     order: str | None = None
     vector: str | None = None
     where: dict[Name, Name | StrictInt | StrictBool] | None = None

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from forgetdb.structure import brackets, cues, headers, indented, labels, letters, markup, tables
+from forgetdb.structure import brackets, cues, headers, indented, labels, letters, markup, tables, turns
 from forgetdb.structure.arranging import arranged
 from forgetdb.structure.blocks import Block
 from forgetdb.structure.page import Page
@@ -36,7 +36,10 @@ class Structure(NamedTuple):
 
 def read(text: str, text_format: str = "") -> Structure:
     page = Page(text, 0, _blocks, format=text_format)
-    blocks = page.leaf(0, len(text)) if text_format == "text" else _blocks(page, True)
+    if text_format == turns.THREAD:
+        blocks = turns.read(page)
+    else:
+        blocks = page.leaf(0, len(text)) if text_format == "text" else _blocks(page, True)
     view = list(text) if page.view else []
     for start, shown in page.view:
         view[start : start + len(shown)] = shown

@@ -1,9 +1,12 @@
 import json
+import os
 from collections import Counter
 
 import psycopg
 import pytest
 
+from benchmarks.embeddings_server import embeddings_server
+from benchmarks.libraries.remote import PYTHON, libraries
 from forgetdb import ForgetDB, as_text, parse_map
 from forgetdb.models import DEFAULT_EMBEDDER, embedder_for, unit_vectors
 
@@ -69,3 +72,11 @@ class App:
 def app(url):
     with ForgetDB(url) as db, psycopg.connect(url, autocommit=True) as connection:
         yield App(url, db, connection)
+
+
+@pytest.fixture(scope="session")
+def served():
+    if not PYTHON.exists():
+        (pytest.fail if os.environ.get("FORGETDB_NO_SKIPS") else pytest.skip)("needs `make libraries`")
+    with embeddings_server() as (endpoint, received), libraries(endpoint) as call:
+        yield call, endpoint, received

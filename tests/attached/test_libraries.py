@@ -1,13 +1,10 @@
 """Write through a library, forget with forgetdb, and search through the library."""
 
 import hashlib
-import os
 import re
 
 import pytest
 
-from benchmarks.embeddings_server import embeddings_server
-from benchmarks.libraries.remote import PYTHON, libraries
 from forgetdb import Reason
 
 MINUTES = (
@@ -20,14 +17,6 @@ DOCUMENTS = [
     {"text": "I am allergic to walnuts and live in Tromsdalen.", "source": "chat-1", "owner": "C-1001"},
     {"text": "My parcel to Narvik is three weeks late.", "source": "chat-2", "owner": "C-2003"},
 ]
-
-
-@pytest.fixture(scope="module")
-def served():
-    if not PYTHON.exists():
-        (pytest.fail if os.environ.get("FORGETDB_NO_SKIPS") else pytest.skip)("needs `make libraries`")
-    with embeddings_server() as (endpoint, received), libraries(endpoint) as call:
-        yield call, endpoint, received
 
 
 @pytest.mark.parametrize("name", ["langchain", "langchain-v2", "mem0", "llamaindex", "haystack", "langgraph"])

@@ -87,7 +87,8 @@ class VerifyReport:
             "erased facts that the model's weights know": len(self.replay.leaks) if self.replay else 0,
         }
         missed = ["the audit missed its canary, so its verdicts cannot be trusted"] * (self.canary == "missed")
-        uncovered = [f"the data map does not cover the database: {what}" for what in self.scope.uncovered]
+        lead = "the data map does not cover the database" if self.scope.map else "not covered"
+        uncovered = [f"{lead}: {what}" for what in self.scope.uncovered]
         return [f"{what}: {count}" for what, count in counted.items() if count] + self.chain_faults + missed + uncovered
 
     @property

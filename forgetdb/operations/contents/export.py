@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from forgetdb.data.reasons import CERTAIN_BUT_BLOCKED, Reason
+from forgetdb.data.reasons import CERTAIN_BUT_BLOCKED, SWEPT_ALONG, Reason
 from forgetdb.data.records import Row
 from forgetdb.datamap.tables import RowChange
 from forgetdb.formats.row_reader import Format
@@ -93,8 +93,9 @@ def export_entity(session: Session, path: Path, file_format: Format, entity: str
     certain = (e for e in plan.excerpts if e.decision == "delete" or e.held or e.reason in CERTAIN_BUT_BLOCKED)
     rows = [
         *(_own_part(item, mentions.get(item.id, [])) for item in (*plan.delete, *plan.held)),
-        *(_own_text(e) for e in certain if not (e.labels or e.is_row) and e.reason is not Reason.TAKEN_ALONG),
+        *(_own_text(e) for e in certain if not (e.labels or e.is_row) and e.reason not in SWEPT_ALONG),
         *(row for change in plan.rows if change.action != "review" for row in _columns_of(change)),
+        *_transcripts(session, [change for change in plan.rows if change.action != "review"]),
         *as_rows(
             (alias for alias in plan.aliases if not own_names.isdisjoint(map(name_key, alias[:2]))),
             (registration for registration in plan.registrations if registration.entity in plan.names),
@@ -107,6 +108,18 @@ def export_entity(session: Session, path: Path, file_format: Format, entity: str
         e.decision == "review" and e.reason not in CERTAIN_BUT_BLOCKED for e in plan.excerpts
     )
     return ExportReport(len(rows), doubtful, held=len(held))
+
+
+def _transcripts(session: Session, rows: Sequence[RowChange]) -> list[Row]:
+    """What was said in the entity's checkpoints, whose columns are packed."""
+    with session.read() as contents:
+        threads, said = contents.tables.threads, []
+        for store in (store for store in threads.stores.values() if store.table.parts):
+            ids = {row.values.get(str(store.table.thread), "") for row in rows if row.table == store.label}
+            for thread in threads.named(store, ids):
+                subject = f"{store.label}:{thread.id}"
+                said += [Row(0, subject, thread.role_of(each) or "state", each.text) for each in thread.sentences]
+    return said
 
 
 def _columns_of(change: RowChange) -> list[Row]:

@@ -5,18 +5,24 @@ from difflib import get_close_matches
 from typing import Any
 
 from forgetdb.data.attachments import Attachment, Discovered
+from forgetdb.datamap.tables import DataMap
 from forgetdb.models.table_embedders import table_embedder
 from forgetdb.operations.session import Session
 from forgetdb.postgres.attached.catalog import Catalog, Relation
-from forgetdb.postgres.attached.table_indexes import drop_indexes, search_index
+from forgetdb.postgres.attached.table_indexes import TableIndex, drop_indexes, search_index
 from forgetdb.postgres.locks import until_unlocked
 from forgetdb.support.errors import InvalidInput, TableError
 from forgetdb.tables.attached.calibration import recipe_for
 from forgetdb.tables.attached.cells import cells_of
-from forgetdb.tables.attached.fields import Fields, path_of, side_table
+from forgetdb.tables.attached.fields import Fields, path_of
 from forgetdb.tables.attached.proposals import proposal, with_metadata
+from forgetdb.tables.libraries import head_of, side_tables
+from forgetdb.tables.mapped.indexes import indexes_of
+from forgetdb.tables.mapped.layout import Layout
 
 _SAMPLE = 200
+_OF_PLAIN_TABLES = {"key", "text", "metadata", "source", "vector", "where"}
+"""With one of these options, a table is read row by row, whatever it looks like."""
 _NOT_TABLES = {
     "m": "it is a materialised view; attach the tables that it is made from, and refresh it after a forget",
     "f": "it is a foreign table; attach it in the database that holds it",
@@ -30,8 +36,7 @@ def discover(session: Session) -> list[Discovered]:
         relations = catalog.described([*catalog.tables_with_text(), *attached])
         catalog.lock_for_reading(relations.values())
         found = [_discovered(catalog, relation, attached.get(label)) for label, relation in relations.items()]
-        sides = (side_table(catalog, relations[each.table], each.layout) for each in found)
-        beside = {side.label for side in sides if side}
+        beside = {side.label for each in found for side in side_tables(catalog, relations[each.table], each.layout)}
     gone = (a for a in attached.values() if a.table not in relations)
     found += [Discovered(a.table, a.layout, a, None, attached=True, problem="it is gone; detach it") for a in gone]
     return [each for each in found if each.table not in beside]
@@ -41,9 +46,19 @@ def _discovered(catalog: Catalog, relation: Relation, attachment: Attachment | N
     mapping = attachment or proposal(catalog, relation)
     found = Discovered(relation.label, mapping.layout, mapping, relation.rows, attached=bool(attachment))
     try:
-        return replace(found, indexed=search_index(_checked(catalog, relation, mapping).rows).exists)
+        return replace(found, indexed=all(index.exists for index in _indexes(catalog, relation, mapping)))
     except TableError as error:
         return replace(found, problem=str(error))
+
+
+def _indexes(catalog: Catalog, relation: Relation, mapping: Attachment) -> list[TableIndex]:
+    """Checks a mapping, and lists the indexes that would serve it."""
+    if not mapping.thread:
+        return [search_index(_checked(catalog, relation, mapping).rows)]
+    layout = Layout(catalog, DataMap({}), [mapping])
+    if layout.faults:
+        raise TableError(str(layout.faults[0]).removeprefix("tables."))
+    return [index for _, index in indexes_of(layout)]
 
 
 def _checked(catalog: Catalog, relation: Relation, mapping: Attachment) -> Fields:
@@ -74,17 +89,21 @@ def _relation(catalog: Catalog, table: str) -> Relation:
 
 def _mapping(catalog: Catalog, relation: Relation, given: dict[str, Any]) -> Attachment:
     """Fills in what is not given from the proposal. In a table mapped by hand, no owner or source is guessed."""
-    mapping = proposal(catalog, relation)
+    plain = sorted(name for name in _OF_PLAIN_TABLES if given.get(name))
+    if plain and given.get("thread"):
+        raise InvalidInput(f"`thread` goes with `owner` and `order`, and not with `{plain[0]}`")
+    mapping = proposal(catalog, relation, as_threads=not plain and given.get("thread") != "")
     if mapping.layout == "table" and "text" in given:
         mapping = replace(mapping, owner=None, source=None, order=None)
 
-    def spelled(field: str) -> str | None:
-        return ".".join(path_of(relation, field)) if field else None
+    def spelled(field: str) -> str:
+        is_a_link = " = " in field or "->" in field  # as a map writes it; the layout checks that
+        return field if is_a_link and (mapping.thread or given.get("thread")) else ".".join(path_of(relation, field))
 
     named: dict[str, Any] = {
         name: tuple(map(spelled, value))
         if isinstance(value, tuple)
-        else spelled(value)
+        else (spelled(value) if value else None)
         if isinstance(value, str)
         else value
         for name, value in given.items()
@@ -96,15 +115,17 @@ def _mapping(catalog: Catalog, relation: Relation, given: dict[str, Any]) -> Att
     return mapping if "metadata" in given else with_metadata(mapping, relation)
 
 
-def _refuse_slips(catalog: Catalog, fields: Fields) -> None:
-    """Refuses a mapping that would have a forget pass over rows in silence, or reach another tenant's."""
-    mapping = fields.attachment
+def _refuse_other_tenants(catalog: Catalog, mapping: Attachment) -> None:
     for earlier in catalog.attachments():
         if earlier.table == mapping.table and earlier.where not in ({}, mapping.where):
             raise InvalidInput(
                 f"{mapping.table} is attached here with another `where`; "
                 "give the same one, use a namespace for each tenant, or detach it first"
             )
+
+
+def _refuse_slips(fields: Fields) -> None:
+    """Refuses a mapping that would have a forget pass over rows in silence."""
     paths = {cell.path for row in fields.rows.sample(_SAMPLE) for cell in cells_of(row.document)}
     for path in (fields.owner, fields.source, *fields.text):
         if path and len(path) > 1 and not path[-1].isdecimal() and path not in paths and not fields.rows.has_any(path):
@@ -122,11 +143,16 @@ def attach(
     with session.write() as (contents, _):
         catalog = contents.transaction.catalog
         relation = _relation(catalog, table)
+        if not _OF_PLAIN_TABLES.intersection(given):
+            relation = head_of(catalog, relation)
         mapping = _mapping(catalog, relation, given)
-        fields = _checked(catalog, relation, mapping)
-        _refuse_slips(catalog, fields)
+        indexes = _indexes(catalog, relation, mapping)
+        fields = None if mapping.thread else Fields(catalog, relation, mapping)
+        _refuse_other_tenants(catalog, mapping)
+        if fields:
+            _refuse_slips(fields)
         if model:
-            if not fields.vectors:
+            if not (fields and fields.vectors):
                 raise TableError(f"{relation.label} has no vectors, and so needs no embedder")
             catalog.wait_for_models()
             mapping = replace(mapping, embedder=model.name, endpoint=endpoint, recipe=recipe_for(fields, model))
@@ -135,7 +161,8 @@ def attach(
         session.table_embedders[session.namespace, relation.label] = model
     if index:
         with session.database.outside_a_transaction(session.namespace) as transaction:
-            search_index(Fields(transaction.catalog, relation, mapping).rows).build()
+            for each in (each._replace(catalog=transaction.catalog) for each in indexes):
+                each.build()
     return mapping
 
 

@@ -1,6 +1,5 @@
 """Proposing, applying and checking a namespace's data map."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 from forgetdb.datamap.drift import MapCheck
@@ -14,14 +13,14 @@ from forgetdb.models.table_embedders import table_embedder
 from forgetdb.operations.erasure.steps import holding
 from forgetdb.operations.session import Contents, Session
 from forgetdb.postgres.attached.catalog import Catalog
-from forgetdb.postgres.attached.table_indexes import TableIndex, search_index
+from forgetdb.postgres.attached.table_indexes import TableIndex
 from forgetdb.proposing import document
 from forgetdb.proposing.entries import entries
 from forgetdb.support.errors import BadFile, InvalidInput
 from forgetdb.tables.attached.calibration import recipe_for
 from forgetdb.tables.attached.fields import Fields
+from forgetdb.tables.mapped.indexes import indexes_of
 from forgetdb.tables.mapped.layout import Layout
-from forgetdb.tables.mapped.walk import compared_as
 
 _WORTH_AN_INDEX = 1_000
 
@@ -85,7 +84,7 @@ def apply(session: Session, mapping: DataMap, by: str, *, index: bool) -> Applie
             contents.entries, session.hasher, "map", map=layout.mapping.id, mapping=layout.mapping.to_json(), by=by
         )
         applied = AppliedMap(layout.mapping.id, receipt, len(mapping.tables), uncovered=tuple(layout.uncovered))
-        missing = {purpose: each for purpose, each in _indexes(layout) if not each.exists}
+        missing = {purpose: each for purpose, each in indexes_of(layout) if not each.exists}
         if not index:
             large = (purpose for purpose, each in missing.items() if _is_large(layout, each))
             return replace(applied, advice=tuple(large))
@@ -121,22 +120,3 @@ def _hold_what_is_kept(contents: Contents, history: History, layout: Layout, by:
             "by": by,
         }
         chain.append(contents.entries, hasher, "hold", on={"table": [mark]}, reason=reason, **fields)
-
-
-def _indexes(layout: Layout) -> Iterator[tuple[str, TableIndex]]:
-    """Lists the indexes that a forget uses, with what each is for, less those that the application has made."""
-    for table in layout.tables.values():
-        links = [link for link in table.links if not link.target or layout.tables[link.target].is_personal]
-        for link in links if table.relation.kind in "rp" and table.is_readable else ():
-            is_folded = compared_as(layout, link) is None
-            leading = (index.columns[:1] for index in layout.schema.indexes[table.label] if index.is_whole)
-            if is_folded or not any(set(first) <= set(link.columns) and first for first in leading):
-                made = TableIndex(layout.catalog, table.relation, *table.rows.index_on(link.fields, folded=is_folded))
-                yield link.shown, made
-    for table in (table for table in layout.people if table.identity):
-        yield f"the names in {table.label}", search_index(table.searching([path[0] for path in table.identity]))
-    for label, (attachment, structure) in layout.attachments.items():
-        rows = Fields(layout.catalog, layout.tables[label].relation, attachment, structure).rows
-        yield f"the text in {label}", search_index(rows)
-    for table in layout.impersonal:
-        yield f"the text in {table.label}", search_index(table.searching(table.text_columns))

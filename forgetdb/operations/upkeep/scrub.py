@@ -11,7 +11,7 @@ from forgetdb.operations.upkeep import index
 from forgetdb.postgres import Transaction
 from forgetdb.postgres.scrub.store import scrub_files
 from forgetdb.support.english import plural
-from forgetdb.tables.attached.fields import side_table
+from forgetdb.tables.libraries import side_tables
 
 
 class _Pending(NamedTuple):
@@ -41,7 +41,7 @@ def _pending(session: Session, transaction: Transaction, *, attached: bool) -> _
     layouts |= {attachment.table: attachment.layout for attachment in catalog.attachments()} if attached else {}
     tables = {
         table_handle(history.hasher, label): [
-            r.oid for r in (relation, side_table(catalog, relation, layouts[label])) if r
+            each.oid for each in (relation, *side_tables(catalog, relation, layouts[label]))
         ]
         for label, relation in catalog.described(list(layouts)).items()
     }

@@ -31,8 +31,9 @@ class LinkedRows:
         self.selected = composed("{}, ARRAY[{}]::text[]", self.rows.as_json(relation.key), values)
 
     def as_text(self, field: FieldPath) -> sql.Composed:
-        text = field_text(self.relation, field)
-        return composed("md5({})", text) if self.relation.columns[field[0]].kind in _DIGESTED else text
+        column, text = self.relation.columns[field[0]], field_text(self.relation, field)
+        digested = sql.Identifier("t", column.name) if column.base == "bytea" else text
+        return composed("md5({})", digested) if column.kind in _DIGESTED else text
 
     def read(self, found: Sequence[Any]) -> MappedRow:
         return MappedRow(self.relation.label, found[0], dict(zip(self.fields, found[1], strict=True)))

@@ -64,11 +64,11 @@ class Statements:
                ) name WHERE current_setting(name, true) <> '0'"""
         )
 
-    def stream(self, statement: sql.Composed, *parameters: object) -> Iterator[Any]:
+    def stream(self, statement: sql.Composed, *parameters: object, batch: int = _STREAMED) -> Iterator[Any]:
         # A cursor is planned for its first rows, and here all are wanted.
         self.ask("SET LOCAL cursor_tuple_fraction = 1")
         with psycopg.RawServerCursor(self._driver(), f"forgetdb_{uuid.uuid4().hex}") as cursor:
-            cursor.itersize = _STREAMED
+            cursor.itersize = batch
             yield from cursor.execute(statement, parameters or None)
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from psycopg import sql
 
-from forgetdb.datamap.rows import FieldPath
+from forgetdb.datamap.rows import FieldPath, as_regex, is_pattern
 from forgetdb.postgres.attached.catalog import CONTENTS, Catalog, Relation
 from forgetdb.postgres.attached.statements import blaming, composed, listed
 from forgetdb.postgres.locks import BRIEF_WAITS
@@ -43,9 +43,9 @@ class StoredRow(NamedTuple):
 class Rewording(NamedTuple):
     """What a stored `tsvector` is made again from."""
 
-    old: str
-    new: str
-    everything: str
+    old: str = ""
+    new: str = ""
+    everything: str = ""
 
 
 class TableRows:
@@ -135,7 +135,7 @@ class TableRows:
             self.ask(BRIEF_WAITS)
         return self.fetched(self.matching, "FOR UPDATE OF t" * lock, as_array(keys))
 
-    def _has_words(self, texts: Sequence[str]) -> tuple[sql.Composable, str]:
+    def has_words(self, texts: Sequence[str]) -> tuple[sql.Composable, str]:
         """A condition on $1, and its value. A text with no word that SQL knows may be in any row."""
         query, is_wordless = self.ask(_QUERY, list(texts))[0]
         if is_wordless:
@@ -144,22 +144,26 @@ class TableRows:
 
     def with_words(self, texts: Sequence[str]) -> Iterator[StoredRow]:
         """The rows that have every word of one of the texts, and perhaps more."""
-        return map(_stored, self._streamed(self._select, *self._has_words(texts)))
+        return map(_stored, self._streamed(self._select, *self.has_words(texts)))
 
     def count_with_words(self, texts: Sequence[str], most: int) -> int:
-        condition, query = self._has_words(texts)
+        condition, query = self.has_words(texts)
         some = self.select(sql.SQL("SELECT"), condition, "LIMIT $2")
         return int(self.ask(composed("SELECT count(*) FROM ({}) few", some), query, most)[0][0])
 
-    def containing(self, needles: Sequence[Sequence[str]]) -> Iterator[StoredRow]:
+    def has_letters(self, needles: Sequence[Sequence[str]]) -> tuple[sql.Composable, list[str]]:
+        """A condition on $1, and its value."""
         pieces = [(piece, number) for number, needle in enumerate(needles) for piece in needle]
         patterns = self.ask(_PATTERNS, [piece for piece, _ in pieces], [number for _, number in pieces])
         condition = composed("forgetdb.row_letters({}) LIKE ANY($1::text[])", self.searched_text)
-        return map(_stored, self._streamed(self._select, condition, [p for (p,) in patterns if p.strip("%")]))
+        return condition, [pattern for (pattern,) in patterns if pattern.strip("%")]
+
+    def containing(self, needles: Sequence[Sequence[str]]) -> Iterator[StoredRow]:
+        return map(_stored, self._streamed(self._select, *self.has_letters(needles)))
 
     def of_sources(self, path: FieldPath, labels: Sequence[str], most: int) -> list[StoredRow]:
         """All the rows of each source that has no more than `most`."""
-        words, query = self._has_words(labels)
+        words, query = self.has_words(labels)
         field = field_text(self.relation, path)
         counted = composed("{}, count(*) OVER (PARTITION BY {})", self._select, field)
         found = self.select(counted, composed("{} = ANY($2::text[]) AND {}", field, words))
@@ -180,7 +184,7 @@ class TableRows:
             SELECT DISTINCT plainto_tsquery(c.oid::regconfig, given) FROM unnest($2::text[]) given, pg_ts_config c
             WHERE numnode(plainto_tsquery(c.oid::regconfig, given)) = numnode(plainto_tsquery('simple', given))
         )) AND NOT {1}"""
-        words, query = self._has_words(texts)
+        words, query = self.has_words(texts)
         return self.fetched(composed(found, sql.Identifier(column), words), "", query, list(texts))
 
     def change(self, statement: sql.Composed, *parameters: object, expected: int) -> list[Any]:
@@ -228,6 +232,8 @@ def field_text(relation: Relation, path: FieldPath, alias: str = "t") -> sql.Com
     column, described = sql.Identifier(*filter(None, (alias, path[0]))), relation.columns[path[0]]
     if len(path) == 1:
         return composed("{}::text", column)
+    if is_pattern(path):
+        return composed("substring({}::text FROM {})", column, sql.Literal(as_regex(path[1][1:])))
     if described.kind == "text" and path[1].isdecimal():
         return composed("split_part({}, '.', {})", column, sql.Literal(int(path[1]) + 1))
     if described.kind == "text":

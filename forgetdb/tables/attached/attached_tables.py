@@ -10,7 +10,7 @@ from forgetdb.collections.actions import Action
 from forgetdb.collections.protocol import Collection
 from forgetdb.data.attachments import Attachment, Coverage, Effect
 from forgetdb.data.records import Record, Ref, TextRecord, Vectors, only_texts
-from forgetdb.datamap.rows import FieldPath
+from forgetdb.datamap.rows import FieldPath, MappedRow, by_table
 from forgetdb.frozen.format1 import Digest
 from forgetdb.frozen.format2 import ROWS, table_handle, table_of
 from forgetdb.models import Embedder
@@ -22,11 +22,13 @@ from forgetdb.support.thresholds import FEWEST_DIMENSIONS
 from forgetdb.tables.attached.calibration import has_size, size_of
 from forgetdb.tables.attached.cascades import taking_strangers
 from forgetdb.tables.attached.fields import Fields
+from forgetdb.tables.attached.followers import follow, note_change
 from forgetdb.tables.attached.row_edits import hashes_of
-from forgetdb.tables.attached.row_text import RowText, row_of, row_ref
+from forgetdb.tables.attached.row_text import IN_THREAD, RowText, row_of, row_ref
 from forgetdb.tables.attached.table_probes import ErasedRow, TableProbes
 from forgetdb.tables.attached.table_reader import TableReader
 from forgetdb.tables.attached.table_writer import TableWriter, deletes_row
+from forgetdb.tables.libraries.library import Erased
 from forgetdb.tables.mapped.layout import Layout
 
 Each = TypeVar("Each")
@@ -50,6 +52,8 @@ class Memory:
     changed_tables: set[str] = field(default_factory=set)
     grown_tables: set[str] = field(default_factory=set)
     """Those to which triggers have added rows, and done nothing else."""
+    to_follow: defaultdict[str, Erased] = field(default_factory=lambda: defaultdict(Erased))
+    """What was done to the rows of each layout, until the tables that follow them have done so."""
 
 
 class WholeRow(NamedTuple):
@@ -66,6 +70,7 @@ class WholeRow(NamedTuple):
     """Whether deleting it makes a foreign key delete rows that may be someone else's."""
     has_own_key: bool = True
     """Its key is not another table's."""
+    is_cached: bool = False
 
 
 class AttachedTables(Collection):
@@ -81,7 +86,7 @@ class AttachedTables(Collection):
 
     @cached_property
     def layout(self) -> Layout | None:
-        return Layout.applied(self._catalog)
+        return Layout.applied(self._catalog, self.by_hand)
 
     @cached_property
     def by_hand(self) -> list[Attachment]:
@@ -94,7 +99,12 @@ class AttachedTables(Collection):
 
     @cached_property
     def attachments(self) -> list[Attachment]:
-        return [*self.by_hand, *(attachment for attachment, _ in self._by_map.values())]
+        """Those whose rows are read here. Threads have a collection of their own."""
+        threads = {
+            t.label for table in (self.layout.with_threads if self.layout else ()) for t in (table, *table.parts)
+        }
+        by_hand = (each for each in self.by_hand if not each.thread and each.table not in threads)
+        return [*by_hand, *(attachment for attachment, _ in self._by_map.values())]
 
     @property
     def labels(self) -> list[str]:
@@ -109,13 +119,14 @@ class AttachedTables(Collection):
         return relations | {label: self.layout.tables[label].relation for label in self._by_map if self.layout}
 
     def recognises(self, ref: Ref) -> bool:
-        return super().recognises(ref) and "." in str(ref)
+        return super().recognises(ref) and "." in str(ref) and IN_THREAD not in str(ref)
 
     def _reader(self, attachment: Attachment) -> TableReader:
         if (label := attachment.table) not in self._readers:
             if not (relation := self._relations.get(label)):
                 raise TableError(f"the attached table {label} is gone; detach it, or attach it under its new name")
             fields = Fields(self._catalog, relation, *self._by_map.get(label, (attachment, None)))
+            fields.may_rekey = fields.library.rekeyed_with in ("", *(each.layout for each in self.attachments))
             self._readers[label] = TableReader(fields, self._digest, self.memory.keys, self.memory.moved)
         return self._readers[label]
 
@@ -142,11 +153,13 @@ class AttachedTables(Collection):
     def scope(self) -> Coverage:
         tables = [reader.fields for reader in self.opened()]
         unread = tuple(column for fields in tables for column in fields.unread)
-        if self.layout:
-            return Coverage(tuple(self.labels), (), unread, self.layout.mapping.id, tuple(self.layout.uncovered))
+        hashes = tuple(field for fields in tables for field in fields.lasting_hashes())
+        uncovered = tuple(self.layout.uncovered) if self.layout else ()
+        if self.layout and self.layout.mapping.tables:
+            return Coverage(tuple(self.labels), (), unread, self.layout.mapping.id, uncovered, hashes=hashes)
         covered = {*self.labels, *(fields.side.label for fields in tables if fields.side)}
         unattached = tuple(label for label in self._catalog.tables_with_text() if label not in covered)
-        return Coverage(tuple(self.labels), unattached, unread)
+        return Coverage(tuple(self.labels), unattached, unread, uncovered=uncovered, hashes=hashes)
 
     def records_in(self, keys: Mapping[str, str]) -> list[list[TextRecord]]:
         """Reads the records of each row, given its id and its key."""
@@ -233,6 +246,7 @@ class AttachedTables(Collection):
                 stand_ins=list(row.stand_ins.values()),
                 takes_strangers=partial(lambda ref: ref in strangers(), row.ref),
                 has_own_key=not any(fields.relation.columns[name].is_foreign for name in fields.key),
+                is_cached=fields.library.is_cache,
             )
 
     def _note_strangers(self, fields: Fields, rows: Sequence[RowText]) -> dict[str, int]:
@@ -293,6 +307,28 @@ class AttachedTables(Collection):
         keyless = (edit for _, writer in writers for edit in writer.edits if edit.reported_key)
         self.note_writes({(edit.row.fields.label, edit.row.stored.key): edit.key for edit in keyless})
 
+    def note_deletion(self, rows: Iterable[MappedRow]) -> None:
+        """These rows are about to be deleted whole."""
+        for label, own in by_table(rows).items():
+            for fields in (reader.fields for reader in self.opened() if reader.fields.label == label):
+                for row in fields.rows.by_keys(row.key for row in own) if fields.library.id_column else ():
+                    note_change(self.memory.to_follow[fields.attachment.layout], fields, row.document, None)
+
+    @property
+    def followers(self) -> list[Fields]:
+        return [r.fields for r in self.opened() if r.fields.library.follows]
+
+    def let_follow(self, followers: Sequence[Fields]) -> None:
+        """Brings a library's derived tables in line with what was erased."""
+        before, done = writes_so_far(self._catalog), Writes.none()
+        for fields in followers:
+            follow(fields, self.memory.to_follow, done)
+        self._account_for(writes_so_far(self._catalog).less(before).less(done), set())
+        self.memory.deleted_along.update(done.deleted)
+        self.memory.changed_tables.update(done.updated, done.deleted)
+        self.memory.to_follow.clear()
+        self.note_writes({})
+
     def _account_for(self, beyond: Writes, cascading: set[str]) -> None:
         """Checks what the database wrote `beyond` our own rows. Of that, only cascades were foreseen."""
         for reader in self.opened():
@@ -311,8 +347,14 @@ class AttachedTables(Collection):
 
     def _remember(self, writer: TableWriter) -> None:
         for row in writer.deleted:
+            note_change(self.memory.to_follow[row.fields.attachment.layout], row.fields, row.stored.document, None)
             self.memory.erased[row.ref] = ErasedRow(writer.old_vectors.get(row.stored.key, {}))
         for edit in writer.edits:
+            if edit.row in writer.cut:
+                fields = edit.row.fields
+                note_change(
+                    self.memory.to_follow[fields.attachment.layout], fields, edit.row.stored.document, edit.document
+                )
             self.memory.keys[edit.row.ref] = edit.key
             if edit.vectors:
                 old = writer.old_vectors[edit.row.stored.key]

@@ -18,7 +18,7 @@ class Cell(NamedTuple):
     kind: Literal["string", "number", "key"]
 
 
-def _is_json(text: str) -> bool:
+def is_json(text: str) -> bool:
     try:
         return bool(_OPENS_JSON.match(text)) and json.loads(text) is not None
     except (ValueError, RecursionError):
@@ -57,7 +57,7 @@ def rewritten(
         new: str | None
         if expects_key:
             new = change(Cell(path, value, "key")) if len(path) > 1 else value
-        elif path not in texts and _is_json(value):
+        elif path not in texts and is_json(value):
             new = rewritten(value, change, path, texts)
         else:
             new = change(Cell(path, value, "string" if is_string else "number"))

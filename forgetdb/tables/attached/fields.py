@@ -12,8 +12,10 @@ from forgetdb.postgres.attached.table_rows import TableRows
 from forgetdb.postgres.attached.table_vectors import Beside, TableVectors
 from forgetdb.support.errors import TableError
 from forgetdb.tables.attached.cells import cells_of, lies_in
-from forgetdb.tables.attached.libraries import ANY_TABLE, LIBRARIES, Values
+from forgetdb.tables.libraries import ANY_TABLE, LIBRARIES, side_tables
+from forgetdb.tables.libraries.library import Library, Values
 
+_SAMPLE = 20
 _JOINTS = {"blank lines": "\n\n", "lines": "\n", "spaces": " ", "colons": ": ", "full stops": ". "}
 _PREFIXES = ("", "passage: ", "search_document: ")
 """Those that the E5 and Nomic models are trained with."""
@@ -32,12 +34,6 @@ def path_of(relation: Relation, field: str) -> FieldPath:
     raise TableError(f"{relation.label} has no column {field!r}; attach it with the columns that it has now")
 
 
-def side_table(catalog: Catalog, relation: Relation, layout: str) -> Relation | None:
-    if not (beside := LIBRARIES.get(layout, ANY_TABLE).beside):
-        return None
-    return next(iter(catalog.described(catalog.called(f"{relation.schema}.{beside[0]}")).values()), None)
-
-
 class Fields:
     def __init__(
         self, catalog: Catalog, relation: Relation, attachment: Attachment, structure: Sequence[FieldPath] | None = None
@@ -45,7 +41,10 @@ class Fields:
         """`structure` are the fields that a data map deals with, and that are not read as text."""
         self.attachment, self.relation, self.label = attachment, relation, relation.label
         self.is_mapped, self.structure = structure is not None, structure or ()
-        self.library = library = LIBRARIES.get(attachment.layout, ANY_TABLE)
+        library = LIBRARIES.get(attachment.layout, ANY_TABLE)
+        self.library: Library = library
+        self.may_rekey = True
+        """Whether a key that is the hash of its row's text is made anew when that is cut."""
         path = partial(path_of, relation)
         self.key = [path(name)[0] for name in attachment.key]
         self.text = list(map(path, attachment.text))
@@ -72,7 +71,7 @@ class Fields:
         where = {path(field): value for field, value in attachment.where.items()}
         self._refuse_unreadable([*read, *(each[0] for each in where)])
         self.rows = TableRows(catalog, relation, self.key, list(read), self.searched, where, self.opaque)
-        self.side = side_table(catalog, relation, attachment.layout)
+        self.side = next(iter(side_tables(catalog, relation, attachment.layout)), None)
         self.vectors = TableVectors(self.rows, self.vector) if self.vector else None
         if self.side and library.beside:
             self._refuse_hidden(self.side)
@@ -112,6 +111,13 @@ class Fields:
         names += self.relation.of_kind("tsvector") if self.library is ANY_TABLE else []
         columns = [f"{self.label}.{name}" for name in names if name not in self.searched and not self.is_mapped]
         return columns + [f"{self.label} where {field} has another value" for field in self.attachment.where]
+
+    def lasting_hashes(self) -> list[str]:
+        """The fields that are hashes of a text, and stay as they are when it is cut. A few rows show them."""
+        sample = [] if self.may_rekey else self.rows.sample(_SAMPLE)
+        is_hashed = any(self.library.is_keyed_by_hash(json.loads(row.document)) for row in sample)
+        fields = [*self.key[:1] * is_hashed, *filter(None, [self.attachment.source] * self.library.has_hashed_sources)]
+        return [f"{self.label}.{field}" for field in fields]
 
     def _joined(self, fields: list[FieldPath], joint: str, prefix: str, values: Values, _: str) -> str:
         cells = [cell for cell in cells_of(json.dumps(values), self.documents) if cell.kind == "string" and cell.value]

@@ -85,7 +85,7 @@ def new_hashes(row: RowText, changed: Mapping[Cell, str | None], digest: Digest)
         texts += [(joint.join(old for old, _ in parts), joint.join(new for _, new in parts)) for joint in _JOINTS]
     renamed = {old: new for pair in texts for old, new in zip(*map(hashes_of, pair), strict=True)}
     values = json.loads(row.stored.document)
-    if changed and row.fields.library.is_keyed_by_hash(values):
+    if changed and row.fields.may_rekey and row.fields.library.is_keyed_by_hash(values):
         renamed[values[row.fields.key[0]]] = renewed_key(digest, row_handle(digest, row.stored.key))
     return renamed
 

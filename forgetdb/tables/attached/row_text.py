@@ -1,7 +1,6 @@
 """One row of an attached table as records: each sentence of its text, and each other string in it."""
 
 import hashlib
-import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator
@@ -9,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from forgetdb.data.records import ERASED_LABEL, NO_SOURCE, PartRole, RowPart, TextRecord
+from forgetdb.datamap.rows import shown_key
 from forgetdb.frozen.format1 import Digest, label_terms, source_mark, value_terms
 from forgetdb.frozen.format2 import (
     NUMBER_DIGITS,
@@ -26,12 +26,14 @@ from forgetdb.tables.attached.cells import Cell, cells_of, lies_in
 from forgetdb.tables.attached.fields import Fields
 from forgetdb.text.sentences import is_label
 
+IN_THREAD = ".~"
+"""Stands in the id of a thread's record, where that of a row's has a dot alone."""
 _ROLES: tuple[PartRole, ...] = ("fixed", "text", "prose", "field", "key")
 """The same words in several places of a row are one record, with the first of these roles that they have."""
-_ONE_WORD = re.compile(r"[\w.:/@+=%?&#-]*", re.ASCII)
+ONE_WORD = re.compile(r"[\w.:/@+=%?&#-]*", re.ASCII)
 _PLAIN_KEY = re.compile(r"[a-z]+")
 _HIDDEN_SOURCE = re.compile(rf"(?:{re.escape(ERASED_LABEL)} |~)([0-9a-f]{{24}})")
-_PLACEHOLDER = re.compile(rf"\(erased [0-9a-f-]+\)|{ERASED_TEXT.pattern}")
+PLACEHOLDER = re.compile(rf"\(erased [0-9a-f-]+\)|{ERASED_TEXT.pattern}")
 _NO_SOURCE = ("", "None")
 """LlamaIndex writes the second for a node with no document."""
 
@@ -92,7 +94,7 @@ class RowText:
     def role_of(self, cell: Cell) -> PartRole | None:
         """Says what a cell is to its row, or None if it is no text of anyone's."""
         fields, path = self.fields, cell.path
-        if not cell.value.strip() or path[0] not in fields.searched or _PLACEHOLDER.fullmatch(cell.value):
+        if not cell.value.strip() or path[0] not in fields.searched or PLACEHOLDER.fullmatch(cell.value):
             return None
         if path in fields.structure:
             return None
@@ -112,7 +114,7 @@ class RowText:
     @cached_property
     def pieces(self) -> dict[str, list[Piece]]:
         values = {cell.value for cell in self.cells}
-        return {value: [Piece(value, False)] if _ONE_WORD.fullmatch(value) else split(value) for value in values}
+        return {value: [Piece(value, False)] if ONE_WORD.fullmatch(value) else split(value) for value in values}
 
     def _sentences(self, value: str) -> Iterator[_Sentence]:
         """Splits a value. Words that stand twice are two records, since one may be about someone else."""
@@ -157,7 +159,7 @@ class RowText:
 
     @cached_property
     def _part(self) -> RowPart:
-        shown = ", ".join(map(str, json.loads(self.stored.key, parse_float=str).values()))
+        shown = shown_key(self.stored.key)
         return RowPart(self.fields.label, shown, self.ref, self.stored.key, self.version, self.fields.is_profile)
 
     def _is_a_label(self, text: str, part: RowPart) -> bool:

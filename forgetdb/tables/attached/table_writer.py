@@ -70,6 +70,7 @@ class TableWriter:
         self._fields, self._embedder, self._fits = fields, embedder, fits
         self.deleted = [row for row in actions if deletes_row(actions[row])]
         changed = {row: new_values(row, own) for row, own in actions.items() if not deletes_row(own)}
+        self.cut = changed.keys()
         hashes = {row: new_hashes(row, cells, digest) for row, cells in changed.items()}
         renamed = {old: new for each in hashes.values() for old, new in each.items()}
         # A neighbour may keep the hash of a deleted row's text as a link to it.

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Literal, NamedTuple
 
-from forgetdb.datamap.rows import MappedRow, Place, by_table
+from forgetdb.datamap.rows import MappedRow, Place, by_table, is_pattern
 from forgetdb.postgres.attached.catalog import Column
 from forgetdb.tables.attached.cells import Cell, rewritten
 from forgetdb.tables.mapped.layout import Layout, Link, Table
@@ -125,7 +125,7 @@ class Fates:
         if link.is_declared and not is_deleted:
             pairs = zip(link.columns, link.target_columns, strict=True)
             fate.values.update({own: new_key[theirs] for own, theirs in pairs if theirs in new_key})
-        elif table.erase == "keep":
+        elif table.erase == "keep" or is_pattern(link.fields[0]):
             return
         elif len(path := link.fields[0]) > 1:
             fate.values[path[0]] = _without(fate.values.get(path[0]) or row.values[path[:1]] or "", path)

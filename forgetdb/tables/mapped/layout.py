@@ -2,26 +2,28 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 from forgetdb.data.attachments import Attachment
 from forgetdb.datamap.drift import Drift, drift_of
-from forgetdb.datamap.rows import FieldPath, MappedRow
+from forgetdb.datamap.rows import FieldPath, MappedRow, is_pattern
 from forgetdb.datamap.tables import DataMap, TableMap
 from forgetdb.postgres.attached.catalog import Catalog, Column, Relation
 from forgetdb.postgres.attached.linked_rows import LinkedRows
 from forgetdb.postgres.attached.schema import ForeignKey, Schema
 from forgetdb.postgres.attached.table_rows import TableRows
 from forgetdb.support.errors import TableError
-from forgetdb.tables.attached.fields import path_of, side_table
-from forgetdb.tables.attached.libraries import LIBRARIES
+from forgetdb.tables.attached.fields import path_of
+from forgetdb.tables.libraries import ANY_TABLE, LIBRARIES, side_tables
+from forgetdb.tables.threads.shapes import NOT_IN_THREADS
 
 LinkKind = Literal["owner", "maybe_owner", "points_to", "owns", "refers"]
 """A foreign key that the map does not list `refers`. Its rows are never changed, and never left dangling."""
 _LISTED: tuple[LinkKind, ...] = ("owner", "maybe_owner", "points_to", "owns")
+_MOST_STARS = 4
 
 
 class Link(NamedTuple):
@@ -46,7 +48,7 @@ class Link(NamedTuple):
 
     @property
     def shown(self) -> str:
-        return f"{self.table}.{', '.join('.'.join(path) for path in self.fields)}"
+        return f"{self.table}.{', '.join('.'.join(path[:1] if is_pattern(path) else path) for path in self.fields)}"
 
 
 @dataclass
@@ -62,6 +64,10 @@ class Table:
     other_names: list[FieldPath] = field(default_factory=list)
     identifiers: list[FieldPath] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)
+    thread: str | None = None
+    """The column that says which conversation a row is of."""
+    parts: list["Table"] = field(default_factory=list)
+    """Further tables in which its threads go on, by a column of the same name."""
 
     @property
     def label(self) -> str:
@@ -94,6 +100,23 @@ class Table:
         return [column.name for column in self.columns if column.kind in ("text", "json")]
 
     @property
+    def value_columns(self) -> list[str]:
+        """Those that may say who someone is. A bigint may be a telephone number."""
+        kept = (c for c in self.columns if c.kind in ("text", "json") or c.type == "bigint")
+        return [column.name for column in kept if not column.is_generated]
+
+    @property
+    def structure(self) -> list[FieldPath]:
+        """The fields that the map deals with, and that are not read as text."""
+        links = (path for link in self.links if link.target for path in link.fields)
+        keys = [(name,) for name in self.relation.key] if self.is_person or self.incoming else []
+        return [*self.identity, *links, *keys]
+
+    @property
+    def holds_only_keys(self) -> bool:
+        return all(column.name in self.relation.key or column.kind == "time" for column in self.relation.stored)
+
+    @property
     def is_readable(self) -> bool:
         relation = self.relation
         return relation.is_reachable and not relation.hides_rows and all(c.is_readable for c in relation.stored)
@@ -102,6 +125,17 @@ class Table:
     def rows(self) -> LinkedRows:
         linking = (path for link in self.links for path in (*link.fields, link.type_field) if path)
         return LinkedRows(self.catalog, self.relation, (*self.identity, *linking))
+
+    @cached_property
+    def message_columns(self) -> list[str]:
+        """Those in which a thread's messages stand."""
+        said = [name for name in self.value_columns if (name,) not in self.structure and name != self.thread]
+        return [*said, *self.relation.of_kind("label")] or [str(self.thread)]
+
+    @cached_property
+    def messages(self) -> TableRows:
+        searched = list(dict.fromkeys((str(self.thread), *self.message_columns)))
+        return TableRows(self.catalog, self.relation, self.relation.key, self.message_columns, searched, {}, ())
 
     def searching(self, columns: list[str]) -> TableRows:
         key = self.relation.key
@@ -118,24 +152,38 @@ class Table:
 class Layout:
     """What is wrong with an entry is noted in `drift`, and the rest of the map still works."""
 
-    def __init__(self, catalog: Catalog, mapping: DataMap) -> None:
+    def __init__(self, catalog: Catalog, mapping: DataMap, by_hand: Sequence[Attachment] = ()) -> None:
+        """A table of threads that is attached `by_hand` is a map of one table, which claims nothing of the others."""
         self.catalog, self.mapping, self.schema = catalog, mapping, Schema(catalog)
         self.tables = {label: Table(catalog, relation) for label, relation in self.schema.relations.items()}
-        self._faults: list[Drift] = []
-        for table in self.tables.values():
-            self._read_entry(table)
+        self.faults: list[Drift] = []
+        entries = dict(mapping.tables)
+        for attachment in (each for each in by_hand if each.table in self.tables and each.table not in entries):
+            entries = self._as_entries(attachment) | entries
+        for label, entry in entries.items():
+            if label in self.tables:
+                self._read_entry(self.tables[label], entry)
+        for table in self.with_threads:
+            self._find_parts(table)
         for table in self.tables.values():
             table.links = list(self._links_of(table))
             for link in (link for link in table.links if link.target):
                 self.tables[link.target].incoming.append(link)
 
     @classmethod
-    def applied(cls, catalog: Catalog) -> "Layout | None":
-        if not (mapping := catalog.data_map()):
+    def applied(cls, catalog: Catalog, by_hand: Sequence[Attachment]) -> "Layout | None":
+        mapping, threads = catalog.data_map(), [each for each in by_hand if each.thread]
+        if not (mapping or threads):
             return None
-        layout = cls(catalog, mapping)
+        layout = cls(catalog, mapping or DataMap({}), threads)
+        if gone := next((each.table for each in threads if each.table not in layout.tables), None):
+            raise TableError(f"the attached table {gone} is gone; detach it, or attach it under its new name")
         catalog.lock_for_reading(table.relation for table in layout.tables.values() if table.entry)
         return layout
+
+    @property
+    def with_threads(self) -> list[Table]:
+        return [table for table in self.personal if table.thread]
 
     @property
     def personal(self) -> list[Table]:
@@ -157,7 +205,7 @@ class Layout:
         attached = {attachment.table: attachment.layout for attachment in self.catalog.attachments()}
         covered = {*attached, *self._side_tables(attached)} - self.mapping.tables.keys()
         columns = {label: each for label, each in self.schema.columns.items() if label not in covered}
-        return [*drift_of(self.mapping, columns), *self._faults]
+        return [*(drift_of(self.mapping, columns) if self.mapping.tables else ()), *self.faults]
 
     @property
     def uncovered(self) -> list[str]:
@@ -166,27 +214,56 @@ class Layout:
 
     def _side_tables(self, layouts: dict[str, str]) -> set[str]:
         relations = ((self.tables[label].relation, layouts[label]) for label in layouts if label in self.tables)
-        return {side.label for relation, layout in relations if (side := side_table(self.catalog, relation, layout))}
+        return {side.label for relation, layout in relations for side in side_tables(self.catalog, relation, layout)}
+
+    def _as_entries(self, attachment: Attachment) -> dict[str, TableMap]:
+        """The table of threads, and the one that holds nothing but their ids, if there is one."""
+        keys = (key for key in self._foreign_keys[attachment.table] if key.columns == (attachment.thread,))
+        heads = [key.target for key in keys if self.tables[key.target].holds_only_keys]
+        entry = TableMap(
+            owner=(attachment.owner,) if attachment.owner else (),
+            owns=(str(attachment.thread),) if heads else (),
+            layout=attachment.layout,
+            thread=attachment.thread,
+            order=attachment.order,
+        )
+        return {attachment.table: entry} | dict.fromkeys(heads, TableMap())
+
+    def _find_parts(self, table: Table) -> None:
+        """Covers the further tables of a library's threads. A thread cannot be read or erased without them."""
+        assert table.entry
+        parts = [self.tables[side.label] for side in side_tables(self.catalog, table.relation, table.entry.layout)]
+        for part in (part for part in parts if part.label not in self.mapping.tables):
+            self._read_entry(part, TableMap())
+        wanted = LIBRARIES.get(table.entry.layout, ANY_TABLE).parts
+        table.parts = [part for part in parts if part.is_personal and part.erase == table.erase != "anonymise"]
+        if len(table.parts) < len(wanted):
+            self._fault(table, "", f"it needs {' and '.join(wanted)}, and all three are deleted or all are kept")
+            table.thread, table.entry = None, None
 
     def _fault(self, table: Table, key: str, what: str) -> None:
-        self._faults.append(Drift("broken", table.label, None, f"tables.{table.label}{key}: {what}"))
+        self.faults.append(Drift("broken", table.label, None, f"tables.{table.label}{key}: {what}"))
 
     def _paths(self, table: Table, key: str, fields: tuple[str, ...]) -> list[FieldPath]:
         found = []
-        for written in fields:
+        for given in fields:
+            written, has_pattern, pattern = (part.strip() for part in given.partition(" = "))
             try:
                 found.append(path := path_of(table.relation, written))
             except TableError:
                 self._fault(table, f".{key}", f"there is no column {written!r}")
                 continue
-            if len(path) > 1 and table.relation.columns[path[0]].kind not in ("json", "text"):
+            if has_pattern and (len(path) > 1 or pattern.count("{}") != 1 or pattern.count("*") > _MOST_STARS):
+                self._fault(table, f".{key}", 'a pattern is for a column, and has one {}: "session_id = user-{}-*"')
+                found.pop()
+            elif has_pattern:
+                found[-1] = (*path, f"={pattern}")
+            elif len(path) > 1 and table.relation.columns[path[0]].kind not in ("json", "text"):
                 self._fault(table, f".{key}", f"{path[0]} holds no JSON, and so has no {written!r}")
                 found.pop()
         return found
 
-    def _read_entry(self, table: Table) -> None:
-        if not (entry := self.mapping.tables.get(table.label)):
-            return
+    def _read_entry(self, table: Table, entry: TableMap) -> None:
         kind = table.relation.kind
         refusals = {
             "it is a foreign table; forget in the database that holds it, and write personal = false": kind == "f",
@@ -197,6 +274,9 @@ class Layout:
                 not table.is_readable
             ),
             f"layout must be one of table, {', '.join(LIBRARIES)}": entry.layout not in ("table", *LIBRARIES),
+            "a table with vectors or bytes is read by `source` and `order`, and not by `thread`": bool(
+                entry.thread and table.relation.of_kind(*NOT_IN_THREADS)
+            ),
         }
         if entry.personal and (refusal := next((text for text in refusals if refusals[text]), None)):
             self._fault(table, "", refusal)
@@ -211,6 +291,11 @@ class Layout:
             else:
                 table.kept.append(path[0])
         self._paths(table, "text", (*entry.text, *filter(None, (entry.source, entry.order, entry.vector))))
+        thread = entry.thread or LIBRARIES.get(entry.layout, ANY_TABLE).mapping.thread
+        for path in self._paths(table, "thread", (thread,) if thread else ()):
+            if len(path) > 1:
+                self._fault(table, ".thread", "it is a whole column")
+            table.thread = path[0]
 
     def _links_of(self, table: Table) -> Iterator[Link]:
         keys, listed = self._foreign_keys[table.label], set[ForeignKey]()
@@ -243,7 +328,8 @@ class Layout:
             self._fault(table, ".owns", 'it is no foreign key, so write what it refers to: "column -> table.column"')
         elif not target:
             # A library's own reading knows the lists of owners in its JSON. Any text is searched for pointers.
-            if link.kind != "points_to" and table.entry and (table.entry.layout == "table" or link.kind != "owner"):
+            is_plain = table.thread or (table.entry and table.entry.layout == "table")
+            if link.kind != "points_to" and (is_plain or link.kind != "owner"):
                 yield link
         elif typed := re.fullmatch(r"\((.+)\)", target):
             for type_field in self._paths(table, link.kind, (typed[1],)):
@@ -267,11 +353,20 @@ class Layout:
             for each in onward
         )
 
+    def leads_to_someone(self, link: Link, seen: frozenset[str] = frozenset()) -> bool:
+        """Whether a link to an owner ends at a person, and not at rows that have no owner themselves."""
+        if not link.target or self.tables[link.target].is_person:
+            return True
+        onward = self.tables[link.target].of_kind("owner", "maybe_owner") if link.target not in seen else ()
+        return any(self.leads_to_someone(each, seen | {link.target}) for each in onward)
+
     @cached_property
     def attachments(self) -> dict[str, tuple[Attachment, list[FieldPath]]]:
         """How the text of each table is read for mentions, and the fields that are structure and not text."""
         sides = self._side_tables({table.label: table.entry.layout for table in self.personal if table.entry})
-        found = {table.label: _attachment(table) for table in self.personal if table.label not in sides}
+        found = {
+            table.label: _attachment(table) for table in self.personal if table.label not in sides and not table.thread
+        }
         return {label: each for label, each in found.items() if each[0].text or each[0].metadata}
 
 
@@ -282,20 +377,16 @@ def _declared(kind: LinkKind, key: ForeignKey) -> Link:
 def _attachment(table: Table) -> tuple[Attachment, list[FieldPath]]:
     assert table.entry
     entry, relation = table.entry, table.relation
-    known = {column.name for column in table.columns}
-    structure = [*table.identity, *(path for link in table.links if link.target for path in link.fields)]
-    structure += [(name,) for name in relation.key] * (table.is_person or any(table.incoming))
+    structure = table.structure
 
-    def usable(field: str | None) -> str | None:
+    def usable(field: str | None, unless: Sequence[FieldPath] = structure) -> str | None:
         try:
-            return field if field and path_of(relation, field) not in structure else None
+            return field if field and path_of(relation, field) not in unless else None
         except TableError:
             return None
 
     text = tuple(filter(usable, entry.text))
-    # A bigint may be a telephone number.
-    numbers = (name for name in relation.of_kind("integer") if relation.columns[name].type == "bigint")
-    others = (name for name in (*relation.of_kind("text", "json"), *numbers) if name in known and usable(name))
+    others = filter(usable, table.value_columns)
     bare = (owner for owner in entry.owner if entry.layout != "table" and "->" not in owner)
     attachment = Attachment(
         table.label,
@@ -304,7 +395,7 @@ def _attachment(table: Table) -> tuple[Attachment, list[FieldPath]]:
         text,
         tuple(name for name in others if name not in (*text, *relation.key)),
         owner=usable(next(bare, None)),
-        source=usable(entry.source),
+        source=usable(entry.source, unless=()),
         order=usable(entry.order),
         vector=usable(entry.vector),
         embedder=entry.embedder,

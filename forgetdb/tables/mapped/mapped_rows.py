@@ -44,6 +44,7 @@ class RowMemory:
     """The rows that appeared during the erasure, and were erased too."""
     updated_along: Counter[str] = field(default_factory=Counter)
     stale_views: list[str] = field(default_factory=list)
+    shared_threads: set[tuple[str, str]] = field(default_factory=set)
 
 
 class MappedRows(Collection):
@@ -99,7 +100,7 @@ class MappedRows(Collection):
     def rows_of(self, records: Iterable[Record]) -> list[MappedRow]:
         """The rows that these records stand in, or stand for."""
         parts = (record.part for record in records if isinstance(record, TextRecord) and self.table_of(record))
-        return self._read([(part.table, self._keys.get(part.row, part.stored_key)) for part in parts if part])
+        return self._read([(p.table, self._keys.get(p.row, p.stored_key)) for p in parts if p and p.stored_key])
 
     def row_around(self, record: Record) -> MappedRow | None:
         return next(iter(self.rows_of([record])), None)
@@ -146,7 +147,9 @@ class MappedRows(Collection):
         return self._attached.records_in({self.ref_of(row): row.key for row in rows})
 
     def walk(self, start: Iterable[Reached], spared: Container[Place] = ()) -> list[Reached]:
-        reached = list(Walk(self._layout, start, spared).reached.values())
+        walk = Walk(self._layout, start, spared)
+        reached = list(walk.reached.values())
+        self.memory.shared_threads |= walk.shared_threads
         for each in reached:
             self.memory.paths.setdefault(self.ref_of(each.row), each.path)
         return reached
@@ -161,6 +164,7 @@ class MappedRows(Collection):
         self._erase(self.fates.of(rows.values()))
 
     def _erase(self, fates: Sequence[Fate]) -> None:
+        self._attached.note_deletion(fate.row for fate in fates if fate.action == "delete")
         written, beyond = writing.write(self._layout, fates)
         self.memory.fates |= {fate.row.place: fate for fate in fates}
         self.memory.written |= written

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -11,6 +12,7 @@ from uuid import UUID
 from forgetdb.datamap.rows import MappedRow, Place, Values, by_table, type_names
 from forgetdb.datamap.tables import ARROW
 from forgetdb.frozen.format2 import owner_key
+from forgetdb.tables.threads.messages import roles_in
 
 if TYPE_CHECKING:
     from forgetdb.tables.mapped.layout import Layout, Link, Table
@@ -130,15 +132,45 @@ def keyed_by(layout: Layout, texts: Collection[str], *, is_certain: bool) -> Ite
                     yield Reached(row, link.shown, is_certain and link.kind == "owner")
 
 
+def rows_of_threads(
+    layout: Layout, table: Table, ids: Collection[str], *, with_parts: bool = True, with_heads: bool = False
+) -> list[MappedRow]:
+    """Reads the rows of some threads. Their heads are the rows, of no person, that their column refers to."""
+    column, rows = table.relation.columns[str(table.thread)], list[MappedRow]()
+    for each in (table, *(table.parts if with_parts else ())):
+        rows += each.rows.with_values([(column.name,)], [column.type], [(id_,) for id_ in ids if id_])
+    for link in table.of_kind("owner") if with_heads else ():
+        if link.fields == ((column.name,),) and link.target and not layout.tables[link.target].is_person:
+            heads = referred_to(layout, link, [row for row in rows if row.table == table.label])
+            rows += {reference.target.place: reference.target for reference in heads}.values()
+    return rows
+
+
+def _is_an_answer(row: MappedRow) -> bool:
+    roles = roles_in(json.dumps({path[0]: value for path, value in row.values.items() if len(path) == 1})).values()
+    return bool(roles) and "user" not in roles
+
+
 class Walk:
     """All that some rows own, to any depth. What an uncertain row owns is not followed until that is decided."""
 
     def __init__(self, layout: Layout, start: Iterable[Reached], spared: Collection[Place] = ()) -> None:
         self._layout, self._spared = layout, spared
         self.reached: dict[Place, Reached] = {}
+        self.shared_threads: set[tuple[str, str]] = set()
+        """Checkpoints that are someone else's too, by their table and their thread. They cannot go row by row."""
+        self._sharing: dict[tuple[Link, Place], bool] = {}
+        self._threads_seen: set[tuple[str, str]] = set()
         new = self._add(start)
         while new:
-            new = self._add(self._owned(new)) or self._add(self._exclusively_theirs())
+            new = (
+                self._add(self._owned(new))
+                or self._add(self._exclusively_theirs())
+                or self._add(self._rest_of_threads())
+            )
+        for label, id_ in self.shared_threads:
+            column = (str(layout.tables[label].thread),)
+            self.reached = {p: r for p, r in self.reached.items() if p[0] != label or r.row.values[column] != id_}
 
     def _add(self, found: Iterable[Reached]) -> list[MappedRow]:
         new = []
@@ -166,10 +198,32 @@ class Walk:
         table = self._layout.tables[link.target]
         if link.is_declared or link.target_columns == table.relation.key:
             return False
-        values = target.of(link.target_fields)
-        return bool(values) and not all(
-            map(self._is_theirs, table.rows.with_values(link.target_fields, None, [values or ()]))
-        )
+        if (link, target.place) not in self._sharing:
+            values = target.of(link.target_fields)
+            alike = table.rows.with_values(link.target_fields, None, [values]) if values else []
+            self._sharing[link, target.place] = not all(map(self._is_theirs, alike))
+        return self._sharing[link, target.place]
+
+    def _rest_of_threads(self) -> Iterator[Reached]:
+        """The rows of their threads that have no owner of their own, such as an assistant's answers."""
+        for table in self._layout.with_threads:
+            column = (str(table.thread),)
+            own = (each for each in self.reached.values() if each.is_certain and each.row.table == table.label)
+            paths = {id_: each.path for each in own if (id_ := each.row.values[column])}
+            threads: dict[str, list[MappedRow]] = defaultdict(list)
+            for row in rows_of_threads(
+                self._layout, table, [i for i in paths if (table.label, i) not in self._threads_seen]
+            ):
+                threads[str(row.values[column])].append(row)
+            for id_, rows in threads.items():
+                self._threads_seen.add((table.label, id_))
+                unowned = [row for row in rows if row.table != table.label or not table.owning_fields(row)]
+                is_shared = sum(map(self._is_theirs, rows)) + sum(not self._is_theirs(r) for r in unowned) < len(rows)
+                if is_shared and table.parts:
+                    self.shared_threads.add((table.label, id_))
+                    continue
+                for row in unowned:
+                    yield Reached(row, paths[id_], not is_shared and (bool(table.parts) or _is_an_answer(row)))
 
     def _exclusively_theirs(self) -> Iterator[Reached]:
         """The rows that theirs point to with `owns`, and nobody else's do."""

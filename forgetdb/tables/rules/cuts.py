@@ -111,7 +111,8 @@ def settled_rows(attached: AttachedTables, rulings: Rulings, digest: Digest) -> 
     found = {
         record: ruling._replace(takes_holder=False)
         for record, ruling in rulings.items()
-        if ruling.reason is not Reason.TAKEN_ALONG and not is_idle_key(record, ruling)
+        if (ruling.reason is not Reason.TAKEN_ALONG or not attached.recognises(record.id))
+        and not is_idle_key(record, ruling)
     }
     for row in attached.whole_rows(in_rows(found)):
         found |= _settled(row, found, digest)
@@ -126,6 +127,8 @@ def is_idle_key(record: Record, ruling: Ruling) -> bool:
 
 def _settled(row: WholeRow, rulings: Rulings, digest: Digest) -> Rulings:
     ruled = {record: rulings[record] for record in (*row.records, *row.stand_ins) if record in rulings}
+    if row.is_cached:  # nothing is lost with it, and so a doubt is not worth a review
+        ruled |= {r: Ruling("delete", Reason.CACHED) for r, ruling in ruled.items() if ruling.decision == "review"}
     going = {record: ruling for record, ruling in ruled.items() if ruling.removes and not ruling.cuts}
     staying = [r for r in row.records if r not in going and _role(r) != "key" and not (r.part and r.part.is_frame)]
     is_emptied = any(_role(r) == "text" for r in going) and all(_role(r) != "text" for r in staying)
@@ -135,7 +138,9 @@ def _settled(row: WholeRow, rulings: Rulings, digest: Digest) -> Rulings:
         ruling.removes and ruling.asked in _ROW_AT_STAKE and r.id in row.uncuttable for r, ruling in ruled.items()
     )
     is_spared = any(ruling.reason in (Reason.REVIEWER_KEPT, Reason.HELD) for ruling in ruled.values())
-    would_go = not is_spared and (consented or (is_theirs and has_nothing_else) or (is_emptied and row.is_disposable))
+    would_go = not is_spared and (
+        row.is_cached or consented or (is_theirs and has_nothing_else) or (is_emptied and row.is_disposable)
+    )
     is_entangled = would_go and row.takes_strangers()
     if would_go and (
         not is_entangled or any(ruling.removes and ruling.asked is Reason.CASCADE for ruling in ruled.values())

@@ -39,14 +39,21 @@ class HeldTables:
 
     def count_rows(self, hold: Hold) -> int:
         """Counts the rows of the tables that it names."""
-        tables = (reader.fields for reader in self._attached.opened())
-        return sum(table.rows.count(2**31) for table in tables if self._names(hold, table.label))
+        layout = self._attached.layout
+        tables = {reader.fields.label: reader.fields.rows for reader in self._attached.opened()}
+        tables |= {table.label: table.messages for table in (layout.with_threads if layout else ())}
+        return sum(rows.count(2**31) for label, rows in tables.items() if self._names(hold, label))
 
-    def refuse_cascades(self, effects: Iterable[Effect], holds: Collection[Hold], target: Set[str] | None) -> None:
-        """Refuses to delete held rows by a foreign key. With no `target`, the rows may be anybody's."""
-        own = [
+    @staticmethod
+    def reaching(holds: Collection[Hold], target: Set[str] | None) -> list[Hold]:
+        """The holds that may keep a target's rows. With no `target`, the rows may be anybody's."""
+        return [
             h for h in holds if target is None or "entity" not in h.marks or not target.isdisjoint(h.marks["entity"])
         ]
+
+    def refuse_cascades(self, effects: Iterable[Effect], holds: Collection[Hold], target: Set[str] | None) -> None:
+        """Refuses to delete held rows by a foreign key."""
+        own = self.reaching(holds, target)
         for effect in effects:
             if effect.kind == "cascade" and effect.rows != 0 and any(self.is_on(hold, effect.name) for hold in own):
                 raise TableError(

@@ -24,7 +24,7 @@ def of_whole_rows(rulings: Rulings) -> Rulings:
     return {record: rulings[record] for record in only_texts(rulings) if record.is_row}
 
 
-def _is_theirs(ruling: Ruling) -> bool:
+def is_theirs(ruling: Ruling) -> bool:
     return ruling.removes or ruling.reason in (Reason.NOTHING_TO_ERASE, Reason.HELD)
 
 
@@ -32,8 +32,8 @@ def with_owned_rows(mapped: MappedRows, rulings: Rulings, digest: Digest) -> Rul
     """Adds all that is owned by the rows that a reviewer has called the person's."""
     if not mapped.layout or not (whole := of_whole_rows(rulings)):
         return rulings
-    spared = {row.place for row in mapped.rows_of(record for record in whole if not _is_theirs(whole[record]))}
-    theirs = mapped.rows_of(record for record in whole if _is_theirs(whole[record]))
+    spared = {row.place for row in mapped.rows_of(record for record in whole if not is_theirs(whole[record]))}
+    theirs = mapped.rows_of(record for record in whole if is_theirs(whole[record]))
     reached = mapped.walk(
         (Reached(row, mapped.memory.paths.get(mapped.ref_of(row), row.table)) for row in theirs), spared
     )
