@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 PYTHON = Path(os.environ.get("FORGETDB_LIBRARIES") or Path(__file__).parents[2] / ".venv-libraries") / "bin" / "python"
-_QUIET = {
+QUIET = {
     "MEM0_TELEMETRY": "false",
     "HAYSTACK_TELEMETRY_ENABLED": "false",
     "LANGSMITH_TRACING": "false",
@@ -30,7 +30,7 @@ def libraries(endpoint: str) -> Iterator[Callable[..., Any]]:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
-            env=os.environ | _QUIET | {"MEM0_DIR": home},
+            env=os.environ | QUIET | {"MEM0_DIR": home},
         ) as process,
     ):
 

@@ -1,11 +1,16 @@
 """Talk through a library, forget with forgetdb, and then read and talk on through the library."""
 
 import json
+import os
 import re
+import subprocess
+import sys
+from pathlib import Path
 from uuid import UUID
 
 import pytest
 
+from benchmarks.libraries.remote import PYTHON, QUIET
 from forgetdb import InvalidInput, Reason
 
 LIBRARIES = ["langchain-history", "llamaindex-chat", "openai-agents", "langgraph-checkpoints"]
@@ -175,3 +180,12 @@ def test_the_owner_is_found_in_a_threads_id(app, talk, name):
     assert all("user-1-" in row or row.startswith("users") for row in gone)
     assert came == []
     assert "user-1-" not in stored(app)
+
+
+def test_the_example_assistant_prints_what_it_says(app, served):
+    example = Path(__file__).parents[2] / "examples" / "assistant" / "assistant.py"
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    settings = QUIET | {"FORGETDB_URL": app.url, "EMBEDDINGS_URL": served[1], "PATH": path}
+    ran = subprocess.run([PYTHON, example], env=os.environ | settings, capture_output=True, text=True)
+    assert ran.stdout == example.read_text().rpartition("# Prints: ")[2], ran.stderr
+    assert not re.search("Valdemar|epilepsy|blue box|my pills|u-1", stored(app))
