@@ -14,6 +14,7 @@ from forgetdb.data.reasons import Reason
 from forgetdb.data.records import Alias, Counts, Entity, Match, Progress, Registration, Row, ScrubReport, Triplet
 from forgetdb.data.reviewing import DoubtfulRecord, Reviewed, Reviewer, ReviewGroup
 from forgetdb.data.status import Status
+from forgetdb.data.sweeps import Sweep, SweepFinding
 from forgetdb.datamap.drift import Drift, MapCheck
 from forgetdb.datamap.tables import AppliedMap, DataMap, RowChange, TableMap
 from forgetdb.identity.twins import Twin
@@ -109,6 +110,8 @@ __all__ = [
     "StoreStatus",
     "StoreUnavailable",
     "StoredReceipt",
+    "Sweep",
+    "SweepFinding",
     "TableBusy",
     "TableError",
     "TableMap",

@@ -157,6 +157,7 @@ class Audit:
     """How many rows of each table foreign keys and triggers deleted, by the database's own count."""
     gaps: list[str] = field(default_factory=list)
     """Where the person may still be, out of a data map's reach."""
+    model_error: str | None = None
 
     @property
     def clozes(self) -> list[Cloze]:
@@ -188,7 +189,8 @@ class Audit:
 
     def give_up(self, error: ForgetDBError) -> None:
         self.finished = False
-        self.model_failed |= isinstance(error, ModelError)
+        if isinstance(error, ModelError):
+            self.model_failed, self.model_error = True, str(error)
         self.notes.append(str(error))
 
     def inherit(self, summaries: Iterable[dict[str, Any] | None]) -> None:
@@ -293,6 +295,7 @@ class Audit:
             "model_verdict": self._model_verdict(),
             "leaks": self._leaking(erased),
             "unproven": self.unproven or self.model_failed,
+            "model_error": self.model_error,
             "cascaded": sum(self.cascaded.values()),
             "unconfirmed": self.unconfirmed,
             "text_lost": len(self.text_lost),

@@ -17,7 +17,18 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from forgetdb import LMLM, ChatReader, ChatReviewer, ForgetDB, ForgetDBError, InvalidInput, Progress, as_json, save_html
+from forgetdb import (
+    LMLM,
+    AmbiguousName,
+    ChatReader,
+    ChatReviewer,
+    ForgetDB,
+    ForgetDBError,
+    InvalidInput,
+    Progress,
+    as_json,
+    save_html,
+)
 from forgetdb.cli.output import note, say, showing_notices
 
 AUDIT_FAILED = 1
@@ -174,7 +185,8 @@ def command(name: str | None = None, group: typer.Typer = app) -> Callable[[Call
                 signal.signal(signal.SIGPIPE, signal.SIG_DFL)
                 signal.raise_signal(signal.SIGPIPE)
             except ForgetDBError as error:
-                note(f"error: {error}")
+                known_by = error.known_by if isinstance(error, AmbiguousName) else {}
+                note(f"error: {error}", *(f"  {id_}: {', '.join(names)}" for id_, names in known_by.items()))
                 raise typer.Exit(BAD_INPUT) from None
 
         own = list(inspect.signature(function).parameters.values())[1:]

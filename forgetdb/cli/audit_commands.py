@@ -16,13 +16,17 @@ def verify(
     relation: Annotated[list[str] | None, typer.Option(help="An erased relation to replay. May be repeated.")] = None,
     head: Annotated[str | None, typer.Option(help="An earlier chain head, or an exported ledger.")] = None,
     finish: Annotated[bool, typer.Option("--finish", help="Complete audits that were interrupted.")] = False,
+    sweep: Annotated[bool, typer.Option("--sweep", help="Also read every table of the database.")] = False,
+    accept: Annotated[list[str] | None, typer.Option(help="A sweep's finding that is someone else's.")] = None,
     html: Html = None,
 ) -> None:
     """Check that everything erased is still gone, and that the receipts are whole."""
     check_writable(html)
     db = cli.open()
     with progress_bar() as bar:
-        report = db.verify(entity, relations=relation or (), head=head, finish=finish, progress=bar)
+        report = db.verify(
+            entity, relations=relation or (), head=head, finish=finish, sweep=sweep, accept=accept or (), progress=bar
+        )
     cli.report(report, as_text(report), ok=report.ok, html=html)
 
 

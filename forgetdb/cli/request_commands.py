@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import forgetdb
-from forgetdb import InvalidInput, as_text
+from forgetdb import InvalidInput, Status, as_text
 from forgetdb.cli import terminal
 from forgetdb.cli.app import (
     STANDARD_STREAM,
@@ -19,6 +19,7 @@ from forgetdb.cli.app import (
 )
 from forgetdb.cli.output import note
 
+_NO_MATCH = "No request fits. A name is found only when it is given whole, since the ledger has just its hash."
 Optional = Annotated[str | None, typer.Argument()]
 Reference = Annotated[str, typer.Argument(help="A request's reference, or the id of one of its receipts.")]
 
@@ -52,10 +53,14 @@ def requests(
     cli: Invocation,
     search: Annotated[str | None, typer.Argument(help="Part of a reference, or a whole name or id.")] = None,
     limit: Annotated[int, typer.Option(help="How many of the newest.")] = 100,
+    status: Annotated[Status | None, typer.Option(help="Only those with this status.")] = None,
 ) -> None:
     """List the newest requests, each with its current status."""
-    found = cli.open().requests(search, limit=limit)
-    cli.report(found, [line for request in found for line in terminal.request(request)] or ["No requests."])
+    found = cli.open().requests(search, limit=limit, status=status)
+    cli.report(
+        found,
+        [line for request in found for line in terminal.request(request)] or [_NO_MATCH if search else "No requests."],
+    )
 
 
 @command()
@@ -95,7 +100,7 @@ def release(
     """Release a hold, and erase all that no hold keeps from a forget any more."""
     db = cli.open()
     if not yes and at_terminal():
-        named = [each for each in db.holds() if hold_id and each.id.startswith(hold_id)]
+        named = [each for each in db.holds() if each.due or (hold_id and each.id.startswith(hold_id))]
         note(*map(terminal.hold, named))
         confirm("Erase what is no longer held? This cannot be undone.")
     done = db.release(hold_id)
@@ -117,7 +122,7 @@ def withdraw(
         confirm("Stop enforcing this erasure?")
     done = db.withdraw(reference, entity=entity)
     advice = "what was erased comes back only with a backup; export the ledger again before you restore one"
-    cli.report(done, [f"withdrawn; receipt {done.id}", advice])
+    cli.report(done, [f"withdrawn; receipt {done.id}; held records that are served again: {done.restored:,}", advice])
 
 
 @command("public-key")

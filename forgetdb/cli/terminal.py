@@ -1,7 +1,7 @@
 """Short results as lines for people. `forgetdb.as_text` gives the long ones."""
 
 from forgetdb import ApplyReport, Attachment, Counts, Discovered, ErasureRequest, Hold, Receipt, StoredReceipt, as_text
-from forgetdb.support.english import plural
+from forgetdb.support.english import first_few, plural
 
 _MOST_PLACES = 20
 
@@ -46,8 +46,13 @@ def request(found: ErasureRequest) -> list[str]:
         f"{len(found.open_reviews):,} to review": found.open_reviews,
         f"{found.held:,} held": found.held,
         f"{found.still_served:,} of them still served": found.still_served,
+        f"{found.due:,} due": found.due,
+        f"{len(found.found_again):,} found again": found.found_again,
+        "found again by a sweep": found.sweep and found.sweep.unexplained,
+        f"failed: {found.failure}": found.failure,
+        f"the model failed: {found.model_error}": found.model_error,
         "audit unfinished": found.unfinished,
-        "scrubbed" if found.scrubbed else "not scrubbed": True,
+        "scrubbed" if found.scrubbed else "not scrubbed": not found.failure,
     }
     opened = f"opened {found.opened:%Y-%m-%d %H:%M}Z" + f" by {found.by}" * bool(found.by)
     return [f"{found.id}: {found.status}", "  " + ", ".join([opened, *(f for f, applies in facts.items() if applies)])]
@@ -56,7 +61,9 @@ def request(found: ErasureRequest) -> list[str]:
 def hold(placed: Hold) -> str:
     end = f"until {placed.until:%Y-%m-%d}" if placed.until else "until released"
     end = f"released {placed.released:%Y-%m-%d}" if placed.released else end
-    return f"{placed.id}  on {' and '.join(placed.on)}, {end}, {plural(placed.records, 'record')}: {placed.reason}"
+    kept = f"ended, {plural(placed.due, 'record')} due" if placed.due else plural(placed.records, "record")
+    whose = f" (of {first_few(list(placed.requests))})" * bool(placed.requests)
+    return f"{placed.id}  on {' and '.join(placed.on)}, {end}, {kept}: {placed.reason}{whose}"
 
 
 def applied(done: ApplyReport) -> list[str]:

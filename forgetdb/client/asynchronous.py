@@ -153,6 +153,7 @@ class AsyncForgetDB:
     holds = _threaded(ForgetDB.holds)
     release = _threaded(ForgetDB.release)
     requests = _threaded(ForgetDB.requests)
+    to_do = _threaded(ForgetDB.to_do)
     request = _threaded(ForgetDB.request)
     withdraw = _threaded(ForgetDB.withdraw)
     public_key = _threaded(ForgetDB.public_key, quick=True)

@@ -14,7 +14,7 @@ from forgetdb.data.reviewing import Reviewer
 from forgetdb.identity.requests import Closure, Request
 from forgetdb.ledger.origins import checked_origin, checked_user
 from forgetdb.ledger.receipt_book import StoredReceipt
-from forgetdb.operations.checks import recovery
+from forgetdb.operations.checks import recovery, verify
 from forgetdb.operations.erasure import allow, forget, plan, review
 from forgetdb.operations.erasure import holds as holding
 from forgetdb.operations.erasure.plan import ReviewPolicy
@@ -92,7 +92,9 @@ class ForgetCalls(UpkeepCalls):
         else:
             request, edited = Request(entity, *how), None
         origin = checked_origin(reference, by)
-        order = forget.Order(request, edited, review, origin, force, confirm_name)
+        order = forget.Order(request, edited, review, origin, force, confirm_name, [])
+        if request.entity:
+            verify.ask_a_failed_model_again(self._session, request.entity)
         receipt = forget.forget(self._session, order, reviewer)
         if receipt.audit.held:  # a repeat also erases what a hold has stopped keeping
             receipt = holding.complete(self._session, receipt, origin.by)

@@ -1,20 +1,22 @@
 """The calls that follow a request from its holds to its certificate."""
 
 from datetime import UTC, date, datetime, time
+from typing import get_args
 
 from forgetdb.audit.receipt import Receipt
 from forgetdb.client.opened import Opened
+from forgetdb.data.status import Status
 from forgetdb.ledger.holds import Hold
 from forgetdb.ledger.origins import MAX_REFERENCE, checked_user
 from forgetdb.ledger.receipt_book import StoredReceipt
-from forgetdb.ledger.request_status import ErasureRequest
+from forgetdb.ledger.request_status import ErasureRequest, Need
 from forgetdb.ledger.signatures import Signer
 from forgetdb.operations.erasure import holds as holding
 from forgetdb.operations.requests import certificates
 from forgetdb.operations.requests import finding as erasure_requests
 from forgetdb.reports import Certificate
 from forgetdb.support.errors import InvalidInput
-from forgetdb.text.inputs import checked_if_given, checked_page, checked_text
+from forgetdb.text.inputs import checked_choice, checked_if_given, checked_page, checked_text
 
 
 class RequestCalls(Opened):
@@ -66,11 +68,29 @@ class RequestCalls(Opened):
         return erasure_requests.receipts(self._session, reference and reference.strip(), entity, before, limit)
 
     def requests(
-        self, search: str | None = None, *, before: int | None = None, limit: int = 100
+        self,
+        search: str | None = None,
+        *,
+        before: int | None = None,
+        limit: int = 100,
+        status: Status | str | None = None,
+        needs: Need | None = None,
     ) -> list[ErasureRequest]:
-        """The newest requests, each with its current status. `search` is part of a reference, or a whole name."""
+        """The newest requests, each with its current status. `search` is part of a reference, or a whole name.
+
+        `status` chooses those that have it, and `needs` those that one of `to_do`'s counts is of.
+        """
         checked_page(before or 0, limit)
-        return erasure_requests.listed(self._session, checked_if_given(search=search)[0], before, limit)
+        [search] = checked_if_given(search=search)
+        if needs is not None:
+            checked_choice(needs, "needs", get_args(Need))
+        if status is not None:
+            checked_choice(status, "status", [each.value for each in Status])
+        return erasure_requests.listed(self._session, search, before, limit, Status(status) if status else None, needs)
+
+    def to_do(self) -> dict[Need, int]:
+        """How many requests have failed, have come back, await a review, are due after a hold, or await a scrub."""
+        return erasure_requests.to_do(self._session)
 
     def request(self, reference: str) -> ErasureRequest:
         """One request, by its reference or a receipt's id, with what awaits review and what was kept."""

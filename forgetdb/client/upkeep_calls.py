@@ -16,9 +16,11 @@ from forgetdb.formats.files import FilePath, as_path
 from forgetdb.formats.prompt_file import read_prompts
 from forgetdb.formats.row_reader import Format
 from forgetdb.identity.requests import Closure
+from forgetdb.ledger.origins import checked_user
 from forgetdb.operations.checks import grid as grid_run
 from forgetdb.operations.checks import recovery, verify
 from forgetdb.operations.contents import export
+from forgetdb.operations.tables import sweep as sweeping
 from forgetdb.operations.upkeep import backup, index, overview, scrub
 from forgetdb.support.errors import InvalidInput
 from forgetdb.support.thresholds import RADIUS
@@ -63,19 +65,29 @@ class UpkeepCalls(Opened):
         relations: Sequence[str] = (),
         head: FilePath | None = None,
         finish: bool = False,
+        sweep: bool = False,
+        accept: Sequence[str] = (),
+        by: str | None = None,
         progress: Progress = no_progress,
     ) -> verify.VerifyReport:
         """Check that all that was erased, or all of one entity, is still gone, and that the receipts are whole.
 
         `relations` names erased relations to replay for `entity`. `head` is an earlier report's `head`, or an
         exported ledger, which the chain must still contain. `finish` completes interrupted audits.
+        `sweep` also reads every table of the database. `accept` are the ids of its findings that are someone else's.
         """
         if entity is not None:
             checked_text(entity, "entity")
         given = [relations] if isinstance(relations, str) else relations
         wordings = [checked_text(relation, "relation") for relation in given]
         expected = None if head is None else _head(head)
-        return verify.verify(self._session, entity, wordings, expected, finish=finish, progress=progress)
+        accepted = [checked_text(id_, "finding") for id_ in ([accept] if isinstance(accept, str) else accept)]
+        swept = (
+            sweeping.sweep(self._session, entity, accepted, checked_user(by), progress) if sweep or accepted else None
+        )
+        report = verify.verify(self._session, entity, wordings, expected, finish=finish, progress=progress)
+        report.sweep = swept
+        return report
 
     def audit(
         self,

@@ -217,8 +217,8 @@ class Retriever:
         yield from self.rows.distinct("subject")
         yield from (name for alias in self.names.declarations() if alias.kind == "entity" for name in alias[:2])
 
-    def suggestions(self, name: str) -> list[str]:
-        """Stored names that a user who typed `name` may have meant.
+    def suggestions(self, name: str, more: Iterable[str] = ()) -> list[str]:
+        """Stored names that a user who typed `name` may have meant, also among `more`.
 
         In a large namespace, and among the values of records, they must share a word or half of a long one.
         """
@@ -231,7 +231,7 @@ class Retriever:
         registered = self.transaction.entities.with_terms(words, _ROWS_PER_WORD)
         stored |= {registration.text for entity in registered for registration in entity.registrations}
         small = self.transaction.indexes.size.rows < indexes.LARGE
-        return _closest(name, chain(stored, self._known_names() if small else ()))
+        return _closest(name, chain(stored, more, self._known_names() if small else ()))
 
     def mend_typo(self, name: str) -> str:
         """The one stored name that is a slip of the keys away from an unknown `name`; otherwise `name`."""

@@ -104,6 +104,9 @@ class Reason(StrEnum):
     REVIEWER_KEPT = "a reviewer chose to keep it"
 
 
+SURELY_THEIRS = (Reason.SURVIVOR, Reason.RESTORED)
+"""The record awaits a decision, but is in no doubt: while it is stored, there is a residual."""
+
 SWEPT_ALONG = (Reason.TAKEN_ALONG, Reason.CACHED)
 """The record goes, and is not known to be the target's."""
 

@@ -14,6 +14,9 @@ class Status(StrEnum):
     INCONCLUSIVE = "inconclusive"
     HELD = "held"
     WITHDRAWN = "withdrawn"
+    # A request can have these, and a receipt cannot.
+    FAILED = "failed"
+    DUE = "due"
 
     def __repr__(self) -> str:
         return repr(self.value)
@@ -29,13 +32,15 @@ class Status(StrEnum):
 
 _MEANINGS = {
     Status.VERIFIED: "the residual is zero and nothing awaits review",
-    Status.NOT_FOUND: "nothing was stored; later writes of it are suppressed all the same",
+    Status.NOT_FOUND: "nobody was found under this name, so check it; later writes of it are suppressed",
     Status.NEEDS_REVIEW: "the certain rows are gone; doubtful ones await a decision",
     Status.RESIDUAL: "the store still gives the answer",
     Status.MODEL_LEAK: "the store is clean, but the model's weights know the answer",
     Status.INCONCLUSIVE: "the delete is committed, but the audit could not vouch for it",
     Status.HELD: "all is erased but what a hold keeps",
     Status.WITHDRAWN: "the erasure was a mistake, and is no longer enforced",
+    Status.FAILED: "the forget failed and erased nothing; make it again",
+    Status.DUE: "a hold has ended, and what it kept is still to be erased",
 }
 
 

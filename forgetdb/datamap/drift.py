@@ -1,7 +1,7 @@
 """How a database's schema has moved on since a map was made."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from forgetdb.datamap.tables import DataMap
@@ -34,8 +34,21 @@ class Drift:
 
 
 @dataclass(frozen=True, slots=True)
+class Outlined:
+    """A table with personal data, and the tables that its links lead to. A bare link is given by its field."""
+
+    table: str
+    erase: str
+    is_person: bool
+    owners: tuple[str, ...]
+    points_to: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class MapCheck:
     drift: tuple[Drift, ...] = ()
+    tables: tuple[Outlined, ...] = field(default=(), compare=False, repr=False)
+    """Who owns what."""
 
     @property
     def ok(self) -> bool:

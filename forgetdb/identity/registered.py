@@ -50,7 +50,7 @@ def registered_as(entities: EntityView, declared: Sequence[str], asked: str, *, 
     if not found and respelled:
         found = spelled_like(entities, [asked])
     if len(found) > 1:
-        raise AmbiguousName([entity.id for entity in found])
+        raise AmbiguousName([e.id for e in found], {e.id: [*e.names, *e.identifiers] for e in found})
     return found[0] if found else None
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from forgetdb.collections.labels import labels_by_mark
 from forgetdb.collections.protocol import Collections
 from forgetdb.data.reasons import Reason
-from forgetdb.data.records import Record
+from forgetdb.data.records import Record, Ref
 from forgetdb.frozen.format1 import Digest, exact_mark
 from forgetdb.ledger.history import Doubt, Erasure
 from forgetdb.planning.items import ReviewItem, Shown, most_likely_first, shown
@@ -29,6 +29,28 @@ def in_review(
         if (doubt.mark in erasure.kept) == kept
     ]
     stored = {record.id: record for record in collections.get({doubt.ref for _, doubt in doubts})}
+    asked = _as_stored(stored, digest, doubts)
+    vanished = [(e, d) for e, d in doubts if not (kept or d.labels or d.ref in stored or d.ref in e.closed)]
+    return asked | {r: each for r, each in _asked_again(collections, digest, vanished).items() if r not in asked}
+
+
+def found_again(collections: Collections, digest: Digest, erasures: Iterable[Erasure]) -> dict[Record, Asked]:
+    """The records, still stored and not in review, that `verify` found to go against these erasures.
+
+    One that should surely be gone has the reason RESTORED.
+    """
+    doubts = [
+        (erasure, doubt)
+        for erasure in erasures
+        for doubt in erasure.found_again.values()
+        if doubt.mark not in erasure.kept and not erasure.asks_about(doubt.ref, doubt.mark)
+    ]
+    return _as_stored({r.id: r for r in collections.get({doubt.ref for _, doubt in doubts})}, digest, doubts)
+
+
+def _as_stored(
+    stored: dict[Ref, Record], digest: Digest, doubts: Sequence[tuple[Erasure, Doubt]]
+) -> dict[Record, Asked]:
     asked: dict[Record, Asked] = {}
     for erasure, doubt in doubts:
         record = stored.get(doubt.ref)
@@ -44,9 +66,7 @@ def in_review(
             earlier = asked.get(record, Asked(ruling, ()))
             # To keep a record is to keep it for every erasure, so the reviewer is asked about the most at stake.
             asked[record] = Asked(earlier.ruling if labels else ruling, (*earlier.receipts, erasure.receipt.id))
-    asked = {record: asked[record] for record in stored.values() if record in asked}
-    vanished = [(e, d) for e, d in doubts if not (kept or d.labels or d.ref in stored or d.ref in e.closed)]
-    return asked | {r: each for r, each in _asked_again(collections, digest, vanished).items() if r not in asked}
+    return {record: asked[record] for record in stored.values() if record in asked}
 
 
 def _asked_again(

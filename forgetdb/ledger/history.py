@@ -2,8 +2,9 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from forgetdb.data.reasons import Reason
@@ -14,6 +15,7 @@ from forgetdb.frozen.format3 import VERSION
 from forgetdb.ledger import chain
 from forgetdb.ledger.chain import Body, Chain
 from forgetdb.ledger.holds import Hold
+from forgetdb.ledger.later_checks import Failure, LastSweep
 from forgetdb.ledger.receipt_book import ReceiptBook, StoredReceipt
 from forgetdb.planning.marks import Marks
 from forgetdb.planning.rulings import Ruling
@@ -55,6 +57,12 @@ class Erasure:
     """The doubts whose records were erased, or whose changed text has been asked about."""
     cut_from: float = CUT_FROM
     review_from: float = REVIEW_FROM
+    basis: str = ""
+    """The keyed hash of the plan that it carried out."""
+    found_again: dict[Ref, Doubt] = field(default_factory=dict)
+    """The records that went against it when `verify` last looked."""
+    names_found_again: bool = False
+    sweep: LastSweep | None = None
 
     @property
     def follows_up(self) -> bool:
@@ -73,6 +81,10 @@ class Erasure:
     def gaps(self) -> list[str]:
         """Where its audit said that the data map does not reach."""
         return list((self.receipt.audit or {}).get("gaps", ()))
+
+    @property
+    def model_error(self) -> str | None:
+        return (self.receipt.audit or {}).get("model_error")
 
     def asks_about(self, ref: Ref, mark: str) -> bool:
         return ref in self.doubts and self.doubts[ref].mark == mark
@@ -101,6 +113,9 @@ class History:
         self.receipts = self.book.receipts
         self.erasures: dict[str, Erasure] = {}
         self.holds: dict[str, Hold] = {}
+        self.failures: dict[str, Failure] = {}
+        self.accepted: set[str] = set()
+        """The findings of sweeps that someone has called a stranger's."""
         self.fact_marks: set[str] = set()
         """The names, wordings and values of forgotten facts, which an alias could bring back."""
         self.matcher = Matcher(digest=hasher)
@@ -149,7 +164,13 @@ class History:
         for ref in (*body.get("deleted", ()), *body.get("held", ()), *body.get("asked_again", ())):
             for erasure in self._doubting.pop(ref, ()):
                 erasure.closed.add(ref)
-        if kind == "audit":
+        for failure in filter(None, map(self.failures.get, (*body.get("retries", ()), *body.get("lifts", ())))):
+            failure.is_over = True
+        if kind in ("check", "sweep", "reapply"):
+            self._fold_check(body)
+        elif kind == "failed":
+            self.failures[body["id"]] = Failure.of(entry, body)
+        elif kind == "audit":
             erasure = self.erasures[body["of"]]
             self._add_doubts(erasure, body["review"])
             erasure.audited = body["finished"]
@@ -165,12 +186,26 @@ class History:
         elif receipt and kind == "release":
             self.holds[body["hold"]].released = receipt.time
 
+    def _fold_check(self, body: Body) -> None:
+        for id_, (doubts, has_names) in body["of"].items() if body["kind"] == "check" else ():
+            self.erasures[id_].found_again = {doubt.ref: doubt for doubt in (Doubt(*fields) for fields in doubts)}
+            self.erasures[id_].names_found_again = has_names
+        for erasure in self.erasures.values() if body["kind"] == "reapply" else ():
+            erasure.names_found_again = False
+        if body["kind"] == "sweep":
+            self.accepted.update(body["accepted"])
+            sweep = LastSweep.of(datetime.fromisoformat(body["time"]), body)
+            earlier = (id_ for id_, erasure in self.erasures.items() if erasure.receipt.position <= body["through"])
+            for id_ in earlier if body["only"] is None else body["only"]:
+                self.erasures[id_].sweep = sweep.after(self.erasures[id_].sweep, id_)
+
     def _fold_erasure(self, receipt: StoredReceipt, body: Body) -> None:
         marks = Marks.from_json(body["marks"])
         spared, kept, namesakes = (set(body[name]) for name in ("spared", "kept", "namesakes"))
         version = chain.version_of(body)
         erasure = Erasure(receipt, version, body["request"], marks, body["parents"], {}, spared, kept, namesakes)
         erasure.cut_from, erasure.review_from = body.get("limits", (CUT_FROM, REVIEW_FROM))
+        erasure.basis = body.get("basis", "")
         self._add_doubts(erasure, body["review"])
         self.erasures[receipt.id] = erasure
         for hold in body.get("naming_holds", ()):
@@ -225,6 +260,10 @@ class History:
         own = {pattern.key for e in erasures for pattern in e.marks.names if not pattern.traits & DOUBTFUL}
         parents = [parent for erasure in erasures if erasure.follows_up for parent in erasure.parents]
         return own.union(*(erasure.marks.asked for erasure in erasures), self.target_marks(parents) if parents else ())
+
+    def still_failed(self, targets: Container[str], request: str) -> list[Failure]:
+        """The failed forgets of the same thing. `targets` are the keyed hashes of all that it goes by."""
+        return [f for f in self.failures.values() if not f.is_over and f.target in targets and f.request == request]
 
     def of_source(self, source: str, *, lifted: bool = False) -> list[Erasure]:
         return self._marked([source_mark(self.hasher, source)], lifted=lifted)

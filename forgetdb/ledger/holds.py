@@ -32,6 +32,10 @@ class Hold:
     """Which of an entity, a relation and a source it names; a record must fit them all. Or a data map's "table"."""
     records: int = 0
     """How many it keeps from forgets. Of a hold that was just placed, also those that it would keep."""
+    due: int = field(default=0, kw_only=True)
+    """How many it kept until it ended. `release` erases them."""
+    requests: dict[str, int] = field(default_factory=dict, kw_only=True)
+    """The requests that wait for it, each with its share of `records` and `due`."""
     marks: dict[str, list[str]] = field(default_factory=dict, repr=False, metadata=INTERNAL)
     known_by: Marks = field(default_factory=Marks, repr=False, metadata=INTERNAL)
     """Its entity's names, and the records that were about it without them."""

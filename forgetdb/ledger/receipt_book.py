@@ -17,6 +17,8 @@ from forgetdb.ledger.chain import Body
 
 UNREFERENCED = "receipt:"
 """A request with no reference is known by this, and the id of its first receipt."""
+NO_RECEIPTS = ("audit", "doubt", "check", "failed")
+"""The kinds of entries that only add to others, or changed nothing."""
 _ERASING = ("entity", "fact", "source", "review", "purge", "drop", "reapply", "replace", "unregister")
 
 
@@ -26,7 +28,7 @@ class StoredReceipt:
 
     id: str
     kind: str
-    """One that erases, such as entity, fact, source or review; or allow, scrub, hold, release or withdraw."""
+    """One that erases, such as entity, fact, source or review; or allow, scrub, sweep, hold, release or withdraw."""
     time: datetime
     position: int
     hash: str
@@ -52,6 +54,8 @@ class StoredReceipt:
     """The version of the model that weighed the sentences of a forget."""
     reviewed: Reviewed | None = None
     """What a reviewer that is a program decided."""
+    restored: int = 0
+    """Of a withdrawal: how many held records are served again."""
 
     @property
     def found_anything(self) -> bool:
@@ -82,7 +86,7 @@ class ReceiptBook:
         kind, time = body["kind"], datetime.fromisoformat(body["time"])
         if kind == "audit" and (audited := self.receipts.get(body["of"])):
             audited.status, audited.audit = Status(body["status"]), body["summary"]
-        if kind in ("audit", "doubt"):
+        if kind in NO_RECEIPTS:
             return None
         for lifted in filter(None, map(self.receipts.get, body.get("lifts", ()))):
             lifted.lifted, lifted.withdrawn = lifted.lifted or time, time if kind == "withdraw" else lifted.withdrawn
@@ -104,6 +108,7 @@ class ReceiptBook:
             held=len(held),
             prose_model=body.get("prose_model"),
             reviewed=Reviewed(**body["reviewed"]) if body.get("reviewed") else None,
+            restored=body.get("restored", 0),
         )
         if "shares" in body and len(requests) > 1:
             self.shares[receipt.id] = body["shares"]

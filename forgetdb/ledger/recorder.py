@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 from forgetdb.collections.actions import Action, Unlabel
@@ -29,6 +30,7 @@ from forgetdb.text.readings import Certainty
 
 _SWEPT = (Reason.WIDE, Reason.BALL, *SWEPT_ALONG)
 _SIBLINGS_KEPT = 20
+_MOST_FOUND = 1_000
 
 
 def record_erasure(
@@ -74,6 +76,7 @@ def record_erasure(
         **_erasure(hasher, marks, rulings, kept, parents, kept_aliases),
         **about,
         closure=request.closure,
+        basis=hasher(plan.basis),
         prose_model=shipped().version,
         limits=[request.cut_from, request.review_from],
         request=request_mark(hasher, request.relation, request.object),
@@ -209,6 +212,25 @@ def record_doubts(
         doubts = {id_: _doubts(hasher, rulings) for id_, rulings in new.items()}
         chain.append(entries, hasher, "doubt", of=doubts, records=records)
     return len({record for rulings in new.values() for record in rulings})
+
+
+def changes_found(
+    hasher: Hasher, erasures: Iterable[Erasure], objected: Mapping[Record, Objections], named: Container[Erasure]
+) -> dict[str, tuple[list[Doubt], bool]]:
+    """What a check has found for each erasure, where that is not what the ledger has from the last one."""
+    rulings: dict[Erasure, Rulings] = defaultdict(dict)
+    for record, objections in objected.items():
+        for erasure, ruling in objections.items():
+            rulings[erasure][record] = (
+                ruling._replace(reason=Reason.RESTORED) if ruling.decision == "delete" else ruling
+            )
+    found = {e: (_doubts(hasher, dict(islice(rulings[e].items(), _MOST_FOUND))), e in named) for e in erasures}
+    return {
+        erasure.receipt.id: (doubts, is_named)
+        for erasure, (doubts, is_named) in found.items()
+        if is_named != erasure.names_found_again
+        or {doubt[:3] for doubt in doubts} != {doubt[:3] for doubt in erasure.found_again.values()}
+    }
 
 
 def record_audit(

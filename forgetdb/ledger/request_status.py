@@ -1,23 +1,27 @@
 """A request: a forget with its repeats, reviews and scrub, and the one status that they come to."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from typing import Literal, NamedTuple
 
-from forgetdb.data.reasons import Reason
+from forgetdb.data.reasons import SURELY_THEIRS
 from forgetdb.data.records import HeldRecord, Ref
 from forgetdb.data.status import Status, standing_verdict
 from forgetdb.ledger.history import Erasure, History
 from forgetdb.ledger.holds import Hold
+from forgetdb.ledger.later_checks import LastSweep
 from forgetdb.ledger.receipt_book import UNREFERENCED, StoredReceipt
 from forgetdb.planning.items import Shown
 
 WORST_FIRST = (
-    *(Status.RESIDUAL, Status.NEEDS_REVIEW, Status.MODEL_LEAK, Status.INCONCLUSIVE),
+    *(Status.FAILED, Status.RESIDUAL, Status.NEEDS_REVIEW, Status.MODEL_LEAK, Status.INCONCLUSIVE, Status.DUE),
     *(Status.HELD, Status.VERIFIED, Status.NOT_FOUND, Status.WITHDRAWN),
 )
 _MODEL_VERDICTS = (Status.MODEL_LEAK, Status.INCONCLUSIVE)
+Need = Literal["failure", "returned", "review", "due", "scrub"]
+"""What someone has yet to do about a request."""
 _JOINT = ("facts", "probes", "text_probes", "failed_full", "residual", "L", "R", "A", "retention_probes", "cascaded")
 """Figures of an audit that cannot be divided among several requests."""
 
@@ -45,6 +49,39 @@ class ErasureRequest:
     open_reviews: list[Shown] = field(default_factory=list, repr=False)
     kept: list[Shown] = field(default_factory=list, repr=False)
     """What a reviewer kept. `review(delete=)` changes that."""
+    found_again: list[Shown] = field(default_factory=list, repr=False)
+    """What `verify` has found since, and is still stored. `review` and `ledger apply` take it."""
+    names_found_again: bool = False
+    due: int = 0
+    """Those of `held` whose hold has ended."""
+    failure: str | None = None
+    """Why its last forget failed, until that is made again."""
+    model_error: str | None = None
+    """Why a model could not be asked, until it has been asked again."""
+    sweep: LastSweep | None = field(default=None, repr=False)
+    """None unless a sweep has looked for each of its people."""
+
+    @property
+    def needs(self) -> list[Need]:
+        is_back = bool(self.found_again or self.names_found_again or (self.sweep and self.sweep.unexplained))
+        has_failed = self.status in (Status.FAILED, Status.MODEL_LEAK, Status.INCONCLUSIVE, Status.RESIDUAL)
+        needs: dict[Need, object] = {
+            "failure": self.failure or (has_failed and not is_back),
+            "returned": is_back,
+            "review": self.open_reviews,
+            "due": self.due,
+            "scrub": not self.scrubbed and (self.triplets or self.excerpts),
+        }
+        return [need for need, applies in needs.items() if applies]
+
+
+class Outstanding(NamedTuple):
+    """What is stored now, of one request's records."""
+
+    open_reviews: Sequence[Shown]
+    found_again: Sequence[Shown]
+    held: Mapping[HeldRecord, Sequence[str]]
+    """With the holds that keep each. One with none is due."""
 
 
 def worst(statuses: Iterable[Status]) -> Status:
@@ -54,10 +91,11 @@ def worst(statuses: Iterable[Status]) -> Status:
 def by_request(history: History) -> dict[str, list[StoredReceipt]]:
     """Sorts the receipts by request, oldest first. Only requests with a forget are listed."""
     found: dict[str, list[StoredReceipt]] = defaultdict(list)
-    for receipt in history.receipts.values():
-        for request in receipt.requests:
-            found[request].append(receipt)
-    return {id_: receipts for id_, receipts in found.items() if receipts[0].id in history.erasures}
+    steps = (*history.receipts.values(), *(failure.step for failure in history.failures.values()))
+    for step in sorted(steps, key=lambda step: step.position):
+        for request in step.requests:
+            found[request].append(step)
+    return {id_: own for id_, own in found.items() if own[0].id in history.erasures or own[0].id in history.failures}
 
 
 def lineages(erasures: Sequence[Erasure]) -> list[list[Erasure]]:
@@ -72,12 +110,13 @@ def lineages(erasures: Sequence[Erasure]) -> list[list[Erasure]]:
     return found
 
 
-def _status(lineage: Sequence[Erasure], open_reviews: Sequence[Shown], held: Sequence[HeldRecord]) -> Status:
+def _status(lineage: Sequence[Erasure], outstanding: Outstanding) -> Status:
     standing = [erasure for erasure in lineage if not erasure.receipt.withdrawn]
     if all(erasure.follows_up for erasure in standing):
         return Status.WITHDRAWN
     ids, audits = {erasure.receipt.id for erasure in standing}, [erasure.receipt.audit or {} for erasure in standing]
-    doubts = [item for item in open_reviews if not ids.isdisjoint(getattr(item, "receipts", ()))]
+    items = (*outstanding.open_reviews, *outstanding.found_again)
+    doubts = [item for item in items if not ids.isdisjoint(getattr(item, "receipts", ()))]
     last = standing[-1]
     found = [last.receipt.status or Status.INCONCLUSIVE]
     if found[0] in (Status.HELD, Status.NEEDS_REVIEW):
@@ -88,10 +127,22 @@ def _status(lineage: Sequence[Erasure], open_reviews: Sequence[Shown], held: Seq
     found += [Status.RESIDUAL for audit in audits if audit.get("stale_vectors")]
     found += [Status.INCONCLUSIVE for audit in audits if audit.get("retention_lost") or audit.get("text_lost")]
     found += [Status.INCONCLUSIVE for erasure in standing if not erasure.audited]
-    found += [Status.RESIDUAL if item.reason is Reason.SURVIVOR else Status.NEEDS_REVIEW for item in doubts]
-    found += [Status.HELD for record in held if not ids.isdisjoint(record.receipts)]
+    found += [Status.RESIDUAL if item.reason in SURELY_THEIRS else Status.NEEDS_REVIEW for item in doubts]
+    held = (holds for record, holds in outstanding.held.items() if not ids.isdisjoint(record.receipts))
+    found += [Status.HELD if holds else Status.DUE for holds in held]
     found += [Status.VERIFIED for erasure in standing if erasure.receipt.found_anything]
     return worst(found)
+
+
+def _last_sweep(erasures: Sequence[Erasure]) -> LastSweep | None:
+    """The sweep that has looked for all of these people. Its findings stand until the next one."""
+    people = [e for e in erasures if e.is_of_entity and not e.receipt.lifted]
+    firsts = [lineage[0] for lineage in lineages(people)]
+    swept = [erasure.sweep for erasure in people if erasure.sweep]
+    counts = tuple(count for sweep in swept for count in sweep.counts)
+    if not swept or not (counts or all(erasure.sweep for erasure in firsts)):
+        return None
+    return replace(min(swept, key=lambda sweep: sweep.time), counts=counts)
 
 
 def _own_part(receipt: StoredReceipt, request: str, others: Sequence[StoredReceipt], history: History) -> StoredReceipt:
@@ -136,19 +187,23 @@ def _share(receipt: StoredReceipt, request: str, others: Sequence[StoredReceipt]
 
 
 def summed_up(
-    id_: str,
-    receipts: Sequence[StoredReceipt],
-    history: History,
-    open_reviews: Sequence[Shown],
-    held: Sequence[HeldRecord],
+    id_: str, receipts: Sequence[StoredReceipt], history: History, outstanding: Outstanding
 ) -> ErasureRequest:
-    """Sums up a request from its receipts. `open_reviews` and `held` are the request's own."""
-    receipts = [_own_part(receipt, id_, receipts, history) for receipt in receipts]
+    """Sums up a request from its receipts."""
+    receipts, held = [_own_part(receipt, id_, receipts, history) for receipt in receipts], outstanding.held
     erasures = [replace(history.erasures[r.id], receipt=r) for r in receipts if r.id in history.erasures]
+    failures = [failure for r in receipts if (failure := history.failures.get(r.id)) and not failure.is_over]
+    sweep, in_force = _last_sweep(erasures), [erasure for erasure in erasures if not erasure.receipt.lifted]
+    has_names = any(erasure.names_found_again for erasure in in_force)
+    statuses = [_status(lineage, outstanding) for lineage in lineages(erasures)] or [Status.WITHDRAWN]
+    statuses += [Status.FAILED] * bool(failures) + [Status.RESIDUAL] * has_names
+    statuses += [
+        Status.RESIDUAL if each.certain else Status.INCONCLUSIVE for each in (sweep.unexplained if sweep else ())
+    ]
     return ErasureRequest(
         id=id_,
         reference=None if id_.startswith(UNREFERENCED) else id_,
-        status=worst(_status(lineage, open_reviews, held) for lineage in lineages(erasures)),
+        status=worst(statuses),
         opened=receipts[0].time,
         updated=receipts[-1].time,
         by=receipts[0].by,
@@ -156,13 +211,20 @@ def summed_up(
         excerpts=sum(len(receipt.deleted_excerpts) for receipt in receipts),
         held=len(held),
         still_served=sum(record.is_in_place for record in held),
-        scrubbed=all(
+        scrubbed=bool(erasures)
+        and all(
             receipt.scrubbed
             for receipt in receipts
-            if receipt.scrubbed is not None and (receipt.found_anything or receipt is receipts[0])
+            if receipt.scrubbed is not None and (receipt.found_anything or receipt is erasures[0].receipt)
         ),
         unfinished=any(not erasure.audited for erasure in erasures),
         suppressing=any(not erasure.receipt.lifted for erasure in erasures),
         receipts=list(receipts),
-        open_reviews=list(open_reviews),
+        open_reviews=list(outstanding.open_reviews),
+        found_again=list(outstanding.found_again),
+        names_found_again=has_names,
+        due=sum(not holds for holds in held.values()),
+        failure=failures[-1].cause if failures else None,
+        model_error=next(filter(None, (erasure.model_error for erasure in erasures)), None),
+        sweep=sweep,
     )

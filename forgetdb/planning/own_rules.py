@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import TYPE_CHECKING, NamedTuple
 
 from forgetdb.collections.protocol import Collections
@@ -50,6 +50,10 @@ class OwnRules:
     def scope(self) -> Coverage:
         """Says what a verdict covers."""
         return Coverage()
+
+    def names(self) -> Iterable[str]:
+        """Streams what its people are called, for a request that has found nobody."""
+        return ()
 
     def identify(self, target: Target) -> Target:
         """Adds what the target's own records call it."""

@@ -55,6 +55,8 @@ class Plan:
     warnings: list[str] = field(default_factory=list)
     rows: list[RowChange] = field(default_factory=list)
     """What becomes of each row in a data map's tables. To decide on one, give its `id` to `decide`."""
+    meant_id: str = field(default="", kw_only=True, compare=False, repr=False, metadata=INTERNAL)
+    """A registered id that differs from the request's in its capitals alone."""
     preview: Preview = field(default_factory=Preview, kw_only=True, compare=False, repr=False, metadata=INTERNAL)
     traced: Traced = field(default_factory=Traced, kw_only=True, compare=False, repr=False, metadata=INTERNAL)
     known: Known = field(default_factory=Known, kw_only=True, compare=False, repr=False, metadata=INTERNAL)

@@ -12,10 +12,12 @@ from forgetdb.data.attachments import Effect
 from forgetdb.data.documents import Passage
 from forgetdb.data.inference import Derivation
 from forgetdb.data.records import ScrubReport
+from forgetdb.data.sweeps import Sweep
 from forgetdb.datamap.drift import MapCheck
 from forgetdb.datamap.tables import DataMap
 from forgetdb.formats.files import FilePath, as_path, writing
 from forgetdb.identity.twins import Twin
+from forgetdb.ledger.request_status import ErasureRequest
 from forgetdb.operations.checks.verify import VerifyReport
 from forgetdb.planning.items import Excerpt, Item
 from forgetdb.planning.plans import Plan
@@ -24,6 +26,8 @@ from forgetdb.reports.certificate_page import Certificate
 _DERIVED: dict[type, tuple[str, ...]] = {
     VerifyReport: ("ok", "problems"),
     ScrubReport: ("ok",),
+    Sweep: ("unexplained",),
+    ErasureRequest: ("needs",),
     MapCheck: ("ok", "problems"),
     DataMap: ("id",),
     Item: ("code",),

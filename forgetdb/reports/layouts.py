@@ -12,6 +12,7 @@ from forgetdb.data.inference import Derivation
 from forgetdb.data.reasons import Reason
 from forgetdb.data.records import Match, ScrubReport
 from forgetdb.data.status import Status
+from forgetdb.data.sweeps import EXPLANATIONS, Sweep, SweepFinding
 from forgetdb.formats.files import FilePath, as_path
 from forgetdb.operations.checks.verify import ReturnedRow, VerifyReport
 from forgetdb.planning.items import Excerpt, Shown
@@ -228,10 +229,20 @@ def _receipt(receipt: Receipt) -> Page:
     return Page(
         "Forget",
         receipt.status.passed and (not scrub or scrub.ok),
-        f"{receipt.status}: {deleted} {'erased' if rows else 'deleted'}; {receipt.status.meaning}"
+        f"{receipt.status}: {deleted} {'erased' if rows else 'deleted'}; "
+        + (
+            "nothing more was found"
+            if receipt.earlier and receipt.status is Status.NOT_FOUND
+            else receipt.status.meaning
+        )
         + ", but the fact can still be inferred" * (receipt.status.passed and bool(audit.derivations)),
         [
             f"receipt {receipt.id}" + f", reference {receipt.reference}" * bool(receipt.reference),
+            *(
+                f"first forgotten on {first.time:%Y-%m-%d at %H:%M} UTC, as {first.status or 'unfinished'}, "
+                f"with {plural(len([*first.deleted_ids, *first.deleted_excerpts]), 'record')}; receipt {first.id}"
+                for first in filter(None, [receipt.earlier])
+            ),
             *[f"{intact} of {neighbours} neighbouring facts answer as before"] * bool(neighbours),
             *(
                 f"the model {by.name} decided on doubtful records: {by.deleted:,} deleted, {by.kept:,} kept"
@@ -275,15 +286,32 @@ def _standing(report: VerifyReport) -> list[str]:
     return [said[report.standing]] if report.standing else []
 
 
+def _swept(sweep: Sweep) -> list[str]:
+    read = f"swept {plural(sweep.rows, 'row')} in {plural(sweep.tables, 'table')}"
+    return [read, *(f"not swept: {what}" for what in sweep.unread)]
+
+
+def _findings(title: str, findings: Sequence[SweepFinding], most: int) -> Listing:
+    def entry(found: SweepFinding) -> Entry:
+        what = f"{'it has' if found.certain else 'it may have'} an erased {found.what}"
+        notes = [*(f"request {request}" for request in found.requests)]
+        notes += [EXPLANATIONS[found.explanation]] if found.explanation else []
+        return Entry(found.id, [f"{found.table}.{found.column}, row {found.key}"], what, "", notes, ())
+
+    return Listing(title, list(map(entry, findings)), most, "both")
+
+
 def _verification(report: VerifyReport) -> Page:
     checked = f"{_amount(report.triplets, report.sentences)} read against {plural(report.erasures, 'erasure')}"
     returned: list[ReturnedRow | Excerpt] = [*report.returned, *_of(report.excerpts, "delete")]
     waiting: list[Shown] = [*report.open_reviews, *_of(report.excerpts, "review")]
-    replay = report.replay
+    replay, findings = report.replay, report.sweep.findings if report.sweep else ()
+    unexplained = [finding for finding in findings if not finding.explanation]
     advice = {
         "Erase them again with: forgetdb ledger apply": report.returned_names or any(r.receipts for r in returned),
-        "Put the doubtful ones to review with: forgetdb ledger apply": report.unreviewed,
-        _REVIEW: waiting,
+        _REVIEW: waiting or report.unreviewed,
+        "Map or attach those tables, run: forgetdb ledger apply, and sweep again": unexplained,
+        "If a finding is someone else's: forgetdb verify --accept ID": unexplained,
         "Erase what is no longer held with: forgetdb release": report.overdue,
         "Finish the audits with: forgetdb verify --finish": report.unfinished,
     }
@@ -296,6 +324,7 @@ def _verification(report: VerifyReport) -> Page:
             *_standing(report),
             *report.problems,
             *_scope(report.scope),
+            *(_swept(report.sweep) if report.sweep else ()),
             f"canary {report.canary}",
             f"chain head {report.head}",
             *(f"note: {n}" for n in report.notes),
@@ -305,9 +334,19 @@ def _verification(report: VerifyReport) -> Page:
             _names("The model knows the erased answer to", replay.leaks if replay else ()),
             _listing("Should be gone", returned, _MOST_LISTED),
             _names("Should be gone from the aliases or the registry", report.returned_names),
+            _findings("Found by the sweep", unexplained, _MOST_LISTED),
+            _findings(
+                "Found by the sweep, and explained", [each for each in findings if each.explanation], _MOST_KEPT_LISTED
+            ),
             _listing("May restore something erased", report.unreviewed, _MOST_LISTED),
             _listing("Review", waiting, _MOST_LISTED),
-            _names("Holds", [f"{h.id}: {h.reason}; keeps {plural(h.records, 'record')}" for h in report.holds]),
+            _names(
+                "Holds",
+                [
+                    f"{h.id}: {h.reason}; keeps {plural(h.records, 'record')}" + f", {h.due:,} due" * bool(h.due)
+                    for h in report.holds
+                ],
+            ),
             _listing("Held", report.held, _MOST_LISTED, "terminal"),
             _names("Close stored names", report.suggestions),
             _names("Audits that never finished", report.unfinished),

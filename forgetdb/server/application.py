@@ -94,6 +94,9 @@ def _serve_file(app: FastAPI, path: str, content: bytes, media_type: str) -> Non
 async def _refused(request: Request, error: ForgetDBError) -> Response:
     if isinstance(error, AmbiguousName) and not {"read", "forget"}.intersection(request.auth.rights):
         return failure(409, type(error).__name__, "the name belongs to several entities; use one that is theirs alone")
+    if isinstance(error, AmbiguousName) and "forget" in request.auth.rights:
+        candidates = {id_: error.known_by.get(id_, []) for id_ in error.candidates}
+        return failure(409, type(error).__name__, str(error), candidates=candidates)
     if isinstance(error, AmbiguousName | StalePlan | LargeErasure | TableError):
         return failure(409, type(error).__name__, str(error))
     if isinstance(error, InvalidInput):

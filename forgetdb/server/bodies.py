@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, StrictBool, StrictInt, Tag, model_validator
 
+from forgetdb import Status
 from forgetdb.support.thresholds import CUT_FROM, REVIEW_FROM
 
 MAX_BATCH = 1_000
@@ -189,6 +190,8 @@ class Verify(Body):
     # The library also takes a file's path here, which a caller must not be able to give.
     head: Annotated[str, Field(pattern=r"^[0-9]{1,18}:([0-9a-f]{64})?$")] | None = None
     finish: StrictBool = False
+    sweep: StrictBool = False
+    accept: Annotated[list[Name], Batch] = []
 
 
 class Scrub(Body):
@@ -215,6 +218,8 @@ class ReceiptPage(OfEntity, Newest):
 
 class RequestPage(Newest):
     search: Name | None = None
+    status: Status | None = None
+    needs: Literal["failure", "returned", "review", "due", "scrub"] | None = None
 
 
 class Referenced(Body):

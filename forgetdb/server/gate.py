@@ -13,8 +13,8 @@ MAX_BODY = 4 * 2**20
 HEALTH, METRICS = "/v1/health", "/metrics"
 
 
-def failure(status: int, error: str, detail: str, headers: dict[str, str] | None = None) -> Response:
-    return Response(json.dumps({"error": error, "detail": detail}), status, headers, "application/json")
+def failure(status: int, error: str, detail: str, headers: dict[str, str] | None = None, **more: object) -> Response:
+    return Response(json.dumps({"error": error, "detail": detail, **more}), status, headers, "application/json")
 
 
 class Gate:

@@ -42,7 +42,7 @@ class Metrics:
 
         forgets = sum((Counter(backlog.forgets) for backlog in backlogs), Counter[Status]())
         by_status = gauge("forgets", "Forgets in the ledger, by their status when audited.", "status")
-        for status in (status for status in Status if status is not Status.WITHDRAWN):
+        for status in (status for status in Status if status not in (Status.WITHDRAWN, Status.FAILED, Status.DUE)):
             by_status.labels(status).set(forgets[status])
         for name, (field, meaning) in _BACKLOG.items():
             gauge(name, meaning).set(sum(getattr(backlog, field) for backlog in backlogs))

@@ -30,6 +30,12 @@ async def requests(request: Request, body: bodies.RequestPage) -> Response:
     return await large_json(await store_for(request, "forget").requests(**dict(body)))
 
 
+@router.get("/requests/to-do", response_model=dict[str, int])
+async def to_do(request: Request) -> Response:
+    """How many requests need each kind of action. Needs `forget`."""
+    return small_json(await store_for(request, "forget").to_do())
+
+
 @router.post("/requests/show", response_model=responses.ErasureRequest)
 async def one_request(request: Request, body: bodies.Referenced) -> Response:
     """One request, with what awaits review and what was kept. Needs `forget`."""

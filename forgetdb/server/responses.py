@@ -17,6 +17,7 @@ from forgetdb import (
     ScrubReport,
     Status,
     StoredReceipt,
+    Sweep,
     Triplet,
 )
 
@@ -55,6 +56,8 @@ class Hold(BaseModel):
     released: datetime | None
     on: list[str]
     records: int
+    due: int
+    requests: dict[str, int]
 
 
 class ErasureRequest(BaseModel):
@@ -75,6 +78,12 @@ class ErasureRequest(BaseModel):
     receipts: list[StoredReceipt]
     open_reviews: list[ReviewItem | Excerpt]
     kept: list[ReviewItem | Excerpt]
+    found_again: list[ReviewItem | Excerpt]
+    needs: list[str]
+    due: int
+    failure: str | None
+    model_error: str | None
+    sweep: dict[str, Any] | None
 
 
 class Plan(BaseModel):
@@ -141,3 +150,5 @@ class Verification(BaseModel):
     holds: list[Hold]
     excerpts: list[Excerpt]
     notes: list[str]
+    sweep: Sweep | None
+    requests: dict[str, int]

@@ -4,7 +4,7 @@ passwords or stored values.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 
 class ForgetDBError(Exception):
@@ -22,12 +22,14 @@ class BadFile(InvalidInput):
 class AmbiguousName(InvalidInput):
     """A name stands for several entities or relations, listed in `candidates`."""
 
-    def __init__(self, candidates: Sequence[str]) -> None:
+    def __init__(self, candidates: Sequence[str], known_by: Mapping[str, Sequence[str]] | None = None) -> None:
         self.candidates = sorted(candidates)
+        self.known_by = dict(known_by or {})
+        """Each one's names and identifiers. They stay out of the message, which may be logged."""
         super().__init__("the name is ambiguous; use one of: " + ", ".join(map(repr, self.candidates)))
 
-    def __reduce__(self) -> tuple[type[AmbiguousName], tuple[list[str]]]:
-        return type(self), (self.candidates,)
+    def __reduce__(self) -> tuple[type[AmbiguousName], tuple[object, ...]]:
+        return type(self), (self.candidates, self.known_by)
 
 
 class StalePlan(ForgetDBError):

@@ -1,13 +1,14 @@
 """An application's tables at each step of a forget. `OwnRules` says what the steps are for."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Callable, Iterator, Mapping, Set
 
 from forgetdb.audit import Baseline
 from forgetdb.collections.protocol import Collections
 from forgetdb.data.attachments import Attachment, Coverage
 from forgetdb.data.reasons import Reason
 from forgetdb.data.records import Record, only_texts
+from forgetdb.datamap.rows import MappedRow
 from forgetdb.frozen.format1 import Digest
 from forgetdb.identity.targets import Target
 from forgetdb.ledger.holds import Hold, Holding
@@ -23,6 +24,7 @@ from forgetdb.support.thresholds import is_most_of
 from forgetdb.tables.attached.attached_tables import AttachedTables, Memory
 from forgetdb.tables.mapped.directory import Directory
 from forgetdb.tables.mapped.mapped_rows import MappedRows, RowMemory
+from forgetdb.tables.mapped.people import stated_in
 from forgetdb.tables.rules import confirming, returns, whole_rows
 from forgetdb.tables.rules.caches import with_cached_copies
 from forgetdb.tables.rules.conversations import ThreadRule
@@ -57,6 +59,12 @@ class Tables(OwnRules):
 
     def scope(self) -> Coverage:
         return self.threads.within(self.attached.scope())
+
+    def names(self) -> Iterator[str]:
+        for table in self.mapped.layout.people if self.mapped.layout else ():
+            for values in table.rows.values_of(table.identity):
+                names, identifiers = stated_in(table, MappedRow(table.label, "", values))
+                yield from (*names, *identifiers)
 
     def identify(self, target: Target) -> Target:
         is_known = target.entity and target.entity.is_person

@@ -37,6 +37,16 @@ def is_given_name(folded_word: str) -> bool:
     return folded_word in _known()
 
 
+def is_a_name_as_it_stands(written: str) -> bool:
+    """Whether it is a known given name and a known surname, and so no inflected form of other ones.
+
+    Only in plain Latin letters: Александра Иванова is a woman's name, and the genitive of a man's.
+    """
+    words = written.lower().split() if written.isascii() else []
+    ends = ((words[0], words[-1]), (words[-1], words[0])) if len(words) > 1 else ()
+    return any(is_given_name(given) and surname in _known("", "last_") for given, surname in ends)
+
+
 def has_a_family_name(name: str) -> bool:
     """Whether a Chinese, Japanese or Korean name opens with a family name. Many a word of two signs does too."""
     signs, known = name.replace(" ", ""), _known("", "last_")

@@ -42,6 +42,7 @@ from forgetdb.frozen.format2 import (
     without_tag,
 )
 from forgetdb.text.damage import repaired
+from forgetdb.text.given_names import is_a_name_as_it_stands
 from forgetdb.text.identifiers import number_runs, readings_of_number
 from forgetdb.text.loose_names import first_stems, stems_in
 from forgetdb.text.readings import Certainty, Reading, read_loose_name, read_name
@@ -105,8 +106,13 @@ def is_cased(record: Record) -> bool:
 
 
 def opens_a_review(mention: Mention) -> bool:
-    """Whether it is enough in a later write. One doubtful word, such as a surname, "May" or 17, is not."""
+    """Whether it is enough in a later write. One doubtful word, such as a surname, "May" or 17, is not.
+
+    Nor is Michelle Johnston a form of Michael Johnson, although the stems are the same.
+    """
     pattern = mention.pattern
+    if pattern.traits & STEMS and is_a_name_as_it_stands(mention.written):
+        return False
     several_words = pattern.length != 1 or bool(pattern.traits & SHORT_NAME)
     is_code = bool(pattern.traits & Trait.IDENTIFIER) and mention.reason is not Reason.UNCLEAR_NAME
     return mention.certainty == Certainty.CERTAIN or several_words or is_code
@@ -204,7 +210,7 @@ class Matcher:
             read += (found for found in self._loose_names(text) if (found[0].key, *found[1:3]) not in spelled)
         if self._traits & NUMBER and _DIGIT.search(written):
             read += self._numbers(text.tokens)
-        addresses = list(self._addresses(written)) if self._traits & EMAIL and "@" in written else []
+        addresses = list(self._addresses(written)) if self._traits & EMAIL and "@" in tidy(written) else []
         if not read and not addresses:
             return
         spans = Spans(written, text.tokens)

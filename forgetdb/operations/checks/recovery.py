@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
 from pathlib import Path
@@ -44,6 +44,8 @@ class ApplyReport:
     """Records that a hold keeps."""
     released: int = 0
     """Records that were erased because their hold had ended."""
+    requests: dict[str, int] = field(default_factory=dict)
+    """How many records were erased again for each request."""
 
 
 def export_ledger(session: Session, path: Path) -> Head:
@@ -132,6 +134,7 @@ def _apply(session: Session, entries: list[Sealed], progress: Progress) -> Apply
         excerpts=sum(isinstance(ref, str) for ref in gone),
         held=len(changed["held"]) + len(found.held),
         released=len(ended.deleted) + len(ended.excerpts) if ended else 0,
+        requests={request: len(refs) for request, refs in shares.items()},
     )
 
 

@@ -1,6 +1,8 @@
 """Checking that everything erased is still gone, and that the record of it is whole."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from typing import Literal
@@ -9,15 +11,17 @@ from forgetdb.audit import later_replay
 from forgetdb.audit.later_replay import NameReplay
 from forgetdb.data.attachments import Coverage
 from forgetdb.data.reasons import Reason
-from forgetdb.data.records import Head, Progress, Record, only_triplets
+from forgetdb.data.records import Head, Progress, Record, no_progress, only_triplets
 from forgetdb.data.status import Status, standing_verdict
+from forgetdb.data.sweeps import Sweep
 from forgetdb.frozen.format1 import answer_mark, clear, wording_mark
 from forgetdb.frozen.format2 import owner_key
 from forgetdb.identity.known import Known
-from forgetdb.ledger import recorder
+from forgetdb.ledger import chain, recorder
 from forgetdb.ledger.doubts import Asked, for_reviewer, in_review
 from forgetdb.ledger.history import Erasure, History
 from forgetdb.ledger.holds import Hold
+from forgetdb.ledger.receipt_book import requests_of
 from forgetdb.ledger.suppression import Objections
 from forgetdb.operations.checks import canary
 from forgetdb.operations.checks.scan import Scan, scan
@@ -26,9 +30,12 @@ from forgetdb.operations.erasure.steps import holding
 from forgetdb.operations.session import Contents, Session
 from forgetdb.planning.items import Excerpt, Item, ReviewItem, Shown, shown
 from forgetdb.planning.rulings import Ruling, grouped
+from forgetdb.support.errors import ModelError
 from forgetdb.text.identifiers import bears
 from forgetdb.text.mentions import Matcher
 from forgetdb.text.readings import Certainty
+
+_FINISHED = "finished by verify, from the hashes; no probe was replayed and L was not measured"
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +79,10 @@ class VerifyReport:
     holds: list[Hold] = field(default_factory=list)
     overdue: int = 0
     """Held records whose hold has ended."""
+    sweep: Sweep | None = None
+    """None unless one was asked for."""
+    requests: dict[str, int] = field(default_factory=dict)
+    """The requests whose people have been found again, each with how many records should be gone or are in doubt."""
 
     @property
     def problems(self) -> list[str]:
@@ -84,6 +95,8 @@ class VerifyReport:
             "excerpts in doubt": sum(excerpt.decision == "review" for excerpt in self.excerpts),
             "held records whose hold has ended": self.overdue,
             "audits that never finished": len(self.unfinished),
+            "rows in which the sweep found someone forgotten": self.sweep.unexplained if self.sweep else 0,
+            "tables that the sweep failed to read": len(self.sweep.failed) if self.sweep else 0,
             "erased facts that the model's weights know": len(self.replay.leaks) if self.replay else 0,
         }
         missed = ["the audit missed its canary, so its verdicts cannot be trusted"] * (self.canary == "missed")
@@ -110,18 +123,50 @@ def verify(
     with session.snapshot() as contents:
         history = session.history(contents.transaction)
         erasures = history.in_force() if entity is None else _with_reviews(history, history.of_names([entity]))
-        _read_store(contents, session, history, erasures, report, progress)
+        found = _read_store(contents, session, history, erasures, report, progress)
         _read_chain(contents, history, head, report)
         report.scope = contents.own_rules.scope()
         if entity is not None:
             _replay_name(contents, session, entity, relations, erasures, report)
-    if finish and report.unfinished:
-        _finish(session, report)
     if session.database.is_read_only():
-        report.notes.append("the canary was skipped, because the database is read-only")
-    else:
-        report.canary = "caught" if canary.is_caught(session) else "missed"
+        report.notes.append("the canary was skipped, and nothing was recorded, because the database is read-only")
+        return report
+    _record(session, erasures, found, report)
+    answered = _failed_for_a_model(erasures) if entity is not None and session.reader else []
+    if answered or (finish and report.unfinished):
+        _finish(session, report, report.unfinished * finish, answered)
+    report.canary = "caught" if canary.is_caught(session) else "missed"
     return report
+
+
+def ask_a_failed_model_again(session: Session, entity: str) -> None:
+    """The ledger has no name to ask with, so a model that failed is asked when someone gives the name again."""
+    if not session.reader:
+        return
+    with session.consult() as (_, history):
+        has_failed = _failed_for_a_model(history.of_names([entity]))
+    if has_failed:
+        with suppress(ModelError):  # it still fails, and the requests still say so
+            verify(session, entity, (), None, finish=False, progress=no_progress)
+
+
+def _failed_for_a_model(erasures: Sequence[Erasure]) -> list[str]:
+    """The receipts that are inconclusive only because a model failed, with the follow-ups that inherited that."""
+    failed = {erasure.receipt.id for erasure in erasures if erasure.model_error}
+    own = (e.receipt for e in erasures if e.receipt.id in failed or not failed.isdisjoint(e.parents))
+    return [receipt.id for receipt in own if standing_verdict([receipt.audit]) is Status.INCONCLUSIVE]
+
+
+def _record(session: Session, erasures: Sequence[Erasure], found: Scan, report: VerifyReport) -> None:
+    """Writes down what has come back, or has gone again, so that each request's status says so."""
+    named = {erasure for against in (*found.names.values(), *found.registrations.values()) for erasure in against}
+    objected = found.doubtful | found.returned
+    concerned = (requests_of(e.receipt for e in against if e in erasures) for against in objected.values())
+    report.requests = dict(Counter(request for requests in concerned for request in requests))
+    if changes := recorder.changes_found(session.hasher, erasures, objected, named):
+        with session.write() as (contents, _):
+            chain.append(contents.entries, session.hasher, "check", of=changes)
+            report.head = str(contents.entries.head())
 
 
 def _with_reviews(history: History, erasures: list[Erasure]) -> list[Erasure]:
@@ -136,7 +181,7 @@ def _read_store(
     erasures: list[Erasure],
     report: VerifyReport,
     progress: Progress,
-) -> None:
+) -> Scan:
     found, asked = scan(contents, history, progress), set(erasures)
     report.triplets, report.sentences, report.erasures = found.triplets, found.sentences, len(erasures)
     returned, unreviewed = (
@@ -163,6 +208,7 @@ def _read_store(
     for status in (Status.MODEL_LEAK, Status.INCONCLUSIVE):
         if count := sum(erasure.audited and erasure.receipt.status is status for erasure in erasures):
             report.notes.append(f"receipts that were {status} when audited: {count}; this check reads the store only")
+    return found
 
 
 def _read_held(
@@ -174,7 +220,7 @@ def _read_held(
     in_place += [record for record, against in found.held.items() if not set(erasures).isdisjoint(against)]
     aside = [held.record for held in kept if kept[held] and not held.is_in_place]
     report.held = [shown(record, Ruling("keep", Reason.HELD)) for record in (*aside, *dict.fromkeys(in_place))]
-    report.holds = [hold for hold in counted(contents, history, records) if hold.records]
+    report.holds = [hold for hold in counted(contents, history, records) if hold.requests]
     report.overdue = sum(not holds for holds in kept.values())
 
 
@@ -277,11 +323,11 @@ def _replay_name(
         )
 
 
-def _finish(session: Session, report: VerifyReport) -> None:
-    """The probes were lost with the process that asked them, so the verdict rests on the reading just made."""
-    summary: dict[str, object] = {
-        "notes": ["finished by verify, from the hashes; no probe was replayed and L was not measured"]
-    }
+def _finish(session: Session, report: VerifyReport, unfinished: Sequence[str], answered: Sequence[str]) -> None:
+    """The probes were lost with the process that asked them, so the verdict rests on the reading just made.
+
+    For the receipts in `answered`, the model has now been asked what the ledger still allows.
+    """
     listed: list[ReturnedRow | ReviewItem | Excerpt] = [*report.returned, *report.open_reviews, *report.unreviewed]
     listed += report.excerpts
     returned = {
@@ -289,9 +335,10 @@ def _finish(session: Session, report: VerifyReport) -> None:
     }
     waiting = {receipt for item in listed for receipt in item.receipts}
     with session.write() as (contents, history):
-        for receipt_id in report.unfinished:
-            if history.erasures[receipt_id].audited:
+        for receipt_id in (finished := list(dict.fromkeys((*unfinished, *answered)))):
+            if history.erasures[receipt_id].audited and receipt_id not in answered:
                 continue
+            summary: dict[str, object] = {"notes": [_FINISHED], "model_error": history.erasures[receipt_id].model_error}
             residual = receipt_id in returned or bool(report.returned_names)
             stored = history.receipts[receipt_id]
             clean = Status.VERIFIED if stored.deleted_ids or stored.deleted_excerpts else Status.NOT_FOUND
@@ -299,12 +346,19 @@ def _finish(session: Session, report: VerifyReport) -> None:
             # A model that failed or leaked is not made good by reading the store.
             lineage = (receipt_id, *history.erasures[receipt_id].parents)
             summary["scope"] = asdict(report.scope)
-            summary["model_verdict"] = against = standing_verdict(history.receipts[id_].audit for id_ in lineage)
+            against = standing_verdict(history.receipts[id_].audit for id_ in lineage if id_ not in answered)
+            if receipt_id in answered and report.replay:
+                against = Status.MODEL_LEAK if report.replay.leaks else against
+                summary = (
+                    (stored.audit or {}) | summary | {"L": report.replay.L, "model_error": None, "unproven": False}
+                )
+                summary["notes"] = [f"the model had failed; relations asked again: {len(report.replay.relations)}"]
+            summary["model_verdict"] = against
             summary["gaps"] = report.scope.uncovered
             is_unsure = history.erasures[receipt_id].is_unconfirmed or report.scope.uncovered
             clean = against or (Status.INCONCLUSIVE if is_unsure else clean)
             status = Status.RESIDUAL if residual else Status.NEEDS_REVIEW if receipt_id in waiting else clean
             recorder.record_audit(contents.entries, session.hasher, receipt_id, status, summary)
         report.head = str(contents.transaction.entries.head())
-    report.notes.append(f"audits finished from the hashes: {len(report.unfinished)}")
-    report.unfinished = []
+    report.notes.append(f"audits finished from the hashes: {len(finished)}")
+    report.unfinished = [id_ for id_ in report.unfinished if id_ not in finished]

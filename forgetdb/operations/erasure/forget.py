@@ -10,12 +10,14 @@ from forgetdb.audit.receipt import Receipt
 from forgetdb.data.records import Origin
 from forgetdb.data.reviewing import Reviewer
 from forgetdb.data.status import Status
+from forgetdb.frozen.format1 import request_mark
 from forgetdb.identity.requests import Request
 from forgetdb.ledger import recorder
 from forgetdb.ledger.history import History
 from forgetdb.ledger.origins import WITHHELD, fit_for_the_ledger, gives_away
 from forgetdb.ledger.receipt_book import requests_of
 from forgetdb.operations.erasure import second_opinion
+from forgetdb.operations.erasure.failures import record_failure, target_mark
 from forgetdb.operations.erasure.plan import Planned, ReviewPolicy, Spared, decide, embed_if_needed, make_plan, marks_on
 from forgetdb.operations.erasure.second_opinion import Opinion
 from forgetdb.operations.erasure.steps import as_held, as_rows, conclude, erase, holding, of_requests, set_aside
@@ -24,7 +26,15 @@ from forgetdb.planning.plans import Plan
 from forgetdb.postgres.locks import until_unlocked
 from forgetdb.prose.model import shipped
 from forgetdb.support.english import first_few
-from forgetdb.support.errors import LargeErasure, UnattachedTables
+from forgetdb.support.errors import (
+    InvalidInput,
+    LargeErasure,
+    ModelError,
+    StoreError,
+    StoreUnavailable,
+    TableError,
+    UnattachedTables,
+)
 from forgetdb.support.thresholds import is_most_of
 
 
@@ -37,6 +47,8 @@ class Order(NamedTuple):
     origin: Origin
     force: bool
     confirm_name: bool
+    secrets: list[str]
+    """Filled in with the target's names once a plan has them, for the record of a failure."""
 
 
 class Decided(NamedTuple):
@@ -51,11 +63,17 @@ class Decided(NamedTuple):
 
 def forget(session: Session, order: Order, reviewer: Reviewer | None = None) -> Receipt:
     session.database.confirm()
-    embed_if_needed(session, order.request)
-    if reviewer is not None:
-        order = order._replace(review=_ask_the_reviewer(session, order, reviewer))
-    model_answers = _ask_the_model(session, order)
-    return until_unlocked(lambda: _forget(session, order, model_answers))
+    try:
+        embed_if_needed(session, order.request)
+        if reviewer is not None:
+            order = order._replace(review=_ask_the_reviewer(session, order, reviewer))
+        model_answers = _ask_the_model(session, order)
+        return until_unlocked(lambda: _forget(session, order, model_answers))
+    except StoreUnavailable:
+        raise  # the delete may have been committed
+    except (TableError, ModelError, StoreError) as error:
+        record_failure(session, order.request, order.origin, order.secrets, error)
+        raise
 
 
 def _forget(session: Session, order: Order, model_answers: audit.Baseline | None) -> Receipt:
@@ -70,6 +88,7 @@ def _forget(session: Session, order: Order, model_answers: audit.Baseline | None
         audit.check_retention(contents.graph, contents.collections, baseline)
     receipt = of_requests(conclude(session, receipt_id, baseline, contents, found=decided.found_anything), requests)
     receipt.suggestions, receipt.rows = plan.suggestions, plan.rows
+    receipt.earlier = next((e.receipt for e in decided.planned.earlier if e.receipt.found_anything), None)
     receipt.prose_model, receipt.reviewed = shipped().version, decided.spared.reviewed
     _warn_of_unattached_tables(receipt, decided.planned)
     return receipt
@@ -98,12 +117,19 @@ def _ask_the_model(session: Session, order: Order) -> audit.Baseline | None:
 
 
 def _resolve_and_plan(session: Session, contents: Contents, history: History, order: Order) -> Decided:
-    planned = target, plan, earlier = make_plan(contents, history, order.request)
+    planned = make_plan(contents, history, order.request)
+    target, plan, earlier = planned
+    order.secrets[:] = planned.secrets
     origin = fit_for_the_ledger(order.origin, planned.secrets, history)
+    if plan.meant_id and not order.confirm_name:
+        raise InvalidInput(f"nobody has that id in those capitals; did you mean {plan.meant_id!r}? Nothing was changed")
     confirms_a_find = (
         order.confirm_name and planned.was_left_unconfirmed and any(e.receipt.deleted_ids for e in earlier)
     )
-    found_anything = not plan.is_empty or confirms_a_find
+    # The same request again, as after an answer that was lost, has found what its first attempt did.
+    same = {origin.reference, order.edited and history.hasher(order.edited.basis)}
+    is_a_retry = any(e.receipt.found_anything and not same.isdisjoint((e.basis, *e.receipt.requests)) for e in earlier)
+    found_anything = not plan.is_empty or confirms_a_find or is_a_retry
     spared = decide(contents, history, planned, order.edited, order.review)
     if not order.force:
         _refuse_if_large(contents, plan)
@@ -140,7 +166,15 @@ def _record(contents: Contents, history: History, decided: Decided) -> tuple[str
     """Writes the erasure into the ledger. Returns its receipt's id, and the requests that it belongs to."""
     (target, plan, earlier), origin = decided.planned, decided.origin
     # A repeat that gives no reference goes on with the latest request for its target.
-    requests = [origin.reference] if origin.reference else requests_of(e.receipt for e in earlier[-1:])
+    goes_by = {*marks_on(target), target_mark(history.hasher, plan.request)}
+    failed = [
+        f.step
+        for f in history.still_failed(goes_by, request_mark(history.hasher, plan.request.relation, plan.request.object))
+    ]
+    requests = (
+        [origin.reference] if origin.reference else [] if failed else requests_of(e.receipt for e in earlier[-1:])
+    )
+    requests = list(dict.fromkeys((*requests, *requests_of(failed))))
     holds = history.holds.values() if plan.request.entity else ()
     receipt_id = recorder.record_erasure(
         contents.entries,
@@ -153,6 +187,7 @@ def _record(contents: Contents, history: History, decided: Decided) -> tuple[str
         decided.spared.aliases,
         requests=requests,
         by=origin.by,
+        retries=[step.id for step in failed],
         reviewed=decided.spared.reviewed and asdict(decided.spared.reviewed),
         naming_holds=[hold.id for hold in holds if gives_away(hold.reason, plan.known.certain)],
     )

@@ -1,6 +1,5 @@
 """Placing and releasing holds, and erasing what they no longer keep."""
 
-from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -102,9 +101,14 @@ def place(
 
 
 def counted(contents: Contents, history: History, records: Sequence[HeldRecord]) -> list[Hold]:
-    """Every hold, with how many of these records it keeps."""
-    kept = Counter(id_ for ids in keeping(holding(contents, history), history, records).values() for id_ in ids)
-    return [replace(hold, records=kept[hold.id]) for hold in history.holds.values()]
+    """Every hold, with how many of these records it keeps, or kept until it ended."""
+    holds = {id_: replace(hold, records=0, due=0, requests={}) for id_, hold in history.holds.items()}
+    for held, ids in keeping(holding(contents, history), history, records).items():
+        for hold in (holds[id_] for id_ in ids or held.holds if id_ in holds):
+            hold.records, hold.due = hold.records + bool(ids), hold.due + (not ids)
+            for request in requests_of(history.receipts[id_] for id_ in held.receipts):
+                hold.requests[request] = hold.requests.get(request, 0) + 1
+    return list(holds.values())
 
 
 def listed(session: Session, entity: str | None) -> list[Hold]:

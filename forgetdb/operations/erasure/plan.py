@@ -105,6 +105,8 @@ def make_plan(contents: Contents, history: History, request: Request) -> Planned
     made.namespace, made.scope = hasher("namespace"), scope
     if request.entity and not _has_own_records(planned) and (not earlier or planned.was_left_unconfirmed):
         _suggest_names(contents, made, request.entity)
+    if request.entity and not target.entity and (meant := _in_other_capitals(contents, planned, request.entity)):
+        made.meant_id, made.suggestions, made.needs_confirming = meant, [meant], True
     if history.holds or made.scope.tables:
         _settle(contents, history, planned)
     made.basis = made.digest()
@@ -154,8 +156,17 @@ def _has_own_records(planned: Planned) -> bool:
 
 def _suggest_names(contents: Contents, made: Plan, asked: str) -> None:
     matcher = Matcher(made.known.patterns(clear, partial=False))
-    made.suggestions = [name for name in contents.graph.suggestions(asked) if not matcher.surely_in(name)]
+    close = contents.graph.suggestions(asked, contents.own_rules.names() if made.is_empty else ())
+    made.suggestions = [name for name in close if not matcher.surely_in(name)]
     made.needs_confirming = any(may_be_a_slip_for(asked, name) for name in made.suggestions)
+
+
+def _in_other_capitals(contents: Contents, planned: Planned, asked: str) -> str | None:
+    """Finds the registered id that a request may have meant, unless something is stored under its own spelling."""
+    if any(asked in (*record.owners, *record.content) for record in planned.plan.rulings()):
+        return None
+    ids = (id_ for entity in contents.graph.entities.like([asked]) for id_ in (entity.id, *entity.ids))
+    return next((id_ for id_ in ids if id_ != asked and id_.casefold() == asked.casefold()), None)
 
 
 def _is_unused(contents: Contents, history: History, made: Plan) -> bool:
@@ -179,7 +190,9 @@ def decide(
     # Keeping one of these leaves the answer in the store, and the audit must say so.
     undeniable = {item.id for item in (*made.delete, *made.held) if item.reason in (Reason.OWN_FACT, Reason.THE_FACT)}
     own_names, declarations = set(map(name_key, made.names)), made.aliases
-    if edited:
+    # A plan that was carried out, and is sent again because the answer was lost, is not stale.
+    was_followed = edited and any(erasure.basis == history.hasher(edited.basis) for erasure in planned.earlier)
+    if edited and not (was_followed and "delete" not in made.decisions().values()):
         _follow_edits(made, edited)
     reviewed = review.decide(made) if isinstance(review, Opinion) else None
     if review == "delete" or review == "keep":

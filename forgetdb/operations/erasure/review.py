@@ -6,11 +6,11 @@ from dataclasses import replace
 from forgetdb import audit
 from forgetdb.audit.receipt import Receipt
 from forgetdb.data.reasons import Reason
-from forgetdb.data.records import Record, Ref
+from forgetdb.data.records import Record, Ref, field_of
 from forgetdb.data.status import Status
 from forgetdb.frozen.format1 import exact_mark
 from forgetdb.ledger import recorder
-from forgetdb.ledger.doubts import Asked, for_reviewer, in_review
+from forgetdb.ledger.doubts import Asked, for_reviewer, found_again, in_review
 from forgetdb.ledger.history import History
 from forgetdb.ledger.receipt_book import requests_of, shares_of
 from forgetdb.ledger.suppression import Suppression
@@ -19,11 +19,13 @@ from forgetdb.operations.erasure.steps import conclude, erase, holding, of_reque
 from forgetdb.operations.session import Contents, Session
 from forgetdb.planning.context import with_context
 from forgetdb.planning.items import Shown, by_reviewer, decisions_on
-from forgetdb.planning.rulings import Rulings
+from forgetdb.planning.rulings import Ruling, Rulings
 from forgetdb.planning.texts import with_surroundings
 from forgetdb.planning.tracing import CHAIN_GROUP
 from forgetdb.postgres.locks import until_unlocked
 from forgetdb.support.errors import InvalidInput
+
+_NOT_KEPT = "what is surely the person's cannot be kept by a review; erase it, place a hold, or withdraw the request"
 
 
 def open_items(session: Session) -> list[Shown]:
@@ -73,8 +75,12 @@ def _decided(
     changed = {
         r: doubt._replace(ruling=doubt.ruling._replace(group="")) for r, doubt in earlier.items() if r.id in delete
     }
-    asked = changed | asked
+    # What `verify` has found can be decided at once.
+    back = found_again(contents.collections, history.hasher, history.in_force())
+    asked = changed | back | asked
     decisions = decisions_on(for_reviewer(asked), delete, keep, "{} does not await review")
+    if any(ruling.reason is Reason.RESTORED and decisions.get(r.id) == "keep" for r, (ruling, _) in back.items()):
+        raise InvalidInput(_NOT_KEPT)
     decided = {r: by_reviewer(ruling, decisions[r.id]) for r, (ruling, _) in asked.items() if r.id in decisions}
     # What else stands in the place of the same changed text now awaits review in its own right.
     replaced = {ruling.instead_of for ruling in decided.values()} - {None}
@@ -103,6 +109,8 @@ def follow_up(
     # What was kept earlier also keeps its row.
     earlier = in_review(contents.collections, session.hasher, erasures, kept=True)
     spared = {r: by_reviewer(ruling, "keep") for r, (ruling, _) in earlier.items() if r not in decided}
+    undeniable = [record for record, ruling in decided.items() if _cannot_be_kept(record, ruling, history)]
+    decided = {record: ruling for record, ruling in decided.items() if record not in undeniable}
     holds, target = holding(contents, history), history.target_marks(parents)
     decided = settled(contents.own_rules, spared | decided, holds, target)
     decided = {record: ruling for record, ruling in decided.items() if record not in spared}
@@ -111,6 +119,8 @@ def follow_up(
     case = audit.Case("review", still_open | decided, session.retrieval, session.reader, kept)
     baseline = audit.ask_full_of_the_store(contents.graph, contents.collections, case, model_answers)
     baseline.audit.inherit(history.receipts[parent].audit for parent in parents)
+    baseline.audit.add_survivors(undeniable)
+    baseline.audit.notes += [_NOT_KEPT] * bool(undeniable)
     baseline.audit.chain_left = any(ruling.group == CHAIN_GROUP for ruling in spared.values())
     baseline.audit.scope = contents.own_rules.scope()
     # Only a new forget looks for what an earlier one could not reach.
@@ -137,6 +147,12 @@ def follow_up(
     return lambda: replace(
         of_requests(conclude(session, receipt_id, baseline, contents, found=True), requests), rows=list(preview.rows)
     )
+
+
+def _cannot_be_kept(record: Record, ruling: Ruling, history: History) -> bool:
+    """Whether a reviewer would keep the target's own fact. To call it someone else's does not make it so."""
+    is_kept = ruling.reason is Reason.REVIEWER_KEPT and ruling.asked is Reason.SURVIVOR
+    return is_kept and bool((subject := field_of(record, "subject")) and history.of_names([subject]))
 
 
 def _with_holders(waiting_for: Mapping[Ref, Sequence[str]], decided: Rulings) -> dict[Ref, Sequence[str]]:

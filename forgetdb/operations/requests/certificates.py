@@ -7,6 +7,7 @@ from typing import Any
 
 from forgetdb.data.status import Status
 from forgetdb.ledger.history import History
+from forgetdb.ledger.later_checks import LastSweep
 from forgetdb.ledger.receipt_book import StoredReceipt, requests_of
 from forgetdb.ledger.request_status import ErasureRequest, worst
 from forgetdb.operations.requests.finding import called, summaries
@@ -56,6 +57,20 @@ def _step(receipt: StoredReceipt) -> Statement:
     }
 
 
+def _sweep(sweep: LastSweep) -> Statement:
+    found = [
+        {"table": each.table, "column": each.column, "rows": each.rows, "explanation": each.explanation}
+        for each in sweep.counts
+    ]
+    return {
+        "time": _moment(sweep.time),
+        "tables": sweep.tables,
+        "rows": sweep.rows,
+        "found": found,
+        "unread": sweep.unread,
+    }
+
+
 def _coverage(request: ErasureRequest, history: History) -> tuple[list[str], list[str]]:
     forgets = [
         r for r in request.receipts if r.kind in _KINDS and (not r.withdrawn or request.status is Status.WITHDRAWN)
@@ -69,7 +84,8 @@ def _coverage(request: ErasureRequest, history: History) -> tuple[list[str], lis
     audits = [receipt.audit or {} for receipt in request.receipts]
     asked_a_model = any(audit.get("L") is not None for audit in audits)
     reviewed = sum(len(history.erasures[r.id].kept) for r in forgets)
-    covered = ["The facts and documents that forgetdb stores.", *(f"The table {name}." for name in sorted(tables))]
+    covered = ["The facts and documents that forgetdb stores."] * bool(forgets)
+    covered += [f"The table {name}." for name in sorted(tables)]
     covered += [
         f"Whole rows of those tables, by the data map {id_}."
         for id_ in dict.fromkeys(s.get("map") for s in scopes)
@@ -88,7 +104,9 @@ def _coverage(request: ErasureRequest, history: History) -> tuple[list[str], lis
         f"Tables that were not attached: {', '.join(sorted(unattached))}.": unattached,
         f"Parts of those tables that were not read: {', '.join(scopes[-1]['unread']) if scopes else ''}.": scopes
         and scopes[-1]["unread"],
-        "What a language model has learnt: no model was asked.": not asked_a_model,
+        "What a language model has learnt: no model was asked.": not asked_a_model and not request.model_error,
+        f"What a language model has learnt: one was asked, and failed ({request.model_error}).": request.model_error,
+        f"Anything at all: the forget failed ({request.failure}).": request.failure,
         "Other spellings and mentions: a baseline closure was used.": any(
             r.closure in ("row", "alias", "ball") for r in last
         ),
@@ -96,6 +114,13 @@ def _coverage(request: ErasureRequest, history: History) -> tuple[list[str], lis
         f"An erased fact can still be inferred, from {plural(chains, 'chain')} of remaining records.": chains,
         "Erased bytes in the database's files, until they are scrubbed.": not request.scrubbed,
         "Later writes: they are no longer suppressed.": not request.suppressing,
+    }
+    latest = {name: scopes[-1].get(name, ()) if scopes else () for name in ("ownerless", "hashes")}
+    beyond |= {
+        f"Conversations with no owner, but for their mentions, in: {', '.join(latest['ownerless'])}.": latest[
+            "ownerless"
+        ],
+        f"Hashes of text as it was before the cut: {', '.join(latest['hashes'])}.": latest["hashes"],
     }
     effects = (f"Not audited: {effect}." for audit in audits for effect in audit.get("effects", ()))
     beyond |= {
@@ -122,6 +147,7 @@ def _part(session: Session, given: str, entity: str | None) -> tuple[Statement, 
         "namespace": session.namespace,
         "reference": request.reference,
         "status": request.status,
+        "found": any(receipt.found_anything for receipt in request.receipts),
         "asked": list(dict.fromkeys(_KINDS[r.kind] for r in request.receipts if r.kind in _KINDS)),
         "opened": _moment(request.opened),
         "updated": _moment(request.updated),
@@ -131,10 +157,14 @@ def _part(session: Session, given: str, entity: str | None) -> tuple[Statement, 
             "held": request.held,
             "still_served": request.still_served,
             "awaiting_review": len(request.open_reviews),
+            "found_again": len(request.found_again),
+            "due": request.due,
         },
         "holds": [
-            {"id": h.id, "reason": h.reason, "until": _moment(h.until), "records": h.records} for h in request.holds
+            {"id": h.id, "reason": h.reason, "until": _moment(h.until), "records": h.records, "due": h.due}
+            for h in request.holds
         ],
+        "sweep": request.sweep and _sweep(request.sweep),
         "scrubbed": request.scrubbed,
         "steps": list(map(_step, request.receipts)),
         "covered": covered,
@@ -168,7 +198,7 @@ def statement(session: Session, given: str, entity: str | None, *, everywhere: b
         **({} if entity is None else {"entity": entity}),
         "status": status,
         "meaning": status.meaning,
-        "complete": status in (Status.VERIFIED, Status.NOT_FOUND),
+        "complete": status is Status.VERIFIED,
         "opened": min(part["opened"] for part in parts),
         "updated": max(part["updated"] for part in parts),
         "issued": _moment(issued),

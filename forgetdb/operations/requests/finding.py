@@ -1,25 +1,27 @@
 """Finding requests and their receipts, and withdrawing one that was a mistake."""
 
 import json
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import islice, product
-from typing import Literal
+from typing import Any, Literal, get_args
 
 from forgetdb.data.records import Counts, Registration, Row, Sealed, no_progress, only_triplets
+from forgetdb.data.status import Status
 from forgetdb.frozen.format1 import name_mark
 from forgetdb.frozen.format2 import id_mark
 from forgetdb.ledger import chain
-from forgetdb.ledger.doubts import for_reviewer, in_review
+from forgetdb.ledger.doubts import for_reviewer, found_again, in_review
 from forgetdb.ledger.history import History
 from forgetdb.ledger.receipt_book import UNREFERENCED, ReceiptBook, StoredReceipt, requests_of
-from forgetdb.ledger.request_status import ErasureRequest, by_request, lineages, summed_up
+from forgetdb.ledger.request_status import ErasureRequest, Need, Outstanding, by_request, lineages, summed_up
 from forgetdb.operations.contents import add
 from forgetdb.operations.contents.alias import declare_in
-from forgetdb.operations.erasure.holds import counted
+from forgetdb.operations.erasure.holds import counted, keeping
 from forgetdb.operations.erasure.review import in_context
-from forgetdb.operations.erasure.steps import ALIAS_RELATION
+from forgetdb.operations.erasure.steps import ALIAS_RELATION, holding
 from forgetdb.operations.session import Contents, Session
-from forgetdb.planning.items import Shown
+from forgetdb.planning.marks import asked_mark
 from forgetdb.postgres.content.entries import Entries
 from forgetdb.support.errors import InvalidInput
 
@@ -79,9 +81,8 @@ def called(history: History, given: str) -> str | None:
     requests, start = by_request(history), given.strip().removeprefix(UNREFERENCED)
     if given.strip() in requests:
         return given.strip()
-    found = requests_of(
-        r for r in history.receipts.values() if len(start) >= _SHORTEST_PREFIX and r.id.startswith(start)
-    )
+    steps = (step for own in requests.values() for step in own)
+    found = requests_of(r for r in steps if len(start) >= _SHORTEST_PREFIX and r.id.startswith(start))
     found = found or [id_ for id_ in requests if id_.casefold() == start.casefold()]
     if len(found) > 1:
         raise InvalidInput("that stands for several requests; give a reference as it was written")
@@ -107,33 +108,58 @@ def summaries(
         in_review(contents.collections, history.hasher, erasures if wanted else (), kept=is_kept)
         for is_kept, wanted in ((False, True), (True, detailed))
     )
-    doubts, spared = (in_context(contents, each) if detailed else for_reviewer(each) for each in (asked, kept))
-    held = contents.transaction.held.of_receipts(every) if history.holds else []
-
-    def of(id_: str, items: Sequence[Shown]) -> list[Shown]:
-        return [item for item in items if not own[id_].isdisjoint(getattr(item, "receipts", ()))]
-
+    doubts, spared, back = (
+        _by_request(history, in_context(contents, each) if detailed else for_reviewer(each))
+        for each in (asked, kept, found_again(contents.collections, history.hasher, erasures))
+    )
+    records = contents.transaction.held.of_receipts(every) if history.holds else []
+    holds, held = keeping(holding(contents, history), history, records), _by_request(history, records)
     found = []
     for id_ in own:
-        records = [record for record in held if not own[id_].isdisjoint(record.receipts)]
-        request = summed_up(id_, receipts[id_], history, of(id_, doubts), records)
-        request.holds = [hold for hold in counted(contents, history, records) if hold.records] if records else []
-        request.kept = of(id_, spared)
+        waiting, returned, kept_back = (
+            [item for item in each[id_] if not own[id_].isdisjoint(item.receipts)] for each in (doubts, back, held)
+        )
+        # What a withdrawn forget had set aside stays there, and is not due.
+        outstanding = Outstanding(waiting, returned, {each: holds.get(each, ("withdrawn",)) for each in kept_back})
+        request = summed_up(id_, receipts[id_], history, outstanding)
+        request.holds = [hold for hold in counted(contents, history, kept_back) if hold.requests] if kept_back else []
+        request.kept = spared[id_]
         found.append(request)
     return found
 
 
-def listed(session: Session, search: str | None, before: int | None, limit: int) -> list[ErasureRequest]:
+def _by_request(history: History, items: Iterable[Any]) -> dict[str, list[Any]]:
+    """Sorts records by the requests of their `receipts`."""
+    found = defaultdict(list)
+    for item in items:
+        for request in requests_of(history.receipts[id_] for id_ in item.receipts):
+            found[request].append(item)
+    return found
+
+
+def listed(
+    session: Session, search: str | None, before: int | None, limit: int, status: Status | None, need: Need | None
+) -> list[ErasureRequest]:
     with session.consult() as (contents, history):
-        requests = by_request(history)
-        named = set(requests_of(e.receipt for e in history.of_names([search], lifted=True))) if search else set()
+        steps = [erasure.receipt for erasure in history.of_names([search], lifted=True)] if search else []
+        steps += [
+            f.step for f in history.failures.values() if search and f.target == asked_mark(history.hasher, search)
+        ]
+        named = set(requests_of(steps))
         ids = (
             id_
-            for id_, receipts in reversed(requests.items())
+            for id_, receipts in reversed(by_request(history).items())
             if before is None or receipts[0].position < before
             if not search or id_ in named or search.strip().casefold() in id_.casefold()
         )
-        return summaries(contents, history, islice(ids, limit))
+        found = summaries(contents, history, ids if status or need else islice(ids, limit))
+    return [each for each in found if status in (None, each.status) and need in (None, *each.needs)][:limit]
+
+
+def to_do(session: Session) -> dict[Need, int]:
+    with session.consult() as (contents, history):
+        counts = Counter(need for each in summaries(contents, history, by_request(history)) for need in each.needs)
+    return {need: counts[need] for need in get_args(Need)}
 
 
 def _known(history: History, given: str) -> str:
@@ -160,16 +186,19 @@ def withdraw(session: Session, given: str, entity: str | None, by: str) -> Store
         forgets = {
             e.receipt.id for each in chosen or [erasures] for e in each if not e.follows_up and not e.receipt.withdrawn
         }
-        if not forgets:
+        steps = by_request(history)[id_] if not chosen else []
+        failed = [step.id for step in steps if step.id in history.failures and not history.failures[step.id].is_over]
+        if not forgets and not failed:
             raise InvalidInput("that erasure is already withdrawn")
         mistaken = forgets | {id_ for id_, erasure in history.erasures.items() if erasure.receipt.withdrawn}
         for erasure in history.erasures.values():
             if erasure.follows_up and mistaken.issuperset(erasure.parents):
                 mistaken.add(erasure.receipt.id)
         lifts = sorted(each for each in mistaken if not history.receipts[each].withdrawn)
-        receipt_id = chain.append(contents.entries, session.hasher, "withdraw", lifts=lifts, by=by, requests=[id_])
         held = [each for each in contents.transaction.held.of_receipts(lifts) if mistaken.issuperset(each.receipts)]
         rows = only_triplets(each.record for each in held)
+        about = {"by": by, "requests": [id_], "restored": len(rows)}
+        receipt_id = chain.append(contents.entries, session.hasher, "withdraw", lifts=[*lifts, *failed], **about)
         _put_back(contents, session.history(contents.transaction), rows)
         contents.transaction.held.delete(each for each in held if each.is_in_place or each.record in rows)
     if rows:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from forgetdb.datamap.drift import MapCheck
+from forgetdb.datamap.drift import MapCheck, Outlined
 from forgetdb.datamap.file import parse
 from forgetdb.datamap.tables import AppliedMap, DataMap
 from forgetdb.frozen.format2 import held_relation_mark
@@ -20,7 +20,7 @@ from forgetdb.support.errors import BadFile, InvalidInput
 from forgetdb.tables.attached.calibration import recipe_for
 from forgetdb.tables.attached.fields import Fields
 from forgetdb.tables.mapped.indexes import indexes_of
-from forgetdb.tables.mapped.layout import Layout
+from forgetdb.tables.mapped.layout import Layout, Table
 
 _WORTH_AN_INDEX = 1_000
 
@@ -38,7 +38,16 @@ def check(session: Session, mapping: DataMap | None) -> MapCheck:
         catalog = contents.transaction.catalog
         if not (mapping := mapping or catalog.data_map()):
             raise InvalidInput("no map is applied in this namespace; give a file, or apply one")
-        return MapCheck(tuple(Layout(catalog, _under_its_labels(catalog, mapping)).drift))
+        layout = Layout(catalog, _under_its_labels(catalog, mapping))
+        return MapCheck(tuple(layout.drift), tuple(_outlined(layout, table) for table in layout.personal))
+
+
+def _outlined(layout: Layout, table: Table) -> Outlined:
+    owners = [link.target or link.shown for link in table.of_kind("owner", "maybe_owner")]
+    owners += [link.table for link in table.incoming if link.kind == "owns"]
+    owners += [head.label for head in layout.with_threads if table.label in (part.label for part in head.parts)]
+    pointed_to = dict.fromkeys(link.target for link in table.of_kind("points_to"))
+    return Outlined(table.label, table.erase, table.is_person, tuple(dict.fromkeys(owners)), tuple(pointed_to))
 
 
 def _under_its_labels(catalog: Catalog, mapping: DataMap) -> DataMap:

@@ -51,6 +51,12 @@ class LinkedRows:
         with blaming(self.relation.label):
             yield from map(self.read, self.catalog.stream(self._select(sql.SQL("true"))))
 
+    def values_of(self, fields: Sequence[FieldPath]) -> Iterator[dict[FieldPath, str | None]]:
+        selected = composed("SELECT {}", listed(map(self.as_text, fields)))
+        with blaming(self.relation.label):
+            for values in self.catalog.stream(self.rows.select(selected, sql.SQL("true"))) if fields else ():
+                yield dict(zip(fields, values, strict=True))
+
     def by_keys(self, keys: Collection[str], *, lock: bool = False) -> list[MappedRow]:
         return self.where(self.rows.matching, as_array(keys), tail="FOR UPDATE OF t" * lock) if keys else []
 

@@ -1,7 +1,7 @@
 """Statements on an application's tables. Their names are composed as identifiers, and text travels as parameters."""
 
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, cast
 
@@ -70,6 +70,15 @@ class Statements:
         with psycopg.RawServerCursor(self._driver(), f"forgetdb_{uuid.uuid4().hex}") as cursor:
             cursor.itersize = batch
             yield from cursor.execute(statement, parameters or None)
+
+    def copied(self, query: sql.Composed, types: Sequence[str]) -> Iterator[tuple[Any, ...]]:
+        """Streams a query row by row, however large each one is."""
+        with (
+            self._driver().cursor() as cursor,
+            cursor.copy(composed("COPY ({}) TO STDOUT (FORMAT binary)", query)) as copy,
+        ):
+            copy.set_types(types)
+            yield from copy.rows()
 
 
 def composed(template: str, *parts: sql.Composable, **named: sql.Composable) -> sql.Composed:

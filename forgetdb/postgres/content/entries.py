@@ -34,7 +34,7 @@ class Entries(Queries):
             AND (CAST(:texts AS text[]) IS NULL
                  OR EXISTS (SELECT FROM unnest(CAST(:texts AS text[])) wanted WHERE strpos(body, wanted) > 0))
             ORDER BY position DESC LIMIT :most"""
-        others = [_OF_KIND.format(kind) for kind in ("audit", "doubt")]
+        others = [_OF_KIND.format(kind) for kind in ("audit", "doubt", "check", "failed")]
         return self._linked(condition, before=before, most=most, texts=texts and list(texts), others=others)
 
     def bearing_on(self, position: int, ids: Sequence[str]) -> list[tuple[Head, Sealed]]:
