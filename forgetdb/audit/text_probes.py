@@ -11,6 +11,7 @@ from forgetdb.audit.plain_text import plain
 from forgetdb.audit.probes import Case
 from forgetdb.audit.results import Audit, TextProbe
 from forgetdb.collections.protocol import Collections
+from forgetdb.data.reasons import Reason
 from forgetdb.data.records import Record, Ref, TextRecord, only_texts
 from forgetdb.planning.document_rule import ABOUT
 from forgetdb.structure.outline import Outline, Unit, text_of
@@ -150,6 +151,8 @@ def replay(collections: Collections, case: Case, baseline: TextBaseline, audit: 
 
 def _left_without_a_name(collections: Collections, case: Case, baseline: TextBaseline, ruled: Set[Ref]) -> list[Record]:
     gone = {record.id for record in baseline.cut if not case.rulings[record].cuts}
+    # A value that goes with its key, as in {"Ann Lee": "poor"}, was nobody's name.
+    gone -= {r.id for r in baseline.cut if case.deleted[r] is Reason.OWN_BLOCK and r.text.islower()}
     decided = ruled | {record.id for record in baseline.cut}
     fields = {r.id for outline in baseline.outlines.values() for r in orphaned_fields(outline, gone)} - decided
     return list(collections.get(fields)) if fields else []

@@ -62,6 +62,7 @@ class Reason(StrEnum):
     NICKNAME = "it uses a nickname for the person's given name"
     FOREIGN = "it follows a mention, in a language that the prose model does not know"
     DESCRIPTION = "it follows a mention, and may describe or quote the person"
+    ANSWERS = "the assistant said it in a turn that asks about the person, or looks them up"
     NAMES_OTHERS = "it mentions the entity, and names several other people too"
     WHOLE_DOCUMENT = "its whole document may be about the person"
     SAME_ROW = "its row names the entity in another field"

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from forgetdb.datamap.tables import DataMap, TableMap
+from forgetdb.datamap.tables import ARROW, DataMap, TableMap
 from forgetdb.postgres.attached.catalog import Catalog
 from forgetdb.proposing import threads, words
 from forgetdb.proposing.ownership import Ownership
@@ -13,6 +13,7 @@ from forgetdb.proposing.samples import Field, Sample
 from forgetdb.tables.attached.proposals import proposal
 from forgetdb.tables.libraries import ANY_TABLE, LIBRARIES, side_tables
 from forgetdb.tables.mapped.layout import Layout, Table
+from forgetdb.tables.threads.messages import ROLES
 
 _WHOSE = "Conversations. A thread goes whole with its owner, and any other loses what it says of them."
 _NOBODYS = (
@@ -247,16 +248,21 @@ class _Proposer:
         thread = read.thread if read and read.thread else sample.relation.key[0]
         if read and read.thread:
             entry = replace(entry, layout=read.layout, thread=thread, order=read.order, text=())
-        owners = list(entry.owner)
-        if sample.label in self._heads.values():
+        owners, people = list(entry.owner), sorted(self._ownership.people.keys() & self._ownership.personal)
+        has_an_assistant = any(
+            ROLES.get(v.lower()) == "assistant" for c in sample.columns.values() for v in c.values.values()
+        )
+        # Nobody but the thread's owner has a part in it, whoever else a message names.
+        if own := [each for each in entry.points_to if each.partition(ARROW)[0] == thread and has_an_assistant]:
+            owners, entry = own, replace(entry, points_to=tuple(each for each in entry.points_to if each not in own))
+        elif sample.label in self._heads.values():
             owners.append(thread)
         elif not (owners or entry.maybe_owner) or (read and read.layout != "table"):
-            people = [label for label in self._ownership.people if label in self._ownership.personal]
-            owned = sorted(self._ownership.personal - {sample.label})
-            is_linked = any(each.startswith(thread) for each in (*owners, *entry.maybe_owner))
-            link = "" if is_linked else threads.owner_of(sample.columns[thread], self._samples, people, owned)
-            labelled = [read.owner] if read and read.owner and not (owners or entry.maybe_owner) else []
-            owners += [*labelled, *filter(None, [link])]
+            if read and read.owner and not (owners or entry.maybe_owner):
+                owners += [read.owner] * (not sample.size or any(each.name == read.owner for each in sample.fields))
+            if not any(each.startswith(thread) for each in (*owners, *entry.maybe_owner)):
+                owned = sorted(self._ownership.personal - {sample.label})
+                owners += threads.owners_of(sample.columns[thread], self._samples, people, owned)
         if not entry.owner and not entry.maybe_owner:
             comments[:] = [_WHOSE if owners else _NOBODYS.format(thread)]
         return replace(entry, owner=tuple(dict.fromkeys(owners)))

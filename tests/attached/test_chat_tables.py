@@ -103,6 +103,31 @@ def test_a_number_in_an_id_is_no_user_unless_the_id_says_so(app):
     assert app.receipt.scope.ownerless == ("messages",)
 
 
+def test_ids_of_several_shapes_each_get_a_pattern(app):
+    users(app)
+    messages(app, threads=[(id_, HERS) for id_ in ("user_1", "user_1_billing", "user_2", "user_2_1", "user_11")])
+    app("ALTER TABLE messages DROP user_id")
+    assert "billing" not in app.mapped().text
+    app.erase("ines@example.org", review="keep")
+    assert set(app.column("SELECT session_id FROM messages")) == {"user_2", "user_2_1", "user_11"}
+
+
+def test_an_answer_that_does_not_name_her_is_asked_about(app):
+    chat = [("user", "Where does Ines Valdemar live?"), ("assistant", "14 Heron Wharf, Bristol.")]
+    messages(app, threads=[("b", [*chat, ("user", "And the depot?"), ("assistant", "9 Quay Road.")])])
+    app.db.attach("messages")
+    app.erase("Ines Valdemar", "needs_review")
+    assert [each.text for each in app.db.reviews() if "9" in each.text or "14" in each.text] == [chat[1][1]]
+
+
+def test_a_copy_of_her_thread_that_has_no_owner_is_asked_about(app):
+    users(app)
+    messages(app, threads=[("a", HERS), ("shared", HERS), ("other", [("user", "I sail at four today."), HERS[1]])])
+    app.mapped()
+    app.erase("ines@example.org", "needs_review")
+    assert [(each.reason, each.text) for each in app.db.reviews()] == [(Reason.WHOLE_THREAD, "shared")]
+
+
 def test_a_hold_on_the_table_keeps_its_threads(app):
     messages(app)
     app.db.attach("messages", owner="user_id")
@@ -145,6 +170,19 @@ def test_what_a_blob_names_is_never_called(app, tmp_path):
     app.erase("Ines Valdemar", review="keep")
     assert app.column("SELECT blob FROM checkpoint_blobs") == [call("The crane is late.")]
     assert not (tmp_path / "made").exists()
+
+
+def test_state_keeps_its_shape_and_other_peoples_values(app):
+    scores, payee = (
+        {"Ines Valdemar": "poor", "Priya Raman": "excellent"},
+        {"name": "Ines Valdemar", "born": "1984-03-09"},
+    )
+    checkpoints(app, msgpack.packb(scores), msgpack.packb([payee]))
+    app.erase("Ines Valdemar", review="keep")
+    scores, payees = map(msgpack.unpackb, app.column("SELECT blob FROM checkpoint_blobs ORDER BY channel"))
+    assert (list(scores.values()), scores["Priya Raman"]) == (["erased", "excellent"], "excellent")
+    assert payees == [{"name": "erased", "born": "1970-01-01"}]
+    assert app.db.verify().ok
 
 
 def test_a_damaged_blob_is_left_and_reported(app):

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from forgetdb.data.reasons import Reason
 from forgetdb.data.records import Record, TextRecord, only_texts
-from forgetdb.frozen.format1 import Digest
+from forgetdb.frozen.format1 import Digest, value_terms
 from forgetdb.frozen.format2 import group_id
 from forgetdb.identity.sources import Found
 from forgetdb.identity.targets import Target
@@ -15,7 +16,7 @@ from forgetdb.tables.attached.row_text import IN_THREAD, row_of
 from forgetdb.tables.mapped.mapped_rows import MappedRows
 from forgetdb.tables.mapped.walk import Reached, rows_of_threads
 from forgetdb.tables.rules.whole_rows import is_theirs, of_whole_rows, row_ruling
-from forgetdb.tables.threads.thread import Thread
+from forgetdb.tables.threads.thread import EMPTIED, Thread
 from forgetdb.tables.threads.threads import Threads
 from forgetdb.text.readings import Certainty
 
@@ -24,7 +25,7 @@ _INTRODUCTION = re.compile(
     r"(?: is|['’]s)?|my (?:name|e-?mail|address|number|account)(?: is|['’]s)?|regards|thanks|sincerely))\W*$"
 )
 """What stands before a name that a user gives as their own."""
-_SHOWN, _WIDEST = 3, 200
+_SHOWN, _WIDEST, _TELLING_WORDS = 3, 200, 4
 
 
 def _is_whole_thread(record: Record) -> bool:
@@ -42,8 +43,38 @@ class ThreadRule:
         """Rules on the threads that the request names, that the person shares, or in which they say who they are."""
         threads, shared = self._threads, self._mapped.memory.shared_threads
         doubtful = [thread for label, id_ in sorted(shared) for thread in threads.named(threads.stores[label], [id_])]
-        doubtful += self._introduced(found)
+        doubtful += [*self._introduced(found), *self._copied(rulings)]
+        rulings = rulings | dict(self._answers(rulings))
         return rulings | {t.key_record: self._doubt(t.key_record) for t in doubtful} | dict(self._named(target))
+
+    def _answers(self, rulings: Rulings) -> Iterator[tuple[Record, Ruling]]:
+        """Doubts the rest of an answer about the person. It need not name them: "14 Heron Wharf, Bristol"."""
+        for thread in self._threads.around(r.id for r, ruling in rulings.items() if ruling.may_remove).values():
+            is_about, group = False, group_id(self._digest, "answers", thread.ref)
+            for role, said in groupby(thread.sentences, key=thread.role_of):
+                sentences = list(said)
+                theirs = [each for each in sentences if each in rulings and rulings[each].may_remove]
+                if role == "user":
+                    is_about = any(each.text.rstrip("\"')").endswith(("?", "？")) for each in theirs)
+                elif role in ("call", "tool"):
+                    is_about = is_about or bool(theirs)
+                elif role == "assistant" and is_about:
+                    doubt = Ruling("review", Reason.ANSWERS, group=group)
+                    yield from ((each, doubt) for each in sentences if each not in theirs and each.text != EMPTIED)
+
+    def _copied(self, rulings: Rulings) -> list[Thread]:
+        """Finds the threads of no owner that mostly repeat the person's own, as a shared or a forked chat does."""
+        threads = self._threads
+        stores = [store for store in threads.stores.values() if store.ownerless(most=1)]
+        own = [record for record, ruling in of_whole_rows(rulings).items() if is_theirs(ruling)] if stores else []
+        said = {r.text for r in threads.said_in(self._mapped.rows_of(own)) if len(r.text.split()) >= _TELLING_WORDS}
+        found = []
+        for store in stores if said else ():
+            for thread in threads.named(store, store.ownerless(store.with_terms(list(map(value_terms, said))))):
+                asked = [each.text for each in thread.sentences if thread.role_of(each) == "user"]
+                telling = [text in said for text in asked if len(text.split()) >= _TELLING_WORDS]
+                found += [thread] * (2 * sum(telling) > len(telling))
+        return found
 
     def _introduced(self, found: Found) -> list[Thread]:
         """Finds the threads of no owner whose user gives the person's name, or their address, as their own."""

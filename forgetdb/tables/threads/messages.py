@@ -12,9 +12,9 @@ from forgetdb.tables.attached.cells import Cell, cells_of
 from forgetdb.tables.attached.row_text import PLACEHOLDER
 
 _ROLE_WORDS = {
-    "user": "user human humanmessagechunk chat customer visitor",
-    "assistant": "assistant ai aimessagechunk bot chatbot model reasoning",
-    "system": "system developer",
+    "user": "user user_message human humanmessagechunk chat customer visitor",
+    "assistant": "assistant assistant_message ai aimessagechunk bot chatbot model reasoning",
+    "system": "system system_message developer",
     "call": "function_call",
     "tool": "tool function function_call_output",
 }
@@ -27,6 +27,7 @@ _DATA = _ARGUMENTS | {"artifact", "output", "response", "result"}
 """All that lies under these keys is the application's, whatever it is called."""
 _PLUMBING = re.compile(r"(?:.*_)?(?:ids?|at|hash|model|reason|role|signature|status|type)|.*[a-z](?:Id|At|Type)")
 _ABOUT_THE_CALL = {"response_metadata", "usage_metadata", "usage"}
+_EDGE = "branch:to:"
 _FIELD_NAME = re.compile(r"[a-z_][A-Za-z_]*")
 
 
@@ -96,8 +97,14 @@ def _values(cells: Iterable[Cell], depth: int, role: str) -> Iterator[Value]:
         steps, text = cell.path[depth:], cell.value
         if role and steps[0] == "data" and steps[1:]:  # as LangChain stores a message
             steps = steps[1:]
-        is_data = not _DATA.isdisjoint(steps[:-1]) or (not role and depth > 0)
-        if not text.strip() or PLACEHOLDER.fullmatch(text) or (text.lower() in ROLES and not is_data):
+        is_state = not role and depth > 0 and steps[-1] not in ("id", "type")
+        is_data = is_state or not _DATA.isdisjoint(steps[:-1])
+        if (
+            not text.strip()
+            or text.startswith(_EDGE)
+            or PLACEHOLDER.fullmatch(text)
+            or (text.lower() in ROLES and not is_data)
+        ):
             continue
         if cell.kind == "key":
             is_schema = _FIELD_NAME.fullmatch(text)

@@ -11,6 +11,7 @@ from forgetdb.tables.attached.cells import Cell
 _OBJECTS, _SNAPSHOT = range(6), 7
 """LangGraph's extension types. An object is its module, its class and its arguments; a snapshot is a plain value."""
 _MESSAGE = b"langchain_core.messages"
+_EPOCHS = {"date": (1970, 1, 1), "datetime": "1970-01-01T00:00:00+00:00"}
 _MESSAGE_AT: FieldPath = ("message",)
 FAULTS = (ValueError, TypeError, LookupError, RecursionError)
 """What bytes that are no such value raise."""
@@ -77,7 +78,7 @@ class Rewriting:
         return self._change(Cell((*path, key), key, "key")) if isinstance(key, str) else key
 
     def _whole(self, value: Any, shown: Any, path: FieldPath) -> Any:
-        """A number, a date or an enum's member cannot be cut, and so stays or becomes null."""
+        """A number or an enum's member cannot be cut, and so stays or becomes null."""
         return value if self._change(Cell(path, str(shown), "number")) == str(shown) else None
 
     def _object(self, packed: Packed, path: FieldPath) -> Packed | None:
@@ -87,7 +88,10 @@ class Rewriting:
             return packed
         module, name, old, *rest = _unpacked(packed.data)
         if module == "datetime" or not isinstance(old, tuple | dict):
-            return self._whole(packed, old, path)  # type: ignore[no-any-return]
+            if self._whole(packed, old, path):
+                return packed
+            epoch = _EPOCHS.get(name) if module == "datetime" else None
+            return Packed(packed.code, _packed((module, name, epoch, *rest))) if epoch else None
         new = self._value(old, path)
         return packed if new == old else Packed(packed.code, _packed((module, name, new, *rest)))
 

@@ -1,5 +1,6 @@
 """One thread as a document: its distinct messages in order, each with the places where it is stored."""
 
+import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Set
@@ -21,8 +22,9 @@ from forgetdb.tables.attached.cells import Cell, is_json
 from forgetdb.tables.attached.row_text import IN_THREAD, ONE_WORD, placeholder, row_ref
 from forgetdb.tables.threads.messages import Entry, Value
 
-_EMPTIED = "erased"
+EMPTIED = "erased"
 """Models refuse a message with no text, and a tool's call needs its result."""
+_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:$|([T ]\d\d:[\d:.+Z-]+$))")
 
 Edits = dict[Hashable, dict[Cell, str | None]]
 """The new values of cells, by the row or the packed message that they stand in."""
@@ -192,4 +194,6 @@ def _what_remains(text: Text, actions: Mapping[int, Action]) -> str | None:
     cuts = cuts_of(map(actions.get, range(len(text.pieces))))
     if left := "".join(remainder([piece.text for piece in text.pieces], cuts)).rstrip():
         return left + cell.value[len(cell.value.rstrip()) :]
-    return ("{}" if cell.value.lstrip()[0] == "{" else "[]") if is_json(cell.value) else _EMPTIED
+    if date := _DATE.match(cell.value):  # the application may parse it
+        return "1970-01-01" + "T00:00:00Z" * bool(date[1])
+    return ("{}" if cell.value.lstrip()[0] == "{" else "[]") if is_json(cell.value) else EMPTIED
