@@ -28,9 +28,12 @@ class Embedder(Embeddings):
         return self.embed_documents([text])[0]
 
 
-connection = psycopg.connect(URL, autocommit=True, row_factory=psycopg.rows.dict_row)
+def connect():
+    return psycopg.connect(URL, autocommit=True, row_factory=psycopg.rows.dict_row)
+
+
 documents = PGVector(Embedder(), connection=URL.replace("://", "+psycopg://", 1), create_extension=False)
-memory, checkpoints = PostgresStore(connection), PostgresSaver(connection)
+memory, checkpoints = PostgresStore(connect()), PostgresSaver(connect())
 memory.setup()
 checkpoints.setup()
 

@@ -1,7 +1,7 @@
 """What a forget returns, or raises."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from datetime import datetime
 
 from forgetdb.audit.results import Audit
 from forgetdb.data.attachments import Coverage
@@ -13,8 +13,14 @@ from forgetdb.planning.items import Excerpt, Item, most_likely_first, shown
 from forgetdb.planning.rulings import Rulings, removed
 from forgetdb.support.errors import ForgetDBError
 
-if TYPE_CHECKING:
-    from forgetdb.ledger.receipt_book import StoredReceipt
+
+@dataclass(frozen=True, slots=True)
+class FirstAttempt:
+    id: str
+    time: datetime
+    status: Status | None
+    """None if its audit never finished."""
+    records: int
 
 
 @dataclass(slots=True)
@@ -42,7 +48,7 @@ class Receipt:
     """The version of the model that weighed the sentences of a forget."""
     reviewed: Reviewed | None = field(default=None, repr=False)
     """What a reviewer that is a program decided."""
-    earlier: "StoredReceipt | None" = field(default=None, repr=False)
+    earlier: FirstAttempt | None = field(default=None, repr=False)
     """The first forget of the same target that found something, if this is a repeat."""
 
     @property

@@ -43,7 +43,7 @@ def _sample(records: Sequence[TextRecord], most: int) -> list[TextRecord]:
 
 def _is_frame(unit: Unit) -> bool:
     """A row's columns are read one by one too, and each may have a format that their joint text has not."""
-    return unit.is_frame or bool(unit.whole.part and unit.whole.part.is_frame)
+    return unit.is_frame or unit.whole.is_frame
 
 
 def _has(found: Record, record: TextRecord) -> bool:
@@ -152,7 +152,8 @@ def replay(collections: Collections, case: Case, baseline: TextBaseline, audit: 
 def _left_without_a_name(collections: Collections, case: Case, baseline: TextBaseline, ruled: Set[Ref]) -> list[Record]:
     gone = {record.id for record in baseline.cut if not case.rulings[record].cuts}
     # A value that goes with its key, as in {"Ann Lee": "poor"}, was nobody's name.
-    gone -= {r.id for r in baseline.cut if case.deleted[r] is Reason.OWN_BLOCK and r.text.islower()}
+    own = {word for name in case.names for word in _words(name)}
+    gone -= {r.id for r in baseline.cut if case.deleted[r] is Reason.OWN_BLOCK and own.isdisjoint(_words(r.text))}
     decided = ruled | {record.id for record in baseline.cut}
     fields = {r.id for outline in baseline.outlines.values() for r in orphaned_fields(outline, gone)} - decided
     return list(collections.get(fields)) if fields else []

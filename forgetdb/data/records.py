@@ -178,6 +178,11 @@ class TextRecord(SinglyLabelled):
         return self.part.row if self.part else ""
 
     @property
+    def is_frame(self) -> bool:
+        """Whether its holder reads it as a key, a label or a tag."""
+        return bool(self.part and self.part.is_frame)
+
+    @property
     def version(self) -> str:
         """It changes when someone else writes to its holder, and so makes a plan stale."""
         return self.part.version if self.part else ""

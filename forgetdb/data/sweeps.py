@@ -1,5 +1,6 @@
 """What a sweep of the whole database has found."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -56,3 +57,9 @@ class Sweep:
     @property
     def unexplained(self) -> int:
         return sum(count.rows for count in self.counts if not count.explanation)
+
+
+def out_of_sight(earlier: Iterable[SweepCount], now: Iterable[SweepCount], unread: Iterable[str]) -> list[SweepCount]:
+    """Picks the earlier findings in the tables that a sweep could not read whole, and in which it found nothing."""
+    tables = {what.rpartition(": ")[0] for what in unread} - {count.table for count in now}
+    return [count for count in earlier if count.table in tables]

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from forgetdb.data.records import Sealed
 from forgetdb.data.status import Status
-from forgetdb.data.sweeps import SweepCount
+from forgetdb.data.sweeps import SweepCount, out_of_sight
 from forgetdb.ledger.chain import Body
 from forgetdb.ledger.receipt_book import UNREFERENCED, StoredReceipt
 
@@ -54,9 +54,7 @@ class LastSweep:
     def after(self, earlier: "LastSweep | None", receipt: str) -> "LastSweep":
         """One forget's part of it. What was found earlier in a table that it could not read is not made good."""
         counts = [count for count in self.counts if count.receipt == receipt]
-        unread = {what.rpartition(": ")[0] for what in self.unread} - {count.table for count in counts}
-        counts += [count for count in (earlier.counts if earlier else ()) if count.table in unread]
-        return replace(self, counts=tuple(counts))
+        return replace(self, counts=(*counts, *out_of_sight(earlier.counts if earlier else (), counts, self.unread)))
 
     @property
     def unexplained(self) -> list[SweepCount]:

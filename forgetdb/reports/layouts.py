@@ -240,7 +240,7 @@ def _receipt(receipt: Receipt) -> Page:
             f"receipt {receipt.id}" + f", reference {receipt.reference}" * bool(receipt.reference),
             *(
                 f"first forgotten on {first.time:%Y-%m-%d at %H:%M} UTC, as {first.status or 'unfinished'}, "
-                f"with {plural(len([*first.deleted_ids, *first.deleted_excerpts]), 'record')}; receipt {first.id}"
+                f"with {plural(first.records, 'record')}; receipt {first.id}"
                 for first in filter(None, [receipt.earlier])
             ),
             *[f"{intact} of {neighbours} neighbouring facts answer as before"] * bool(neighbours),

@@ -83,13 +83,12 @@ def test_a_withdrawal_says_what_came_back(db):
 def test_a_retry_shows_what_the_first_attempt_did(db):
     plan = with_mira(db).plan(NAME)
     first = db.forget(plan, reference="DSR-1")
-    for again in (db.forget(plan), db.forget(NAME, reference="DSR-1")):
+    for again in (db.forget(plan, reference="DSR-1"), db.forget(NAME, reference="DSR-1")):
         assert (again.status, again.earlier.id, again.requests) == ("verified", first.id, ["DSR-1"])
     repeat = db.forget(NAME)
     assert "nothing more was found" in as_text(repeat)[0]
     assert "first forgotten on" in as_text(repeat)[2]
-    plan.basis = "0" * 64
-    with pytest.raises(StalePlan):
+    with pytest.raises(StalePlan, match=f"carried out, as verified, with the receipt {first.id}"):
         db.forget(plan)
 
 

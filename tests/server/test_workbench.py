@@ -1,94 +1,16 @@
-"""The workbench in real Chromium. SCREENSHOTS names a folder for pictures of each step."""
+"""From a name to a certificate, in the workbench."""
 
-import os
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
-
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from benchmarks.serving import TOKEN, serving
 from forgetdb import check_certificate
 from tests.chat_server import chat_server, completion, from_facts
 from tests.helpers import BYSTANDERS, MIRA, with_mira
-from tests.outside import program
+from tests.server.browsing import choice, click, forget, picture, plan, press
 
 MARKUP = "<img src=x onerror=alert(1)>"
 STRANGER = ("Jonas Halvorsen", "Birthplace", "Tromsdalen")
 KEPT, LATER = ("Halvorsen", "Trade", "shipping"), ("M. Halvorsen", "Pet", "newt")
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    """Playwright runs an event loop of its own, which must not meet the async tests'."""
-    path = program("chromium")
-    with ThreadPoolExecutor(1) as thread:
-        playwright = thread.submit(lambda: sync_playwright().start()).result()
-        browser = thread.submit(playwright.chromium.launch, executable_path=path).result()
-        yield thread, browser
-        for stop in (browser.close, playwright.stop):
-            thread.submit(stop).result()
-
-
-@pytest.fixture
-def browse(chromium, port, namespace):
-    thread, browser = chromium
-
-    def visit(flow, port, namespace, width):
-        origin, requested, faults = f"http://127.0.0.1:{port}/", [], []
-        expect.set_options(timeout=30_000)
-        with browser.new_context(viewport={"width": width, "height": 760}) as context:
-            page = context.new_page()
-            page.on("request", lambda request: requested.append(request.url))
-            page.on("pageerror", lambda error: faults.append(error))
-            page.on("dialog", lambda dialog: faults.append(dialog))
-            page.goto(origin)
-            page.get_by_label("Namespace").fill(namespace)
-            page.get_by_label("Token").fill(TOKEN)
-            try:
-                flow(page)
-            finally:
-                assert faults == []
-        assert [url for url in requested if origin not in url or "Halvorsen" in url or url.endswith("/x")] == []
-
-    return lambda flow, port=port, namespace=namespace, width=1180: thread.submit(
-        visit, flow, port, namespace, width
-    ).result()
-
-
-def click(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def press(page, name):
-    """By the keyboard alone."""
-    button = page.get_by_role("button", name=name, exact=True)
-    for _ in range(60):
-        if button.evaluate("node => node === document.activeElement"):
-            return page.keyboard.press("Enter")
-        page.keyboard.press("Tab")
-    raise AssertionError("the keyboard cannot reach it")
-
-
-def plan(page, name, **fields):
-    for label, text in fields.items():
-        page.get_by_label(label, exact=True).fill(text)
-    page.get_by_label("Name", exact=True).fill(name)
-    click(page, "Show the plan")
-
-
-def forget(page):
-    click(page, "Forget…")
-    click(page, "Erase")
-
-
-def choice(page, row):
-    return page.get_by_label("Decision on " + " / ".join(row))
-
-
-def picture(page, name):
-    if folder := os.environ.get("SCREENSHOTS"):
-        page.screenshot(path=Path(folder) / f"{name}.png", full_page=True)
 
 
 def test_from_a_request_to_its_certificate(open_db, browse, tmp_path):
@@ -137,8 +59,14 @@ def test_from_a_request_to_its_certificate(open_db, browse, tmp_path):
         click(page, "Record decisions")
         click(page, "Erase")
         expect(page.locator("#view")).to_contain_text("7 facts and 1 piece of text erased")
+        expect(page.locator("#outcome")).to_have_text("1 record erased, for request DSR-114.")
+        # The second decision leaves the proof of the first.
+        expect(page.locator(".question", has_text="M. Halvorsen").first).to_be_visible()
+        click(page, "Show the public key")
+        expect(page.locator("#outcome")).to_contain_text(db.public_key())
         with page.expect_download() as download:
             click(page, "Download the page")
+        assert download.value.suggested_filename == "certificate-DSR-114.html"
         download.value.save_as(tmp_path / "certificate.html")
         printed = page.context.new_page()
         printed.set_content((tmp_path / "certificate.html").read_text("utf-8"))
@@ -188,7 +116,7 @@ def test_slips_are_pointed_out_and_can_be_undone(db, browse):
         plan(page, "Ann Lee")
         click(page, "Only refuse later writes…")
         click(page, "Erase")
-        expect(page.locator(".verdict.doubt")).to_contain_text("Nothing was found")
+        expect(page.locator(".verdict.doubt")).to_contain_text("Nobody was found")
         click(page, "Allow later writes…")
         click(page, "Withdraw")
         expect(page.locator(".verdict")).to_contain_text("Withdrawn")
@@ -211,6 +139,7 @@ def test_many_doubts_fit_a_narrow_window_and_choices_outlive_a_stale_plan(db, br
         click(page, "Keep all 273")
         page.get_by_label("Filter").fill("item 27")
         click(page, "Erase all 4")
+        expect(page.locator(".doubts > p")).to_have_text("4 to erase, 269 to keep")
         page.locator(".doubts summary").first.click()
         assert page.locator(".doubts select").first.bounding_box()["x"] < 300
         assert page.evaluate("document.documentElement.scrollWidth") <= 390

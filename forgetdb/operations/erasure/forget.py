@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from forgetdb import audit
 from forgetdb.audit.plain_text import PlainText
-from forgetdb.audit.receipt import Receipt
+from forgetdb.audit.receipt import FirstAttempt, Receipt
 from forgetdb.data.records import Origin
 from forgetdb.data.reviewing import Reviewer
 from forgetdb.data.status import Status
@@ -88,7 +88,10 @@ def _forget(session: Session, order: Order, model_answers: audit.Baseline | None
         audit.check_retention(contents.graph, contents.collections, baseline)
     receipt = of_requests(conclude(session, receipt_id, baseline, contents, found=decided.found_anything), requests)
     receipt.suggestions, receipt.rows = plan.suggestions, plan.rows
-    receipt.earlier = next((e.receipt for e in decided.planned.earlier if e.receipt.found_anything), None)
+    if first := next((e.receipt for e in decided.planned.earlier if e.receipt.found_anything), None):
+        receipt.earlier = FirstAttempt(
+            first.id, first.time, first.status, len([*first.deleted_ids, *first.deleted_excerpts])
+        )
     receipt.prose_model, receipt.reviewed = shipped().version, decided.spared.reviewed
     _warn_of_unattached_tables(receipt, decided.planned)
     return receipt
@@ -127,10 +130,12 @@ def _resolve_and_plan(session: Session, contents: Contents, history: History, or
         order.confirm_name and planned.was_left_unconfirmed and any(e.receipt.deleted_ids for e in earlier)
     )
     # The same request again, as after an answer that was lost, has found what its first attempt did.
-    same = {origin.reference, order.edited and history.hasher(order.edited.basis)}
-    is_a_retry = any(e.receipt.found_anything and not same.isdisjoint((e.basis, *e.receipt.requests)) for e in earlier)
+    attempts = [erasure for erasure in earlier if origin.reference in erasure.receipt.requests]
+    is_a_retry = any(erasure.receipt.found_anything for erasure in attempts)
+    was_followed = order.edited and any(e.basis == history.hasher(order.edited.basis) for e in attempts)
+    edited = None if was_followed and "delete" not in plan.decisions().values() else order.edited
     found_anything = not plan.is_empty or confirms_a_find or is_a_retry
-    spared = decide(contents, history, planned, order.edited, order.review)
+    spared = decide(contents, history, planned, edited, order.review)
     if not order.force:
         _refuse_if_large(contents, plan)
     asking = session.retrieval, session.reader

@@ -190,9 +190,13 @@ def decide(
     # Keeping one of these leaves the answer in the store, and the audit must say so.
     undeniable = {item.id for item in (*made.delete, *made.held) if item.reason in (Reason.OWN_FACT, Reason.THE_FACT)}
     own_names, declarations = set(map(name_key, made.names)), made.aliases
-    # A plan that was carried out, and is sent again because the answer was lost, is not stale.
-    was_followed = edited and any(erasure.basis == history.hasher(edited.basis) for erasure in planned.earlier)
-    if edited and not (was_followed and "delete" not in made.decisions().values()):
+    if edited:
+        for first in (
+            e.receipt for e in planned.earlier if e.basis == history.hasher(edited.basis) != history.hasher(made.basis)
+        ):
+            raise StalePlan(
+                f"the plan is stale: it has been carried out, as {first.status}, with the receipt {first.id}"
+            )
         _follow_edits(made, edited)
     reviewed = review.decide(made) if isinstance(review, Opinion) else None
     if review == "delete" or review == "keep":

@@ -1,5 +1,6 @@
 // What the page is waiting for, what went wrong, and what it must ask first.
 
+import { standAt } from "./address.js";
 import { actions, byId, element, paragraph } from "./elements.js";
 
 let running = null;
@@ -7,6 +8,13 @@ let running = null;
 export function complain(text, ...buttons) {
   byId("problem").replaceChildren(...(text ? [paragraph(text), actions(buttons)] : []));
   byId("problem").hidden = !text;
+}
+
+/** Says what the last action came to. It stays until the next one. */
+export function announce(...lines) {
+  const said = lines.flat().filter(Boolean);
+  byId("outcome").replaceChildren(...said.map((line) => paragraph(line)));
+  byId("outcome").hidden = !said.length;
 }
 
 /** Ends work that changes nothing. Its answer, should it still come, is never shown. */
@@ -28,6 +36,7 @@ export const activity = (doing, work, { cancellable = false } = {}) => async (ev
   const timer = setInterval(tick, 500);
   tick();
   complain("");
+  announce();
   show(own);
   try {
     await work(own.controller.signal);
@@ -38,6 +47,8 @@ export const activity = (doing, work, { cancellable = false } = {}) => async (ev
     if (running === own) show((running = null));
   }
 };
+
+export const reading = (doing, work) => activity(doing, work, { cancellable: true });
 
 function show(work) {
   document.body.ariaBusy = String(Boolean(work));
@@ -59,18 +70,23 @@ export function agreed(question, consequences, verb) {
   });
 }
 
-/** Shows one view in the place of the last. */
-export function present(title, ...children) {
+/** Shows one view in the place of the last, at its address. */
+export function present(place, title, ...children) {
   const top = element("h2", { tabindex: -1 }, title);
-  byId("view").replaceChildren(top, ...children.flat().filter(Boolean));
+  dismiss();
+  standAt(place);
+  byId("view").append(top, ...children.flat().filter(Boolean));
   byId("view").hidden = false;
   if (!document.activeElement.matches("#connection *")) top.focus();
 }
 
 export function dismiss() {
+  byId("view").dispatchEvent(new Event("leave"));
   byId("view").replaceChildren();
   byId("view").hidden = true;
 }
+
+export const onLeaving = (tidyUp) => byId("view").addEventListener("leave", tidyUp, { once: true });
 
 byId("stop").addEventListener("click", cancel);
 byId("cancel").addEventListener("click", () => byId("confirm").close());

@@ -16,9 +16,9 @@ async function send(path, body, signal) {
     throw signal?.aborted ? error : new Unreachable("The server cannot be reached.");
   }
   if (response.ok) return content;
-  const { error, detail } = await content.text().then(JSON.parse).catch(() => ({}));
-  if (response.status >= 500) throw new Unreachable(detail ? `The server failed: ${detail}.` : "The server cannot be reached.");
-  throw Object.assign(new Error(detail), { name: error });
+  const { error, detail, candidates } = await content.text().then(JSON.parse).catch(() => ({}));
+  if (response.status >= 500 && error !== "ModelError") throw new Unreachable(detail ? `The server failed: ${detail}.` : "The server cannot be reached.");
+  throw Object.assign(new Error(detail), { name: error, candidates });
 }
 
 export const call = async (path, body, signal) => JSON.parse(await (await send(path, body, signal)).text());

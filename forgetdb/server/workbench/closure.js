@@ -1,13 +1,11 @@
 // The picture of a plan: the entity between its aliases and its rows.
 
 import { shape } from "./elements.js";
-import { written } from "./words.js";
+import { clipped, written } from "./words.js";
 
 const STEP = 24;
 const SHOWN = { alias: 8, delete: 7, review: 4, keep: 3 };
 const SIGNS = { delete: "✕ delete", review: "? doubtful", keep: "✓ keep" };
-
-const clipped = (text, most) => ([...text].length > most ? `${[...text].slice(0, most - 1).join("")}…` : text);
 
 function leaves(kind, items, describe) {
   const shown = items.slice(0, SHOWN[kind]).map((item) => ({ kind, ...describe(item) }));
@@ -18,7 +16,7 @@ function leaves(kind, items, describe) {
 export function drawClosure(name, aliases, rows) {
   const left = leaves("alias", aliases, (alias) => ({ text: alias, why: "another name" }));
   const right = Object.keys(SIGNS).flatMap((kind) =>
-    leaves(kind, rows[kind], (row) => ({ text: written(row), why: row.reason })),
+    leaves(kind, rows[kind], (row) => ({ text: row.change ? `${row.table} ${row.key}` : written(row), why: row.reason })),
   );
   const height = STEP * (Math.max(left.length, right.length, 2) + 1);
   const middle = height / 2;

@@ -27,6 +27,11 @@ export function button(label, onClick, attributes = {}) {
   return node;
 }
 
+export function field(label, attributes = {}) {
+  const input = element("input", { spellcheck: false, autocomplete: "off", ...attributes });
+  return Object.assign(element("label", {}, label, input), { text: () => input.value.trim() || null });
+}
+
 /** A long list grows on request. */
 export function list(items, draw, shown = ITEMS_SHOWN) {
   const body = element("ul", { class: "items" });

@@ -1,61 +1,92 @@
 // What a forget would do, and the forget itself. It acts on the target of the plan on show, never on the form.
 
-import { activity, agreed, present } from "./activity.js";
+import { activity, agreed, announce, onLeaving, present, reading } from "./activity.js";
 import { call, Unreachable } from "./api.js";
 import { drawClosure } from "./closure.js";
-import { Choices, doubts } from "./decisions.js";
-import { actions, banner, button, byId, element, paragraph, section } from "./elements.js";
-import { showRequest, showRequests } from "./requests.js";
-import { counted, record } from "./words.js";
+import { Choices, doubts, lost } from "./decisions.js";
+import { actions, banner, button, byId, element, list, paragraph, section } from "./elements.js";
+import { showRequest } from "./request.js";
+import { showRequests } from "./requests.js";
+import { counted, ids, record, rowChange } from "./words.js";
 
 const OTHER_PEOPLES = ["wide", "ball"];
 
-const named = ({ entity, relation }) => (relation ? `“${relation}” of “${entity}”` : `everything about “${entity}”`);
+function named({ entity, relation, object }) {
+  if (!relation) return `everything about “${entity}”`;
+  return `${object ? `the value “${object}” of ` : ""}“${relation}” of “${entity}”`;
+}
 
 function sorted(plan) {
-  const excerpts = (decision) => plan.excerpts.filter((item) => item.decision === decision && !item.held);
+  const changes = new Map(plan.rows.map((change) => [change.id, change]));
+  const every = plan.excerpts.map((item) => (item.decision === "delete" ? { ...item, change: changes.get(item.id) } : item));
+  const excerpts = (decision) => every.filter((item) => item.decision === decision && !item.held);
   return {
     going: [...plan.delete, ...plan.unlabel, ...excerpts("delete")],
     doubtful: [...plan.review, ...excerpts("review")],
-    held: [...plan.held, ...plan.excerpts.filter((item) => item.held)],
+    held: [...plan.held, ...every.filter((item) => item.held)],
     kept: [...plan.kept.toSorted((one, other) => (other.cosine ?? 0) - (one.cosine ?? 0)), ...excerpts("keep")],
   };
 }
 
-function warnings(plan, isEmpty) {
-  const suggest = (name) => button(name, () => {
-    byId("entity").value = name;
-    byId("target").requestSubmit();
-  });
+const suggest = (name) => button(name, () => {
+  byId("entity").value = name;
+  byId("target").requestSubmit();
+});
+
+function warnings({ warnings, suggestions, scope }, isEmpty) {
+  const beyond = (title, names) => names.length > 0 && paragraph(`${title}: ${names.join(", ")}`);
   return [
-    plan.warnings.map((text) => banner("doubt", `Warning: ${text}.`)),
-    isEmpty && banner("doubt", "Nothing is stored about this. Check the spelling and the namespace."),
-    plan.suggestions.length > 0 && actions("Did you mean:", plan.suggestions.map(suggest)),
-    plan.scope.unattached.length > 0 && paragraph(`Not read, as they are not attached: ${plan.scope.unattached.join(", ")}`),
+    warnings.map((text) => banner("doubt", `Warning: ${text}.`)),
+    isEmpty && banner("doubt", "Nobody was found. Check the spelling and the namespace."),
+    suggestions.length > 0 && actions("Did you mean:", ...suggestions.map(suggest)),
+    beyond("Not read, as they are not attached", scope.unattached),
+    beyond("Not covered", scope.uncovered),
+    beyond("Conversations with no owner lose only their mentions, in", scope.ownerless),
   ].flat();
 }
 
-export async function showPlan(target, signal, notice) {
-  const plan = await call("plan", target, signal);
+/** A data map's rows, table by table. Those that go can be spared. */
+function byTable(plan, going, choices) {
+  const items = new Map(going.filter((item) => item.change).map((item) => [item.id, item]));
+  const line = (change) => (items.has(change.id) ? choices.row(items.get(change.id), "delete") : rowChange(change));
+  const decided = plan.rows.filter((change) => change.action !== "review");
+  return [...Map.groupBy(decided, (change) => change.table)].map(([table, changes]) =>
+    section(`Rows of ${table}`, changes, line, { open: changes.length < 4, tone: "bad" }));
+}
+
+function showNamesakes(candidates) {
+  const line = ([id, names]) => [element("div", { class: "record" }, names.join(" · ") || id), suggest(id)];
+  present({ view: "plan" }, "Several people have this name", paragraph("Choose the one who asked."), list(Object.entries(candidates), line));
+}
+
+/** `earlier` are the choices on a plan that has gone stale. */
+export async function showPlan(target, signal, earlier) {
+  const plan = await call("plan", target, signal).catch((error) => (error.candidates ? error : Promise.reject(error)));
   signal.throwIfAborted();
+  if (plan.candidates) return showNamesakes(plan.candidates);
   const rows = sorted(plan);
-  const choices = new Choices([target.entity, target.relation]);
+  const choices = earlier?.copy() ?? new Choices();
+  earlier?.clear();
+  const dropped = choices.moveTo([...rows.going, ...rows.doubtful]);
   const [name, ...aliases] = new Set([...plan.names, ...plan.aliases.map(([, alias]) => alias)]);
   const isEmpty = ![rows.going, rows.doubtful, rows.held, plan.aliases, plan.registrations].flat().length;
   const tally = element("span", { role: "status" });
   choices.onChange = () => {
-    const { erased, undecided } = outcome(rows, choices);
-    tally.textContent = `${erased.length} to erase, ${undecided.length} undecided`;
+    const { erased, spared, undecided } = outcome(rows, choices);
+    const kept = spared.length + choices.among(rows.doubtful, "keep").length;
+    tally.textContent = `${erased.length} to erase, ${undecided.length} undecided${kept ? `, ${kept} kept by you` : ""}`;
   };
   choices.onChange();
   const go = activity("Erasing and checking", (own) => forget(target, plan, rows, choices, own));
-  present(`Plan: forget ${named(target)}`,
-    notice && banner("doubt", notice),
+  present({ view: "plan" }, `Plan: forget ${named(target)}`,
+    earlier && banner("doubt", `The records changed, so nothing was erased. This is the new plan, with ${counted(choices.size, "choice")} of yours.`),
+    lost(dropped),
     warnings(plan, isEmpty),
     aliases.length > 0 && paragraph(`Also known as: ${aliases.join("; ")}`),
     plan.delete.length > 0 && drawClosure(name, aliases, { delete: rows.going, review: rows.doubtful, keep: rows.kept }),
     doubts(rows.doubtful, choices),
-    section("To erase", rows.going, (item) => choices.row(item, "delete"), { tone: "bad" }),
+    byTable(plan, rows.going, choices),
+    section("To erase", rows.going.filter((item) => !item.change), (item) => choices.row(item, "delete"), { tone: "bad" }),
     section(target.closure === "deep" ? "Chains that imply it, and will be broken" : "It can still be inferred from these; see Advanced",
       plan.derivations, (chain) => chain.description, { tone: "doubt" }),
     section("Kept under a hold", rows.held, record, { tone: "doubt" }),
@@ -63,6 +94,7 @@ export async function showPlan(target, signal, notice) {
     section("Nearby, and kept", rows.kept, record, { open: false, tone: "good" }),
     element("div", { class: "bar" }, !isEmpty && tally,
       isEmpty ? button("Only refuse later writes…", go) : button("Forget…", go, { class: "danger" })));
+  onLeaving(() => choices.size && announce(`The plan was left, and your ${counted(choices.size, "choice")} on it dropped.`));
 }
 
 function outcome({ going, doubtful }, choices) {
@@ -91,7 +123,6 @@ function consequences(plan, rows, { erased, spared, undecided }) {
 async function forget(target, plan, rows, choices, signal) {
   const decided = outcome(rows, choices);
   if (!(await agreed(`Forget ${named(target)}?`, consequences(plan, rows, decided), "Erase"))) return;
-  const ids = (items) => items.map((item) => item.id);
   const reference = byId("reference").value.trim() || null;
   const request = {
     ...target,
@@ -110,16 +141,19 @@ async function forget(target, plan, rows, choices, signal) {
     });
   } catch (error) {
     if (error.name !== "StalePlan") throw error instanceof Unreachable ? uncertain(reference ?? target.entity) : error;
-    return showPlan(target, signal, "The records changed, so nothing was erased. This is the new plan, with your choices.");
+    const [, first] = error.message.match(/carried out.* receipt (\S+)$/) ?? [];
+    if (!first) return showPlan(target, signal, choices);
+    choices.clear();
+    return showRequest(first);
   }
   if (!receipt) return;
-  choices.drop([...rows.going, ...rows.doubtful]);
+  choices.clear();
   byId("target").reset();
-  await showRequest(receipt.requests[0], { receipt });
+  await showRequest(receipt.requests[0], [receipt]);
 }
 
 function uncertain(search) {
-  const check = button("See what happened", activity("Looking for the request", () => showRequests(search)));
+  const check = button("See what happened", reading("Looking for the request", (signal) => showRequests({ search }, signal)));
   const text = "No answer came from the server. The erasure may have gone through. Check once the server is back.";
   return Object.assign(new Error(text), { remedies: [check] });
 }

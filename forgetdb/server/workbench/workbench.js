@@ -1,23 +1,47 @@
 // The form, the token and the namespace.
 
-import { activity, cancel, dismiss } from "./activity.js";
+import { cancel, dismiss, reading } from "./activity.js";
+import { here } from "./address.js";
 import { call, connection } from "./api.js";
 import { byId, element } from "./elements.js";
+import { showHolds } from "./holds.js";
+import { showMap } from "./map.js";
 import { showPlan } from "./plan.js";
+import { showRequest } from "./request.js";
 import { showRequests } from "./requests.js";
-import { showVerification } from "./verify.js";
+import { showVerification, verifying } from "./verify.js";
 
 const TYPING_PAUSE = 400;
 
-const reading = (doing, work) => activity(doing, work, { cancellable: true });
 let typing, planned = false;
+
+/** Shows what an address stands for. A plan is made from a name, and so cannot be made again from one. */
+const visit = ({ view, id, status, needs }) => reading("Reading", (signal) => {
+  if (view === "request") return showRequest(id, [], signal);
+  if (view === "check") return showVerification({}, signal);
+  return view === "holds" ? showHolds(signal) : view === "map" ? showMap(signal) : showRequests({ status, needs }, signal);
+});
+
+/** The token is kept for this tab alone, so that a reload does not ask for it again. */
+function readConnection() {
+  Object.assign(connection, { token: byId("token").value.trim(), namespace: byId("namespace").value });
+  sessionStorage.setItem("token", connection.token);
+}
+
+function followTheAddress() {
+  byId("namespace").value = here().namespace ?? "";
+  readConnection();
+  cancel();
+  dismiss();
+  connect(true);
+}
 
 function say(tone, text) {
   Object.assign(byId("connected"), { className: tone, textContent: text });
 }
 
-/** Says whether the token and the namespace are good, and lists the requests unless something else was asked for. */
-async function connect() {
+/** Says whether the token and the namespace are good, and shows the address unless something else was asked for. */
+async function connect(isAskedFor = false) {
   const { token, namespace } = connection;
   const isCurrent = () => token === connection.token && namespace === connection.namespace;
   if (!token) return say("", "Enter the token that the server showed when it started.");
@@ -32,7 +56,7 @@ async function connect() {
     }
     say("good", `Token accepted. Receipts will name ${grant.label}.`);
     const isIdle = byId("view").hidden && document.body.ariaBusy !== "true" && !byId("entity").value;
-    if (isIdle) await reading("Reading the requests", (signal) => showRequests("", null, signal))();
+    if (isIdle || isAskedFor) await visit((here().namespace ?? "") === namespace ? here() : {})();
   } catch (error) {
     if (isCurrent()) say("bad", error.name === "Unauthorized" ? "This token is not accepted." : error.message);
   }
@@ -40,7 +64,7 @@ async function connect() {
 
 // What is on show, or on its way, must never be taken for that of another name or namespace.
 byId("connection").addEventListener("input", () => {
-  Object.assign(connection, { token: byId("token").value.trim(), namespace: byId("namespace").value });
+  readConnection();
   cancel();
   dismiss();
   clearTimeout(typing);
@@ -57,9 +81,12 @@ byId("target").addEventListener("input", (event) => {
 byId("target").addEventListener("submit", reading("Making the plan", (signal) => {
   dismiss();
   planned = true;
-  const [entity, relation] = ["entity", "relation"].map((id) => byId(id).value.trim());
-  return showPlan({ entity, relation: relation || null, closure: byId("closure").value }, signal);
+  const [entity, relation, object] = ["entity", "relation", "object"].map((id) => byId(id).value.trim() || null);
+  return showPlan({ entity, relation, object, closure: byId("closure").value }, signal);
 }));
-byId("show-requests").addEventListener("click", reading("Reading the requests", (signal) => showRequests("", null, signal)));
-byId("verify").addEventListener("click", reading("Reading the whole store", showVerification));
-connect();
+for (const view of ["requests", "holds", "map"]) byId(`show-${view}`).addEventListener("click", visit({ view }));
+byId("verify").addEventListener("click", verifying(false));
+byId("sweep").addEventListener("click", verifying(true));
+addEventListener("popstate", followTheAddress);
+byId("token").value = sessionStorage.getItem("token") ?? "";
+followTheAddress();
