@@ -14,15 +14,22 @@ from forgetdb.text.spellings import joined
 _ASCII_WORD = re.compile(r"(?:(?<![^\s(])\.)?[a-z0-9]+(?:\+\+|[+#%](?![a-z0-9]))?|[&@]")
 """As `tokenise` has it."""
 _ESCAPED_BREAK = re.compile(r"\\[nrt]")
+_MAY_BE_ESCAPED = re.compile(r"[^\0-\x7f]|[\\&%`]")
+_UUID = re.compile(r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b")
 _MAY_BE_DAMAGED = re.compile(r"[^ -~\x1f]|[<=*]")
-_ENOUGH_DIGITS = re.compile(rf"\d(?:[^\d\x1f]{{0,10}}\d){{{NUMBER_DIGITS - 1}}}")
+_ENOUGH_DIGITS = re.compile(rf"\d(?:[^\d\x1f:,@]{{0,10}}\d){{{NUMBER_DIGITS - 1}}}")
 BETWEEN_CELLS = "\x1f"
 _PIECES = re.compile(r'[\x1f"{}(),\t\n]')
 _LONGEST_PIECE, _REACH, _REMEMBERED = 40, 12, 2**18
 
 
+def _tidy(text: str) -> str:
+    """Most texts have nothing to undo."""
+    return tidy(text) if _MAY_BE_ESCAPED.search(text) else text
+
+
 def _words(text: str) -> list[str]:
-    plain = tidy(text)
+    plain = _tidy(text)
     return _ASCII_WORD.findall(plain.lower()) if plain.isascii() else [token.folded for token in tokenise(text)]
 
 
@@ -39,6 +46,7 @@ class Sieve:
             self._lengths[pattern.lead].add(pattern.length)
         self._seen: set[str] = set()
         self._opening: dict[str, set[int]] = {}
+        self._piece_words = lru_cache(_REMEMBERED // 8)(_words)
         self._is_known = lru_cache(_REMEMBERED // 8)(lambda words: digest(words) in self._marks)
 
     def _learn(self, words: Sequence[str]) -> None:
@@ -67,7 +75,7 @@ class Sieve:
         return any(self._is_known(" ".join(words[start : start + n])) for start, lengths in starts for n in lengths)
 
     def _has_address(self, text: str) -> bool:
-        found = EMAIL_ADDRESS.findall(tidy(text)) if self._traits & EMAIL and "@" in tidy(text) else ()
+        found = EMAIL_ADDRESS.findall(plain) if self._traits & EMAIL and "@" in (plain := _tidy(text)) else ()
         spellings = (spelling for address in found for spelling in {address, without_tag(address)})
         return any(email_mark(self._digest, spelling) in self._marks for spelling in spellings)
 
@@ -81,7 +89,7 @@ class Sieve:
     def _halves(self, row: str) -> Iterator[tuple[str, str]]:
         """Finds a given name and a surname in two cells, or in two values of JSON, that are near each other."""
         pieces = [piece for piece in map(str.strip, _PIECES.split(row)) if 1 < len(piece) <= _LONGEST_PIECE]
-        words = list(map(_words, pieces))
+        words = list(map(self._piece_words, pieces))
         for place, first in enumerate(words):
             lengths = self._opening.get(first[0], ()) if first and first[0].isalpha() else ()
             for other in range(max(place - _REACH, 0), min(place + _REACH, len(words))) if lengths else ():
@@ -94,6 +102,8 @@ def _numbers_in(cell: str) -> Iterator[str]:
     if cell.isdecimal():
         yield cell
         return
-    tokens = tokenise(cell)
+    # The parts of a UUID are no numbers of their own.
+    yield from _UUID.findall(cell)
+    tokens = tokenise(rest) if _ENOUGH_DIGITS.search(rest := _UUID.sub("|", cell)) else []
     for start, end, _ in number_runs(tokens):
         yield "+" * tokens[start].gap.rstrip("( ").endswith("+") + joined(tokens[start:end])

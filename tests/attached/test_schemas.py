@@ -1,5 +1,7 @@
 """Other people's schemas: their names, keys, constraints, privileges and files."""
 
+import random
+
 import psycopg
 import pytest
 
@@ -171,3 +173,31 @@ def test_scrub_says_what_it_may_not_rewrite(app, tcp_server):
     blockers = " ".join(app.db.scrub(attached=True, wait=0).blockers)
     assert "does not own notes" in blockers
     assert "pg_statistic" in blockers
+
+
+def test_the_quick_filter_before_a_search_drops_no_row_that_a_close_reading_finds(app):
+    chance = random.Random(3)
+    forms = [
+        "Keller",
+        "KELLER",
+        "Kel-ler",
+        "K\\u0065ller",
+        "Kéller",
+        "Ｋeller",
+        "Kel\u00adler",
+        "Kel&#108;er",
+        "Kel’ler",
+        "Kell",
+    ]
+    around = ["", " ", "’", "“a” ", "x", "\n", "…", "€", "%20", "ß"]
+    app("CREATE TABLE notes (id serial PRIMARY KEY, body text)")
+    texts = ["".join(map(chance.choice, (around, forms, around))) for _ in range(400)]
+    app("INSERT INTO notes (body) SELECT unnest(%s::text[])", texts)
+    app.db.attach("notes")
+    with app.db._session.read() as contents:
+        rows = contents.tables.attached.opened()[0].fields.rows
+        found = len(list(rows.with_words(["keller"]))), len(list(rows.containing([["keller"]])))
+    closely = """SELECT count(*) FILTER (WHERE forgetdb.row_words(body) @@ $$'keller' | '?'$$),
+        count(*) FILTER (WHERE strpos(forgetdb.row_letters(body), 'keller') > 0) FROM notes"""
+    assert app(closely) == [found]
+    assert 100 < found[0] < found[1] < 400

@@ -12,11 +12,17 @@ from forgetdb.postgres.attached.statements import blaming, composed, listed
 from forgetdb.postgres.locks import BRIEF_WAITS
 from forgetdb.support.errors import TableError
 
-_QUERY = """SELECT string_agg('(' || every || ')', ' | ') || ' | ' || quote_literal('?'), count(every) < count(*) FROM (
-    SELECT (SELECT string_agg(quote_literal(left(word, 40)), ' & ') FROM unnest(forgetdb.words(given)) word) every
-    FROM unnest($1::text[]) given) queries"""
+_QUERY = """SELECT string_agg('(' || every || ')', ' | ') || ' | ' || quote_literal('?'), count(every) < count(*),
+        array_agg(longest)
+    FROM unnest($1::text[]) given, LATERAL (
+        SELECT string_agg(quote_literal(left(word, 40)), ' & '),
+            (array_agg(left(word, 40) ORDER BY length(word) DESC))[1]
+        FROM unnest(forgetdb.words(given)) word) queries (every, longest)"""
 _PATTERNS = """SELECT '%' || string_agg(forgetdb.squash(piece), '%' ORDER BY place) || '%'
     FROM unnest($1::text[], $2::int[]) WITH ORDINALITY given (piece, needle, place) GROUP BY needle"""
+_NOT_PLAIN = r"[\\&%]|[^\u0001-\u007f\u00a0-\u00a7\u00ab\u00bb\u2010-\u2027\u20ac]"
+"""An escape, or a sign other than ASCII and common punctuation, which may stand for any letter."""
+_MOST_GLANCED = 60
 # Made as before if some configuration gives the stored value. Otherwise only the lexemes of what remains stay.
 _LEXEMES = """coalesce(
     (SELECT to_tsvector(c.oid::regconfig, $4::text) FROM pg_ts_config c
@@ -135,12 +141,25 @@ class TableRows:
             self.ask(BRIEF_WAITS)
         return self.fetched(self.matching, "FOR UPDATE OF t" * lock, as_array(keys))
 
-    def has_words(self, texts: Sequence[str]) -> tuple[sql.Composable, str]:
+    def _at_a_glance(self, words: Sequence[str]) -> tuple[sql.Composed, str]:
+        """Makes a cheap condition on the first element of $1, and its value. It spares most rows a close reading.
+
+        It lets through each row that has the letters of one of these squashed words in a run, or is not plain text.
+        """
+        plain = sorted({word for word in words if word.isascii()})
+        plain = [word for word in plain if not any(other in word and other != word for other in plain[:_MOST_GLANCED])]
+        runs = ("[^a-z0-9]*".join(filter(str.isalnum, word)) for word in plain)
+        pattern = "|".join((_NOT_PLAIN, *runs)) if len(plain) <= _MOST_GLANCED else ""
+        return composed('({}) COLLATE "C" ~* ($1::text[])[1]', self.searched_text), pattern
+
+    def has_words(self, texts: Sequence[str]) -> tuple[sql.Composable, list[str]]:
         """A condition on $1, and its value. A text with no word that SQL knows may be in any row."""
-        query, is_wordless = self.ask(_QUERY, list(texts))[0]
+        query, is_wordless, longest = self.ask(_QUERY, list(texts))[0]
         if is_wordless:
-            return sql.SQL("length($1::text) = 0"), ""
-        return composed("forgetdb.row_words({}) @@ $1::tsquery", self.searched_text), query
+            return sql.SQL("cardinality($1::text[]) = 0"), []
+        glance, pattern = self._at_a_glance(longest or ())
+        closely = composed("forgetdb.row_words({}) @@ ($1::text[])[2]::tsquery", self.searched_text)
+        return composed("{} AND {}", glance, closely), [pattern, query]
 
     def with_words(self, texts: Sequence[str]) -> Iterator[StoredRow]:
         """The rows that have every word of one of the texts, and perhaps more."""
@@ -154,9 +173,11 @@ class TableRows:
     def has_letters(self, needles: Sequence[Sequence[str]]) -> tuple[sql.Composable, list[str]]:
         """A condition on $1, and its value."""
         pieces = [(piece, number) for number, needle in enumerate(needles) for piece in needle]
-        patterns = self.ask(_PATTERNS, [piece for piece, _ in pieces], [number for _, number in pieces])
-        condition = composed("forgetdb.row_letters({}) LIKE ANY($1::text[])", self.searched_text)
-        return condition, [pattern for (pattern,) in patterns if pattern.strip("%")]
+        found = self.ask(_PATTERNS, [piece for piece, _ in pieces], [number for _, number in pieces])
+        patterns = [pattern for (pattern,) in found if pattern.strip("%")]
+        glance, pattern = self._at_a_glance([max(each.split("%"), key=len) for each in patterns])
+        closely = composed("forgetdb.row_letters({}) LIKE ANY(($1::text[])[2:])", self.searched_text)
+        return composed("{} AND {}", glance, closely), [pattern, *patterns]
 
     def containing(self, needles: Sequence[Sequence[str]]) -> Iterator[StoredRow]:
         return map(_stored, self._streamed(self._select, *self.has_letters(needles)))

@@ -105,7 +105,11 @@ class Threads(Collection):
         return list(dict.fromkeys(found))
 
     def candidates(self, queries: Iterable[Iterable[str]]) -> list[TextRecord]:
-        asked = [terms for terms in map(set, queries) if terms and not any(t.startswith(_LABELS) for t in terms)]
+        asked = [
+            terms
+            for terms in map(set, queries if self.stores else ())
+            if terms and not any(t.startswith(_LABELS) for t in terms)
+        ]
         if not asked:
             return []
         return self._matching(
