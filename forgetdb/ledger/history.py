@@ -59,6 +59,8 @@ class Erasure:
     review_from: float = REVIEW_FROM
     basis: str = ""
     """The keyed hash of the plan that it carried out."""
+    near: Sequence[str] = ()
+    """The keyed hashes of the stored names that its own may have been a slip for."""
     found_again: dict[Ref, Doubt] = field(default_factory=dict)
     """The records that went against it when `verify` last looked."""
     names_found_again: bool = False
@@ -205,7 +207,7 @@ class History:
         version = chain.version_of(body)
         erasure = Erasure(receipt, version, body["request"], marks, body["parents"], {}, spared, kept, namesakes)
         erasure.cut_from, erasure.review_from = body.get("limits", (CUT_FROM, REVIEW_FROM))
-        erasure.basis = body.get("basis", "")
+        erasure.basis, erasure.near = body.get("basis", ""), body.get("near", ())
         self._add_doubts(erasure, body["review"])
         self.erasures[receipt.id] = erasure
         for hold in body.get("naming_holds", ()):

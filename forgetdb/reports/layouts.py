@@ -291,7 +291,7 @@ def _swept(sweep: Sweep) -> list[str]:
     return [read, *(f"not swept: {what}" for what in sweep.unread)]
 
 
-def _findings(title: str, findings: Sequence[SweepFinding], most: int) -> Listing:
+def _findings(title: str, findings: Sequence[SweepFinding], most: int | None) -> Listing:
     def entry(found: SweepFinding) -> Entry:
         what = f"{'it has' if found.certain else 'it may have'} an erased {found.what}"
         notes = [*(f"request {request}" for request in found.requests)]
@@ -310,7 +310,8 @@ def _verification(report: VerifyReport) -> Page:
     advice = {
         "Erase them again with: forgetdb ledger apply": report.returned_names or any(r.receipts for r in returned),
         _REVIEW: waiting or report.unreviewed,
-        "Map or attach those tables, run: forgetdb ledger apply, and sweep again": unexplained,
+        "Map the tables that are not mapped, and run: forgetdb ledger apply": unexplained,
+        "Change by hand what that leaves, such as bytes and numbers, and sweep again": unexplained,
         "If a finding is someone else's: forgetdb verify --accept ID": unexplained,
         "Erase what is no longer held with: forgetdb release": report.overdue,
         "Finish the audits with: forgetdb verify --finish": report.unfinished,
@@ -334,7 +335,7 @@ def _verification(report: VerifyReport) -> Page:
             _names("The model knows the erased answer to", replay.leaks if replay else ()),
             _listing("Should be gone", returned, _MOST_LISTED),
             _names("Should be gone from the aliases or the registry", report.returned_names),
-            _findings("Found by the sweep", unexplained, _MOST_LISTED),
+            _findings("Found by the sweep", unexplained, None),
             _findings(
                 "Found by the sweep, and explained", [each for each in findings if each.explanation], _MOST_KEPT_LISTED
             ),

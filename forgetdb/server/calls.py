@@ -2,12 +2,13 @@
 
 import asyncio
 import json
+from contextlib import suppress
 from typing import Annotated, Any
 from urllib.parse import unquote
 
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 
-from forgetdb import AsyncForgetDB, as_json
+from forgetdb import AsyncForgetDB, InvalidInput, as_json
 from forgetdb.server import bodies, responses
 
 NAMESPACE_HEADER = "Forgetdb-Namespace"
@@ -54,6 +55,9 @@ def whole_store_for(request: Request, right: str) -> AsyncForgetDB:
 async def warnings_on(db: AsyncForgetDB) -> list[str]:
     """A mistyped namespace must not pass as clean in silence."""
     if await db.rows(0, 1) or await db.passages(limit=1) or await db.attachments():
+        return []
+    with suppress(InvalidInput):  # there is no map
+        await db.check_map()
         return []
     return [f"this namespace holds no triplets, passages or attached tables; check the token and {NAMESPACE_HEADER}"]
 

@@ -22,12 +22,14 @@ from forgetdb.ledger.suppression import Suppression
 from forgetdb.postgres.attached.everything import StoredTable
 from forgetdb.tables.attached.row_text import row_ref
 from forgetdb.tables.mapped.layout import Table
+from forgetdb.tables.mapped.people import Person
 from forgetdb.tables.table_rules import Tables
-from forgetdb.text.mentions import Matcher, Mention, opens_a_review
+from forgetdb.text.mentions import Matcher, Mention, as_doubtful, opens_a_review
 from forgetdb.text.readings import Certainty
-from forgetdb.text.sieve import BETWEEN_CELLS, Sieve
+from forgetdb.text.sieve import BETWEEN_CELLS, Halves, Sieve
 
 _LENGTH_BYTE = re.compile(rb"[\x00-\x1f\x8c\xc4\xd9].", re.DOTALL)
+_BACKSLASHES = re.compile(r"\\{2,}")
 _TEXT_RUN = re.compile(r"[^\x00-\x08\x0e-\x1f\ufffd]{4,}")
 
 Cells = dict[str, str]
@@ -38,7 +40,7 @@ Hit = tuple[str, str, list[Mention]]
 def as_text(value: str | bytes) -> str:
     """Gives the text within bytes: in UTF-8, without the length that packed formats put before it, and in UTF-16."""
     if isinstance(value, str):
-        return value
+        return _BACKSLASHES.sub(r"\\", value) if "\\\\" in value else value  # JSON within JSON escapes its escapes
     readings = dict.fromkeys((value, _LENGTH_BYTE.sub(b"\0", value), value.replace(b"\0", b"")))
     return "\n".join(
         dict.fromkeys(run for each in readings for run in _TEXT_RUN.findall(each.decode(errors="replace")))
@@ -61,6 +63,10 @@ class Search:
         found = self._matcher.in_text(text, "text", cased=text != text.lower())
         return [each for each in found if each.certainty >= Certainty.DOUBTFUL and opens_a_review(each)]
 
+    def _in_halves(self, halves: Halves) -> list[Mention]:
+        found = self._mentions(f"{halves.given} {halves.surname}")
+        return found if halves.are_in_a_row else [as_doubtful(mention, Reason.UNCLEAR_NAME) for mention in found]
+
     def in_row(self, columns: Sequence[str], values: Sequence[Any]) -> tuple[Cells, list[Hit]]:
         texts = [as_text(value) if value else "" for value in values]
         is_suspect, halves = self._sieve.read(BETWEEN_CELLS.join(texts))
@@ -68,7 +74,7 @@ class Search:
             return {}, []
         cells = dict(zip(columns, texts, strict=True))
         hits = [(name, text, found) for name, text in cells.items() if is_suspect and (found := self._mentions(text))]
-        split = ((pair, found) for pair in halves if (found := self._mentions(" ".join(pair))))
+        split = ((each[:2], found) for each in halves if (found := self._in_halves(each)))
         for pair, found in sorted(split, key=lambda each: -max(mention.certainty for mention in each[1])):
             # A cell that is just the half comes before one that only has it.
             names = [min((n for n in cells if half in cells[n]), key=lambda n: len(cells[n])) for half in pair]
@@ -85,7 +91,7 @@ class Explainer:
         self, tables: Tables, collections: Collections, graph: Graph, history: History, holds: Holding
     ) -> None:
         self._tables, self._collections, self._history, self._holds = tables, collections, history, holds
-        self._suppression = Suppression(history, graph)
+        self._suppression, self._entities = Suppression(history, graph), graph.entities
 
     def _decided(self, *, kept: bool) -> dict[tuple[str, str], set[str]]:
         """The forgets for which each row, or each thread, was put to review."""
@@ -116,8 +122,11 @@ class Explainer:
             if any(self._history.erasures[parent] in named for parent in erasure.parents):
                 continue  # it repeats one that is reported
             best = max(own, key=lambda mention: (mention.certainty, mention.pattern.traits & Trait.IDENTIFIER))
-            id_ = group_id(self._history.hasher, "sweep", "\0".join((table.label, columns, shown, best.pattern.key)))
+            id_ = group_id(
+                self._history.hasher, "sweep", "\0".join((table.label, columns, shown, text, best.pattern.key))
+            )
             is_namesakes = all(_is_a_namesakes(mention, weighed.get(erasure)) for mention in own)
+            is_namesakes = is_namesakes and not self._has_come_back(erasure, own)
             explanation = self._explanation(erasure, record, cells, columns, own) or (
                 "namesake" if is_namesakes else None
             )
@@ -132,6 +141,15 @@ class Explainer:
                 explanation=explanation,
                 requests=tuple(erasure.receipt.requests),
             )
+
+    def _has_come_back(self, erasure: Erasure, mentions: Sequence[Mention]) -> bool:
+        """Whether someone with the name has an erased identifier too, and no reviewer has let them stay."""
+        for person in self._entities.like({mention.written for mention in mentions}):
+            places = [(row.table, row.shown_key) for row in person.rows] if isinstance(person, Person) else []
+            is_kept = any(erasure.receipt.id in self._reviews["keep"].get(place, ()) for place in places)
+            if not is_kept and any(erasure in self._suppression.naming(text) for text in person.identifiers):
+                return True
+        return False
 
     def _mapped(self, label: str) -> Table | None:
         layout = self._tables.mapped.layout

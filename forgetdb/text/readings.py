@@ -177,7 +177,7 @@ def _holds_together(pattern: Pattern, words: Sequence[Token]) -> bool:
         signs = word.gap.strip()
         after_initial = signs == "." and (len(previous.text) == 1 or word.gap == ".")
         initial_last = signs == "," and len(word.text) == 1 and pattern.form == Form.SHORTENED
-        if signs not in ("", "_", "-", "'", "+", "・", "·") and not after_initial and not initial_last:
+        if signs not in ("", "_", "-", "'", "''", "+", "・", "·") and not after_initial and not initial_last:
             return False
     return True
 

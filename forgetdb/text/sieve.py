@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from forgetdb.frozen.format1 import Digest, Pattern, Token, lead_of, tidy, tokenise
 from forgetdb.frozen.format2 import EMAIL, EMAIL_ADDRESS, NUMBER, NUMBER_DIGITS, email_mark, number_mark, without_tag
@@ -19,8 +20,15 @@ _UUID = re.compile(r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b")
 _MAY_BE_DAMAGED = re.compile(r"[^ -~\x1f]|[<=*]")
 _ENOUGH_DIGITS = re.compile(rf"\d(?:[^\d\x1f:,@]{{0,10}}\d){{{NUMBER_DIGITS - 1}}}")
 BETWEEN_CELLS = "\x1f"
-_PIECES = re.compile(r'[\x1f"{}(),\t\n]')
+_PIECES = re.compile(r'[\x1f"{}(),:;=&<>|\t\n]|\\[nt]')
 _LONGEST_PIECE, _REACH, _REMEMBERED = 40, 12, 2**18
+
+
+class Halves(NamedTuple):
+    given: str
+    surname: str
+    are_in_a_row: bool
+    """If not, each may be the half of someone else's name."""
 
 
 def _tidy(text: str) -> str:
@@ -57,7 +65,7 @@ class Sieve:
                 self._opening[word] = lengths
             self._seen.add(word)
 
-    def read(self, row: str) -> tuple[bool, list[tuple[str, str]]]:
+    def read(self, row: str) -> tuple[bool, list[Halves]]:
         """Says whether the row may have a pattern, and gives the pairs of short values that spell one between them."""
         forms = [row, _ESCAPED_BREAK.sub(" ", row)] if "\\" in row else [row]
         if _MAY_BE_DAMAGED.search(row) and (view := repaired(row)):
@@ -86,7 +94,7 @@ class Sieve:
         forms = (form for cell in cells for number in _numbers_in(cell) for form, _ in readings_of_number(number))
         return any(number_mark(self._digest, form) in self._marks for form in forms)
 
-    def _halves(self, row: str) -> Iterator[tuple[str, str]]:
+    def _halves(self, row: str) -> Iterator[Halves]:
         """Finds a given name and a surname in two cells, or in two values of JSON, that are near each other."""
         pieces = [piece for piece in map(str.strip, _PIECES.split(row)) if 1 < len(piece) <= _LONGEST_PIECE]
         words = list(map(self._piece_words, pieces))
@@ -95,7 +103,8 @@ class Sieve:
             for other in range(max(place - _REACH, 0), min(place + _REACH, len(words))) if lengths else ():
                 whole = first + words[other]
                 if other != place and len(whole) in lengths and self._is_known(" ".join(whole)):
-                    yield pieces[place], pieces[other]
+                    is_interrupted = any(piece[0].isupper() for piece in pieces[place + 1 : other])
+                    yield Halves(pieces[place], pieces[other], other > place and not is_interrupted)
 
 
 def _numbers_in(cell: str) -> Iterator[str]:

@@ -52,6 +52,8 @@ def test_a_mistyped_address_finds_nobody_and_is_offered_the_near_ones(app):
     assert "nobody was found" in as_text(app.receipt)[0]
     certificate = app.db.certificate("DSR-1")
     assert ("Nobody was found" in certificate.html, certificate.document["complete"]) == (True, False)
+    app.erase(EMAIL, reference="DSR-1")
+    assert (app.db.request("DSR-1").status, app.receipt.audit.notes) == ("verified", [])
 
 
 def test_namesakes_come_with_what_tells_them_apart(app):

@@ -1,5 +1,6 @@
 """The person is planted where the map does not look."""
 
+import json
 import pickle
 import random
 import re
@@ -9,7 +10,7 @@ import msgpack
 import psycopg
 import pytest
 
-from forgetdb import InvalidInput, as_text
+from forgetdb import InvalidInput, UnattachedTables, as_text
 from forgetdb.frozen.format1 import clear
 from forgetdb.identity.known import Known
 from forgetdb.postgres.attached import everything
@@ -52,6 +53,8 @@ def test_every_kind_of_column_and_table_is_read(app):
         "jsonb": '{"to": ["INES+shop@example.org"]}',
         "json": r'{"note": "first\nIn\u00e9s Valdemar"}',
         "text[]": ["a", NAME],
+        "varchar": "first_name: Inés\nlast_name: Valdemar",
+        "varchar(200)": json.dumps({"body": json.dumps({"text": f"Hi\n{NAME}"})}),
         "mood": NAME,
         "label": f'(1,"{NAME}")',
         "xml": "<p>In&#233;s <b>Valdemar</b></p>",
@@ -76,7 +79,7 @@ def test_every_kind_of_column_and_table_is_read(app):
     expected = {('logs."all"', f"c{number}", str(number)) for number in range(len(planted))}
     expected |= {("wide", "raw", "(0,1)"), ("old", "surname, given", "7"), ("digest", "line", "(0,1)")}
     assert {(each.table, each.column, each.key) for each in report.sweep.findings} == expected
-    assert "rows in which the sweep found someone forgotten: 15" in report.problems
+    assert "rows in which the sweep found someone forgotten: 17" in report.problems
     assert "old.surname, given, row 7" in "\n".join(as_text(report, everything=True))
     certificate = app.db.certificate("DSR-1")
     assert (certificate.status, certificate.document["complete"]) == ("residual", False)
@@ -103,6 +106,23 @@ def test_a_table_that_the_map_calls_impersonal_is_read_too(app):
     assert app.db.verify(accept=[report.sweep.findings[0].id]).ok
     assert found(app) == {("tracks", "composer", "1"): "accepted"}
     assert app.db.request("DSR-1").status == "verified"
+    app("UPDATE tracks SET composer = composer || ', 12 Elm Street, unpaid'")
+    assert found(app) == {("tracks", "composer", "1"): None}
+
+
+def test_someone_who_has_the_erased_address_too_is_no_namesake(app):
+    users(app)
+    app.erase(EMAIL)
+    app("INSERT INTO users VALUES (9, %s, %s)", NAME, EMAIL)
+    assert found(app) == {("users", "name", "9"): None, ("users", "email", "9"): None}
+
+
+def test_a_name_with_its_apostrophe_doubled_for_sql_is_found(app):
+    app("CREATE TABLE queries (id int PRIMARY KEY, body text)")
+    app("INSERT INTO queries VALUES (1, %s)", "UPDATE members SET name='Declan O''Rourke'")
+    with pytest.warns(UnattachedTables):
+        app.erase("Declan O'Rourke", "not_found")
+    assert found(app) == {("queries", "body", "1"): None}
 
 
 def test_what_a_hold_a_keep_or_a_namesake_explains_is_shown_as_such(app):

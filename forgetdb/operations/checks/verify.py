@@ -18,7 +18,7 @@ from forgetdb.frozen.format1 import answer_mark, clear, wording_mark
 from forgetdb.frozen.format2 import owner_key
 from forgetdb.identity.known import Known
 from forgetdb.ledger import chain, recorder
-from forgetdb.ledger.doubts import Asked, for_reviewer, in_review
+from forgetdb.ledger.doubts import Asked, in_review
 from forgetdb.ledger.history import Erasure, History
 from forgetdb.ledger.holds import Hold
 from forgetdb.ledger.receipt_book import requests_of
@@ -26,6 +26,7 @@ from forgetdb.ledger.suppression import Objections
 from forgetdb.operations.checks import canary
 from forgetdb.operations.checks.scan import Scan, scan
 from forgetdb.operations.erasure.holds import counted, keeping
+from forgetdb.operations.erasure.review import in_context
 from forgetdb.operations.erasure.steps import holding
 from forgetdb.operations.session import Contents, Session
 from forgetdb.planning.items import Excerpt, Item, ReviewItem, Shown, shown
@@ -191,11 +192,11 @@ def _read_store(
     waiting = in_review(contents.collections, session.hasher, erasures)
     listed = [
         *_replayed(contents, session, {record: _as_restored(against) for record, against in returned.items()}),
-        *for_reviewer({r: doubt for r, doubt in waiting.items() if r not in returned}),
+        *in_context(contents, {r: doubt for r, doubt in waiting.items() if r not in returned}),
     ]
     report.returned = [item for item in listed if isinstance(item, ReturnedRow)]
     report.open_reviews = [item for item in listed if isinstance(item, ReviewItem)]
-    unasked = for_reviewer({r: _as_asked(against) for r, against in unreviewed.items() if r not in waiting})
+    unasked = in_context(contents, {r: _as_asked(against) for r, against in unreviewed.items() if r not in waiting})
     report.unreviewed = [item for item in unasked if isinstance(item, ReviewItem)]
     report.excerpts = [item for item in (*listed, *unasked) if isinstance(item, Excerpt)]
     names = found.names | {registration.text: against for registration, against in found.registrations.items()}

@@ -12,8 +12,9 @@ from forgetdb.data.reviewing import Reviewer
 from forgetdb.data.status import Status
 from forgetdb.frozen.format1 import request_mark
 from forgetdb.identity.requests import Request
-from forgetdb.ledger import recorder
-from forgetdb.ledger.history import History
+from forgetdb.identity.targets import Target
+from forgetdb.ledger import chain, recorder
+from forgetdb.ledger.history import Erasure, History
 from forgetdb.ledger.origins import WITHHELD, fit_for_the_ledger, gives_away
 from forgetdb.ledger.receipt_book import requests_of
 from forgetdb.operations.erasure import second_opinion
@@ -22,6 +23,7 @@ from forgetdb.operations.erasure.plan import Planned, ReviewPolicy, Spared, deci
 from forgetdb.operations.erasure.second_opinion import Opinion
 from forgetdb.operations.erasure.steps import as_held, as_rows, conclude, erase, holding, of_requests, set_aside
 from forgetdb.operations.session import Contents, Session
+from forgetdb.planning.marks import asked_mark
 from forgetdb.planning.plans import Plan
 from forgetdb.postgres.locks import until_unlocked
 from forgetdb.prose.model import shipped
@@ -153,6 +155,8 @@ def _note_the_plan(findings: audit.Audit, history: History, decided: Decided, or
     findings.notes += plan.warnings
     for cause in order.review.failures if isinstance(order.review, Opinion) else ():
         findings.notes.append(f"the reviewer failed, and what it was asked stays in review: {cause}")
+    if any(erasure.sweep and erasure.sweep.unexplained for erasure in earlier):
+        findings.notes.append("the last sweep found the person elsewhere too, so the request is open until the next")
     findings.scope, findings.effects = plan.scope, plan.effects
     findings.gaps += (*plan.scope.uncovered, *plan.preview.gaps)
     if (plan.needs_confirming or planned.was_left_unconfirmed) and not order.confirm_name:
@@ -160,6 +164,7 @@ def _note_the_plan(findings: audit.Audit, history: History, decided: Decided, or
     if reference := decided.origin.reference:
         own = set(history.of_names([*planned.target.subjects, order.request.entity or ""], lifted=True))
         under_it = {e for e in history.in_force() if reference in e.receipt.requests and e.marks.asked}
+        under_it -= set(_slips_for(planned.target, decided.origin, history))
         if order.request.entity and under_it and own.isdisjoint(under_it):
             findings.notes.append(
                 "warning: this reference was already used for someone else, and the two are now one request; "
@@ -193,10 +198,19 @@ def _record(contents: Contents, history: History, decided: Decided) -> tuple[str
         requests=requests,
         by=origin.by,
         retries=[step.id for step in failed],
+        near=[asked_mark(history.hasher, name) for name in plan.suggestions if plan.needs_confirming],
         reviewed=decided.spared.reviewed and asdict(decided.spared.reviewed),
         naming_holds=[hold.id for hold in holds if gives_away(hold.reason, plan.known.certain)],
     )
+    if slips := [erasure.receipt.id for erasure in _slips_for(target, origin, history)]:
+        chain.append(contents.entries, history.hasher, "withdraw", lifts=slips, by=origin.by, requests=requests)
     return receipt_id, requests
+
+
+def _slips_for(target: Target, origin: Origin, history: History) -> list[Erasure]:
+    """The forgets under the same reference that found nobody, and were offered this target instead."""
+    own = (e for e in history.in_force() if e.near and origin.reference in e.receipt.requests)
+    return [e for e in own if not e.receipt.found_anything and not marks_on(target).isdisjoint(e.near)]
 
 
 def _keep_what_is_held(

@@ -47,7 +47,8 @@ function answers(receipts) {
 
 export function audits(request, receipts) {
   const audited = request.receipts.filter((step) => step.audit);
-  const notes = new Set(audited.at(-1)?.audit.notes);
+  const notes = new Set(audited.filter((step) => step === audited.at(-1) || (step.audit.unconfirmed && !step.withdrawn))
+    .flatMap((step) => step.audit.notes));
   return audited.length ? [
     heading(`The check of request ${called(request.id)}`),
     paragraph(summary((audited.findLast((step) => step.audit.probes || step.audit.text_probes) ?? audited.at(-1)).audit)),

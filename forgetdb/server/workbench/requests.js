@@ -27,6 +27,7 @@ function toDo(counts, chosen) {
 
 function filters({ search, status, needs }) {
   const box = field("Search", { type: "search", value: search ?? "", placeholder: "a reference, or a whole name" });
+  box.className = "wide";
   const options = Object.entries(STATUSES).map(([value, [, label]]) => element("option", { value }, label));
   const select = element("select", {}, element("option", { value: "" }, "Any"), options);
   select.value = status ?? "";

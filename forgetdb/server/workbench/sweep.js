@@ -12,7 +12,7 @@ const EXPLANATIONS = {
   namesake: "someone else has this name",
   accepted: "it was accepted as someone else's",
 };
-const ADVICE = "No forget has reached these. Add their tables to the data map and erase again, or remove them by hand. Then sweep again.";
+const ADVICE = "Add these tables to the data map and erase again. Change by hand what that leaves, such as bytes and numbers. Then sweep again.";
 
 const extent = (sweep) => `${counted(sweep.rows, "row")} in ${counted(sweep.tables, "table")} were swept`;
 const unread = (sweep) => section("Could not be read", sweep.unread, (text) => text, { tone: "doubt" });

@@ -45,7 +45,7 @@ export async function showVerification({ sweep = false, finish = false, accept =
   const returned = [...report.returned, ...excerpts("delete")];
   const doubtful = [...report.open_reviews, ...report.unreviewed, ...excerpts("review")];
   const finishing = activity("Reading the whole store", () => showVerification({ ...options, finish: true }));
-  present({ view: "check" }, report.sweep ? "Sweep of every table" : "Check of the whole store",
+  present({ view: report.sweep ? "sweep" : "check" }, report.sweep ? "Sweep of every table" : "Check of the whole store",
     banner(`${report.ok ? "good" : "bad"} verdict`, report.ok ? "All that was erased is still gone." : "The check failed."),
     paragraph(`${counted(report.triplets, "fact")} and ${counted(report.sentences, "sentence")} were read against `,
       `${counted(report.erasures, "erasure")}. ${SELF_TEST[report.canary]}`),

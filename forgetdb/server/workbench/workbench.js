@@ -1,6 +1,6 @@
 // The form, the token and the namespace.
 
-import { cancel, dismiss, reading } from "./activity.js";
+import { announce, cancel, dismiss, reading } from "./activity.js";
 import { here } from "./address.js";
 import { call, connection } from "./api.js";
 import { byId, element } from "./elements.js";
@@ -18,7 +18,8 @@ let typing, planned = false;
 /** Shows what an address stands for. A plan is made from a name, and so cannot be made again from one. */
 const visit = ({ view, id, status, needs }) => reading("Reading", (signal) => {
   if (view === "request") return showRequest(id, [], signal);
-  if (view === "check") return showVerification({}, signal);
+  if (view === "check" || view === "sweep") return showVerification({ sweep: view === "sweep" }, signal);
+  if (view === "plan") announce("A plan is not kept. Type the name again to see it.");
   return view === "holds" ? showHolds(signal) : view === "map" ? showMap(signal) : showRequests({ status, needs }, signal);
 });
 
