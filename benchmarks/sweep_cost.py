@@ -24,7 +24,7 @@ def copy_out(sql: psycopg.Connection[Any]) -> float:
 
 def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__)
-    arguments.add_argument("--customers", type=int, nargs="+", default=[30_000, 100_000])
+    arguments.add_argument("--customers", type=int, nargs="+", default=[10_000, 40_000])
     rows = []
     for size in arguments.parse_args().customers:
         with application_database() as (db, sql, _):

@@ -86,7 +86,7 @@ def with_key(monkeypatch):
 
 @pytest.fixture(scope="session")
 def tcp_server():
-    with TcpServer() as server:
+    with TcpServer(fsync="off") as server:
         yield server
 
 
