@@ -71,6 +71,11 @@ class Plan:
         """Chains of rows that imply the fact. The `deep` closure breaks them, and the others leave them."""
         return self.traced.derivations
 
+    @property
+    def known_as(self) -> list[str]:
+        """The target's names and identifiers, also those that others share, to check that it is the right one."""
+        return list(dict.fromkeys((*self.known.names, *self.known.doubtful, *self.known.identifiers, *self.names)))
+
     def _decided(self) -> list[tuple[Decision, Shown]]:
         lists: list[tuple[Decision, list[Item]]] = [
             ("delete", self.delete),

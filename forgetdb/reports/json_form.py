@@ -32,7 +32,7 @@ _DERIVED: dict[type, tuple[str, ...]] = {
     DataMap: ("id",),
     Item: ("code",),
     Excerpt: ("code", "source", "table", "key", "deletes_row", "held", "probability"),
-    Plan: ("derivations",),
+    Plan: ("derivations", "known_as"),
     Derivation: ("description",),
     Receipt: ("scope",),
     Effect: ("description",),

@@ -89,6 +89,7 @@ class ErasureRequest(BaseModel):
 class Plan(BaseModel):
     basis: str
     names: list[str]
+    known_as: list[str]
     delete: list[Item]
     review: list[Item]
     kept: list[Item]

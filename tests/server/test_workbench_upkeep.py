@@ -135,6 +135,7 @@ def test_an_applications_database_from_a_failure_to_a_sweep(url, browse):
             expect(page.locator("#view li").first).to_contain_text("ann@example.org")
             click(page, "customers:1")
             expect(page.locator("details", has_text="Rows of orders")).to_contain_text("Row 1: anonymise ship_to")
+            expect(page.locator("#view")).to_contain_text("Known as: Ann Lee; ann@example.org")
             picture(page, "rows")
             forget(page)
             expect(page.get_by_role("alert")).to_contain_text("a trigger refused")

@@ -82,7 +82,7 @@ export async function showPlan(target, signal, earlier) {
     earlier && banner("doubt", `The records changed, so nothing was erased. This is the new plan, with ${counted(choices.size, "choice")} of yours.`),
     lost(dropped),
     warnings(plan, isEmpty),
-    !isEmpty && name && paragraph(`Known as: ${[name, ...aliases].join("; ")}`),
+    !isEmpty && name && paragraph(`Known as: ${[...new Set([...plan.known_as, ...aliases])].join("; ")}`),
     plan.delete.length > 0 && drawClosure(name, aliases, { delete: rows.going, review: rows.doubtful, keep: rows.kept }),
     doubts(rows.doubtful, choices),
     byTable(plan, rows.going, choices),
