@@ -159,7 +159,7 @@ class TableRows:
             return sql.SQL("cardinality($1::text[]) = 0"), []
         glance, pattern = self._at_a_glance(longest or ())
         closely = composed("forgetdb.row_words({}) @@ ($1::text[])[2]::tsquery", self.searched_text)
-        return composed("{} AND {}", glance, closely), [pattern, query]
+        return composed("({} AND {})", glance, closely), [pattern, query]
 
     def with_words(self, texts: Sequence[str]) -> Iterator[StoredRow]:
         """The rows that have every word of one of the texts, and perhaps more."""
@@ -177,7 +177,7 @@ class TableRows:
         patterns = [pattern for (pattern,) in found if pattern.strip("%")]
         glance, pattern = self._at_a_glance([max(each.split("%"), key=len) for each in patterns])
         closely = composed("forgetdb.row_letters({}) LIKE ANY(($1::text[])[2:])", self.searched_text)
-        return composed("{} AND {}", glance, closely), [pattern, *patterns]
+        return composed("({} AND {})", glance, closely), [pattern, *patterns]
 
     def containing(self, needles: Sequence[Sequence[str]]) -> Iterator[StoredRow]:
         return map(_stored, self._streamed(self._select, *self.has_letters(needles)))
