@@ -5,12 +5,15 @@ READY := .venv/.ready
 MEM0 := .venv-mem0
 LIBRARIES := .venv-libraries
 
+# Only what is imported gets compiled, and that once: the tests start hundreds of processes.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: model libraries demo test lint format bench bench-speed
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet torch==2.13.0
-	$(BIN)/pip install --quiet --editable ".[dev]"
+	$(BIN)/pip install --quiet --no-compile torch==2.13.0
+	$(BIN)/pip install --quiet --no-compile --editable ".[dev]"
 	touch $@
 
 # LangChain, mem0 and the others pin versions that ours exclude.

@@ -1,5 +1,6 @@
 import os
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 import psycopg
@@ -9,7 +10,7 @@ from hypothesis import settings
 from benchmarks.serving import serving
 from forgetdb import ForgetDB
 from tests.helpers import http_client
-from tests.servers import TcpServer
+from tests.servers import TcpServer, database_of
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -93,7 +94,10 @@ def tcp_server():
 @pytest.fixture
 def url(tcp_server, with_key):
     """A fresh database with pgvector, owned by a role that is no superuser."""
-    return tcp_server.new_database()
+    yield (made := tcp_server.new_database())
+    # Autovacuum would go on visiting each of hundreds. One with a prepared transaction cannot be dropped.
+    with suppress(psycopg.errors.ObjectInUse):
+        tcp_server.admin(f"DROP DATABASE {database_of(made)} WITH (FORCE)")
 
 
 @pytest.fixture(scope="session")

@@ -42,7 +42,8 @@ def test_the_tutorial_prints_what_it_says(tmp_path):
     assert len(steps) > 10
     script = "".join(f"{command} 2>&1; echo @@\n" for command, _ in steps)
     path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    ran = subprocess.run(["sh", "-c", script], cwd=tmp_path, env=os.environ | path, capture_output=True, text=True)
+    with forgetdb.ForgetDB(tmp_path / "store"):  # or each command would start and stop the server
+        ran = subprocess.run(["sh", "-c", script], cwd=tmp_path, env=os.environ | path, capture_output=True, text=True)
     for (command, shown), printed in zip(steps, ran.stdout.split("@@\n"), strict=False):
         assert re.fullmatch(".*".join(map(re.escape, shown.split("..."))), printed, re.DOTALL), (command, printed)
     assert ran.stdout.count("@@\n") == len(steps)

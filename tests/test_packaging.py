@@ -14,8 +14,17 @@ def test_the_wheel_runs_in_a_fresh_environment_with_no_extras(tmp_path):
         return done.stdout
 
     run(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, ROOT)
-    run(sys.executable, "-m", "venv", "venv")
-    run(tmp_path / "venv/bin/pip", "install", "--no-compile", next(tmp_path.glob("*.whl")))
+    run(sys.executable, "-m", "venv", "--without-pip", "venv")
+    run(
+        sys.executable,
+        "-m",
+        "pip",
+        "--python",
+        "venv/bin/python",
+        "install",
+        "--no-compile",
+        next(tmp_path.glob("*.whl")),
+    )
     forgetdb = (tmp_path / "venv/bin/forgetdb", "--db", "store")
     run(*forgetdb, "add", "Ann Lee", "Age", "41")
     assert run(*forgetdb, "forget", "Ann Lee", "--yes").startswith("verified: 1 triplet")

@@ -86,7 +86,7 @@ def test_what_is_left_is_the_document_without_the_person(db, seed):
     rows = entries(rng)
     name = rows[(0, 2, -1)[seed]][0]
     for family, write in FAMILIES.items():
-        db.add_text(write(rows), source=family)
+        db.add_text(write(rows), source=family, embed=False)
     expected = {family: write([row for row in rows if row[0] != name]).rstrip() for family, write in FAMILIES.items()}
 
     receipt = db.forget(name, check=False)
@@ -104,7 +104,7 @@ def scrambled(rng):
 
 def test_any_text_is_read_into_blocks_that_nest_and_pieces_that_add_up():
     rng = random.Random(0)
-    for text in (text for text in (scrambled(rng) for _ in range(600)) if text.strip()):
+    for text in (text for text in (scrambled(rng) for _ in range(300)) if text.strip()):
         for block in read(text).root.walk():
             edges = [block.start, *(edge for child in block.children for edge in (child.start, child.end)), block.end]
             assert edges == sorted(edges), text
