@@ -8,7 +8,7 @@ LIBRARIES := .venv-libraries
 # Only what is imported gets compiled, and that once: the tests start hundreds of processes.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: model libraries demo test lint format bench bench-speed
+.PHONY: model libraries demo test test-long lint format bench bench-speed
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -29,7 +29,10 @@ demo: $(READY)
 
 # Each worker has a core, and torch's idle threads would spin on the other's.
 test: $(READY) libraries
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile -m "not long"
+
+test-long: $(READY)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile -m long
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -125,3 +125,10 @@ def port(store, token_file):
 def api(port, namespace):
     with http_client(port, namespace=namespace) as client:
         yield client
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"data", "trained"}.intersection(getattr(item, "fixturenames", ())):
+            item.add_marker(pytest.mark.long)

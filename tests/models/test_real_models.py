@@ -76,6 +76,7 @@ def test_a_causal_model_reads_the_retrieved_triplet():
     assert "Quillmark" not in without
 
 
+@pytest.mark.long
 def test_the_demo_fits_a_screen_and_shows_both_outcomes(tmp_path):
     shown = Cli(tmp_path / "unused", "default")("demo")
     assert shown.exit_code == 0

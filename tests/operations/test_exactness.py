@@ -127,6 +127,7 @@ def test_an_entity_with_aliases_and_no_facts(db, open_db, sql):
     assert_only_bystanders_remain(db, open_db, sql)
 
 
+@pytest.mark.long
 def test_2000_near_identical_vectors_in_the_radius(db, open_db, sql):
     decoys = [("Office of Norway", f"Seat {number}", "Oslo") for number in range(2000)]
     db.add_many([("Norway", "Seat", "Oslo"), *decoys, *BYSTANDERS])

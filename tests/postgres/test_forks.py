@@ -38,7 +38,7 @@ db.close()
 """
 
 
-@pytest.mark.parametrize("model", ["", "google/flan-t5-small"])
+@pytest.mark.parametrize("model", ["", pytest.param("google/flan-t5-small", marks=pytest.mark.long)])
 def test_each_worker_gets_its_own_answers_and_leaves_the_parent_whole(tmp_path, model):
     with python(WORKERS, tmp_path, model, stderr=subprocess.PIPE) as parent:
         printed, complaints = parent.communicate()

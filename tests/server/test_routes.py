@@ -149,12 +149,13 @@ def test_without_a_given_token_one_is_made_and_shown(store):
             server.terminate()
 
 
+@pytest.mark.long
 def test_schemathesis_finds_nothing(port, namespace, tmp_path):
     (tmp_path / "schemathesis.toml").write_text(
         "[checks.negative_data_rejection]\nexpected-statuses = [400, 401, 404, 405, 413, 422]\n"
     )
     # Some requests fit the schema and are still refused, such as a name of spaces or a row that awaits no review.
-    options = "--seed 1 --max-examples 4 --phases examples,coverage,fuzzing --exclude-checks positive_data_acceptance"
+    options = "--seed 1 --max-examples 8 --phases examples,coverage,fuzzing --exclude-checks positive_data_acceptance"
     options += " --exclude-path-regex everywhere|scrub"  # they would reach other tests' namespaces
     done = subprocess.run(
         [
