@@ -2,9 +2,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[1]
 
 
+@pytest.mark.long
 def test_the_wheel_runs_in_a_fresh_environment_with_no_extras(tmp_path):
     """Dependencies are resolved anew: the extras cap some versions, and would hide a release that breaks us."""
 

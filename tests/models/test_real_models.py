@@ -54,6 +54,7 @@ def test_a_zero_vector_is_refused(tmp_path):
         assert list(db.triplets()) == []
 
 
+@pytest.mark.long
 def test_flan_t5_base_knows_the_yen_and_not_an_invented_fact(open_db):
     db = open_db(model="google/flan-t5-base")
     db.add_many([("Japan", "Currency", "yen"), ("Zorvania", "Currency", "quillmark"), ("Peru", "Currency", "sol")])
