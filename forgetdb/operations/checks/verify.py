@@ -161,8 +161,8 @@ def _failed_for_a_model(erasures: Sequence[Erasure]) -> list[str]:
 def _record(session: Session, erasures: Sequence[Erasure], found: Scan, report: VerifyReport) -> None:
     """Writes down what has come back, or has gone again, so that each request's status says so."""
     named = {erasure for against in (*found.names.values(), *found.registrations.values()) for erasure in against}
-    objected = found.doubtful | found.returned
-    concerned = (requests_of(e.receipt for e in against if e in erasures) for against in objected.values())
+    objected, asked = found.doubtful | found.returned, set(erasures)
+    concerned = (requests_of(e.receipt for e in against if e in asked) for against in objected.values())
     report.requests = dict(Counter(request for requests in concerned for request in requests))
     if changes := recorder.changes_found(session.hasher, erasures, objected, named):
         with session.write() as (contents, _):
