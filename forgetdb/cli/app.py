@@ -61,6 +61,7 @@ ReviewerUrl = Annotated[
     typer.Option("--reviewer", help="An OpenAI-compatible URL, to decide doubts. It is sent the name and their text."),
 ]
 ReviewerModel = Annotated[str | None, typer.Option(help="The model that --reviewer serves.")]
+Changed = Annotated[bool, typer.Option("--changed", help="Read only what was written since the last full check.")]
 Html = Annotated[str | None, typer.Option(help="Also write the report to this file, as one page.")]
 
 _SHARED: dict[str, Any] = {

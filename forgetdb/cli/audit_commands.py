@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from forgetdb import as_text, save_results
-from forgetdb.cli.app import Closure, Encoding, Html, Invocation, Radius, check_writable, command, progress_bar
+from forgetdb.cli.app import Changed, Closure, Encoding, Html, Invocation, Radius, check_writable, command, progress_bar
 
 
 @command()
@@ -16,6 +16,7 @@ def verify(
     relation: Annotated[list[str] | None, typer.Option(help="An erased relation to replay. May be repeated.")] = None,
     head: Annotated[str | None, typer.Option(help="An earlier chain head, or an exported ledger.")] = None,
     finish: Annotated[bool, typer.Option("--finish", help="Complete audits that were interrupted.")] = False,
+    changed: Changed = False,
     sweep: Annotated[bool, typer.Option("--sweep", help="Also read every table of the database.")] = False,
     accept: Annotated[list[str] | None, typer.Option(help="A sweep's finding that is someone else's.")] = None,
     html: Html = None,
@@ -25,7 +26,14 @@ def verify(
     db = cli.open()
     with progress_bar() as bar:
         report = db.verify(
-            entity, relations=relation or (), head=head, finish=finish, sweep=sweep, accept=accept or (), progress=bar
+            entity,
+            relations=relation or (),
+            head=head,
+            finish=finish,
+            changed=changed,
+            sweep=sweep,
+            accept=accept or (),
+            progress=bar,
         )
     cli.report(report, as_text(report), ok=report.ok, html=html)
 

@@ -11,7 +11,7 @@ import typer
 
 from forgetdb import ForgetDBError, InvalidInput
 from forgetdb.cli import terminal
-from forgetdb.cli.app import AUDIT_FAILED, Invocation, command
+from forgetdb.cli.app import AUDIT_FAILED, Changed, Invocation, command
 from forgetdb.cli.output import note
 
 _WORTH_AN_INDEX = 10_000
@@ -93,14 +93,16 @@ def watch(
     cli: Invocation,
     interval: Annotated[float, typer.Option(min=0, max=10**7, help="Seconds between rounds.")] = 300,
     rounds: Annotated[int | None, typer.Option(min=1, help="Stop after so many. Default: never.")] = None,
+    changed: Changed = False,
 ) -> None:
     """At an interval, erase again whatever has been written about someone forgotten. Prints counts, and no text."""
     db, failed = cli.open(), False
     for number in count(1):
         now = f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S}Z"
         try:
-            done, failed = db.apply_ledger(), False
-            found = terminal.applied(done) if done.receipt or done.review else ["nothing has come back"]
+            done, failed = db.apply_ledger(changed=changed), False
+            since = f" in what was written since {done.changed_since:%Y-%m-%d %H:%M}Z" if done.changed_since else ""
+            found = terminal.applied(done) if done.receipt or done.review else [f"nothing has come back{since}"]
             cli.report(done, [f"{now}  {line.rpartition('taken in; ')[2]}" for line in found])
             cli.unused_namespace = False
         except ForgetDBError as error:

@@ -65,6 +65,7 @@ class UpkeepCalls(Opened):
         relations: Sequence[str] = (),
         head: FilePath | None = None,
         finish: bool = False,
+        changed: bool = False,
         sweep: bool = False,
         accept: Sequence[str] = (),
         by: str | None = None,
@@ -74,6 +75,7 @@ class UpkeepCalls(Opened):
 
         `relations` names erased relations to replay for `entity`. `head` is an earlier report's `head`, or an
         exported ledger, which the chain must still contain. `finish` completes interrupted audits.
+        `changed` reads only what was written since the last full check, where that is enough.
         `sweep` also reads every table of the database. `accept` are the ids of its findings that are someone else's.
         """
         if entity is not None:
@@ -85,7 +87,9 @@ class UpkeepCalls(Opened):
         swept = (
             sweeping.sweep(self._session, entity, accepted, checked_user(by), progress) if sweep or accepted else None
         )
-        report = verify.verify(self._session, entity, wordings, expected, finish=finish, progress=progress)
+        report = verify.verify(
+            self._session, entity, wordings, expected, finish=finish, changed=changed, progress=progress
+        )
         report.sweep = swept
         return report
 
@@ -126,9 +130,16 @@ class UpkeepCalls(Opened):
         """Write the receipts, which hold no text, to a file, and return the chain's head."""
         return str(recovery.export_ledger(self._session, as_path(path)))
 
-    def apply_ledger(self, path: FilePath | None = None, *, progress: Progress = no_progress) -> recovery.ApplyReport:
-        """Take in an exported ledger, if given, and erase again whatever matches a past erasure."""
-        return recovery.apply_ledger(self._session, None if path is None else as_path(path), progress)
+    def apply_ledger(
+        self, path: FilePath | None = None, *, changed: bool = False, progress: Progress = no_progress
+    ) -> recovery.ApplyReport:
+        """Take in an exported ledger, if given, and erase again whatever matches a past erasure.
+
+        Without a file, `changed` reads only what was written since the last full check, as in `verify`.
+        """
+        return recovery.apply_ledger(
+            self._session, None if path is None else as_path(path), progress, only_changes=changed
+        )
 
     def backup(self, path: FilePath) -> None:
         """Write every namespace of a folder store to one file. The key is not in it."""

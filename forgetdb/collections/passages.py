@@ -121,6 +121,9 @@ class Passages(Collection):
     def scan(self) -> Iterator[TextRecord]:
         return records_of(self._rows.stream())
 
+    def written_since(self, mark: int) -> Iterator[TextRecord]:
+        return records_of(self._rows.written_since(mark))
+
     def get(self, refs: Iterable[Ref]) -> list[TextRecord]:
         wanted = set(refs)
         return [record for record in records_of(self._holding(wanted)) if record.id in wanted]

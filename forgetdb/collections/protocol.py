@@ -34,6 +34,10 @@ class Collection(ABC):
     def probe(self, question: str) -> Sequence[Record]:
         """Returns what the application's own retrieval would."""
 
+    def written_since(self, mark: int) -> Iterator[Record]:
+        """Reads the records that a transaction no older than `mark` has written."""
+        return self.scan()
+
     def get(self, refs: Iterable[Ref]) -> Sequence[Record]:
         wanted = set(refs)
         return [record for record in self.scan() if record.id in wanted]
@@ -81,9 +85,9 @@ class Collections:
     def __init__(self, *members: Collection) -> None:
         self.members = members
 
-    def scan(self) -> Iterator[Record]:
+    def scan(self, since: int | None = None) -> Iterator[Record]:
         for member in self.members:
-            yield from member.scan()
+            yield from member.scan() if since is None else member.written_since(since)
 
     def get(self, refs: Iterable[Ref]) -> list[Record]:
         return [record for member, own in self._by_member(refs) for record in member.get(own)]

@@ -27,6 +27,9 @@ class Triplets(Collection):
     def scan(self) -> Iterator[Row]:
         return self._rows.stream()
 
+    def written_since(self, mark: int) -> Iterator[Row]:
+        return self._rows.written_since(mark)
+
     def get(self, refs: Iterable[Ref]) -> list[Row]:
         return self._rows.by_ids(map(int, refs))
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -74,6 +75,12 @@ class Row:
     @property
     def fields(self) -> tuple[tuple[Role, str], ...]:
         return ("subject", self.subject), ("relation", self.relation), ("object", self.object)
+
+
+Labels = tuple[str, ...]
+RowTuple = tuple[str, str, str, Labels, Labels, Labels]
+as_tuple: Callable[[Row], RowTuple] = attrgetter("subject", "relation", "object", "sources", "erased_labels", "owners")
+"""A row as a plain tuple, which is quick to send to a worker."""
 
 
 class SinglyLabelled:

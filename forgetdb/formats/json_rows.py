@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from decimal import Decimal
-from typing import TextIO
+from typing import Any, TextIO
 
 import ijson
 
@@ -43,6 +43,8 @@ def as_record(place: str, value: object, columns: Columns) -> FileRow:
 
 
 def as_json_text(value: object) -> object:
+    if isinstance(value, str):
+        return value
     return json.dumps(value) if isinstance(value, bool) else str(value) if isinstance(value, int | Decimal) else value
 
 
@@ -71,23 +73,32 @@ class _Feed:
         return text.encode()
 
 
+def _value(event: str, value: object, events: Iterator[tuple[str, Any]], depth: int) -> object:
+    """The value that begins with this event, inside so many others."""
+    if event not in ("start_array", "start_map"):
+        return value
+    if depth >= _MAX_DEPTH:
+        raise BadFile("the JSON is nested too deeply")
+    parts = []
+    for inner, part in events:
+        if inner in ("end_array", "end_map"):
+            break
+        parts.append(part if inner == "string" else _value(inner, part, events, depth + 1))
+    return parts if event == "start_array" else dict(zip(parts[::2], parts[1::2], strict=True))
+
+
 def json_items(file: TextIO) -> Iterator[tuple[str, object]]:
     """The elements of the list of rows: the file itself, its `triplets`, `examples` or `messages`."""
-    feed, builder = _Feed(file), ijson.ObjectBuilder()
+    feed = _Feed(file)
     depth = list_depth = number = 0
     key, listed = None, False
     try:
-        for event, value in ijson.basic_parse(feed):
-            depth += event.startswith("start_") - event.startswith("end_")
-            if depth > _MAX_DEPTH:
+        for event, value in (events := ijson.basic_parse(feed)):
+            if list_depth and event != "end_array":
+                item, number = _value(event, value, events, depth), number + 1
+                yield f"item {number}", item
+            elif (depth := depth + event.startswith("start_") - event.startswith("end_")) > _MAX_DEPTH:
                 raise BadFile("the JSON is nested too deeply")
-            if list_depth and depth >= list_depth:
-                builder.event(event, value)
-                if depth > list_depth:
-                    continue
-                number += 1
-                yield f"item {number}", builder.value
-                builder = ijson.ObjectBuilder()
             elif event == "start_array" and (depth == 1 or (depth == 2 and key in _ROW_LISTS)):
                 list_depth, listed = depth, True
             else:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from forgetdb.data.documents import Document, Part
 from forgetdb.data.records import Progress, Row
@@ -102,20 +102,19 @@ def joined(rows: Iterable[Row | Turn]) -> Iterator[Row | Document]:
     """The turns of a conversation, or the rows of one source, make one document where they follow each other."""
 
     def whole(row: Row | Turn) -> object:
-        if isinstance(row, Row) or not (row.document.is_whole_source or row.document.id):
-            return object()
-        return row.document._replace(parts=())
+        if isinstance(row, Row):
+            return Row
+        return row.document._replace(parts=()) if row.document.is_whole_source or row.document.id else object()
 
-    for _, group in groupby(rows, whole):
-        first, *rest = group
-        if isinstance(first, Row):
-            yield first
+    for key, group in groupby(rows, whole):
+        if key is Row:
+            yield from cast(Iterator[Row], group)
             continue
-        turns = [turn for turn in (first, *rest) if isinstance(turn, Turn)]
+        turns = list(cast(Iterator[Turn], group))
         parts = [_as_part(turn, ends_a_line=bool(turn.speaker) or turn is not turns[-1]) for turn in turns]
         if sum(len(part.text) for part in parts) > MAX_DOCUMENT:
             raise BadFile(f"a conversation or source is longer than the limit of {MAX_DOCUMENT:,} characters")
-        yield first.document._replace(parts=tuple(parts))
+        yield turns[0].document._replace(parts=tuple(parts))
 
 
 def _as_part(turn: Turn, *, ends_a_line: bool) -> Part:

@@ -12,6 +12,17 @@ from forgetdb.support.resources import KEY_FILE
 _SHORTEST_KEY = 16
 
 
+class _PortableHasher(Hasher):
+    """One that can be pickled, to reach a worker of this process through its pipe."""
+
+    def __init__(self, secret: bytes, namespace: str) -> None:
+        super().__init__(secret, namespace)
+        self._made_from = secret, namespace
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), self._made_from
+
+
 class Key:
     def __init__(self, secret: str) -> None:
         if len(secret.strip()) < _SHORTEST_KEY:
@@ -29,7 +40,7 @@ class Key:
         return derived_key(self._secret, "certificates")
 
     def hasher(self, namespace: str) -> Hasher:
-        return Hasher(self._secret, namespace)
+        return _PortableHasher(self._secret, namespace)
 
 
 def given_key() -> Key | None:

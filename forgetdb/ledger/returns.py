@@ -11,8 +11,10 @@ from forgetdb.planning.rulings import Ruling, Rulings
 
 
 class Returns:
-    def __init__(self, history: History, suppression: Suppression) -> None:
+    def __init__(self, history: History, suppression: Suppression, since: int | None) -> None:
         self.history, self.suppression = history, suppression
+        self.since = since
+        """If it is given, only what transactions from this one on have written is read."""
         self.returned: dict[Record, Objections] = {}
         """Records, or their labels, that should be gone."""
         self.doubtful: dict[Record, Objections] = {}

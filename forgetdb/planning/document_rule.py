@@ -7,13 +7,14 @@ from itertools import groupby, takewhile
 from forgetdb.data.reasons import SWEPT_ALONG, Reason
 from forgetdb.data.records import Record, TextRecord, field_of, only_texts
 from forgetdb.frozen.format1 import Digest
-from forgetdb.frozen.format2 import Run, group_id, run_words, runs_of
+from forgetdb.frozen.format2 import Run, group_id, runs_of
 from forgetdb.planning.rulings import Ruling
 from forgetdb.planning.text_rule import Followed, Subject, follow_text, raise_ruling
 from forgetdb.text import persons
 from forgetdb.text.copies import Copy, is_distinct
 from forgetdb.text.mentions import Mention, names_surely
 from forgetdb.text.sentences import ends_a_sentence
+from forgetdb.text.spellings import run_words
 
 SentenceRulings = dict[TextRecord, Ruling]
 

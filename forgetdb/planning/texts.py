@@ -8,7 +8,7 @@ from forgetdb.collections.protocol import Collections
 from forgetdb.data.reasons import Reason
 from forgetdb.data.records import Record, TextRecord, only_texts
 from forgetdb.frozen.format1 import Digest, clear
-from forgetdb.frozen.format2 import END_WORDS, document_key, run_words
+from forgetdb.frozen.format2 import END_WORDS, document_key
 from forgetdb.identity.sources import Found, sources_of
 from forgetdb.planning.document_rule import ABOUT, document_group, follow, runs_in
 from forgetdb.planning.judge import judge_document, names_its_document
@@ -16,6 +16,7 @@ from forgetdb.planning.rulings import Ruling, Rulings, removed
 from forgetdb.planning.text_rule import Followed, Subject
 from forgetdb.text.copies import Copies, is_distinct
 from forgetdb.text.sentences import is_label
+from forgetdb.text.spellings import run_words
 
 _BESIDE = 200
 

@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 from forgetdb.postgres.attached.catalog import Catalog
 from forgetdb.postgres.content.aliases import Names
 from forgetdb.postgres.content.entries import Entries
+from forgetdb.postgres.content.full_checks import FullChecks
 from forgetdb.postgres.content.held import HeldRows
 from forgetdb.postgres.content.passages import PassageRows
 from forgetdb.postgres.content.queries import TRIPLETS, Queries, Tables
@@ -19,6 +20,7 @@ from forgetdb.postgres.content.triplets import Rows
 from forgetdb.postgres.content.vectors import VectorQueries
 from forgetdb.postgres.storage.indexes import Indexes
 from forgetdb.postgres.storage.segments import Segments
+from forgetdb.postgres.storage.staging import Staging
 
 CONTENT_TABLES = ("key_vectors", "wording_vectors", "triplets", "aliases", "names", "registrations", "held", "rules")
 PASSAGE_TABLES = ("passage_vectors", "passages")
@@ -38,6 +40,7 @@ class Transaction(Queries):
         self.entries = Entries(connection, namespace)
         self.held = HeldRows(connection, namespace)
         self.rules = DeclaredRules(connection, namespace)
+        self.full_checks = FullChecks(connection, namespace)
         self.catalog = Catalog(connection, namespace, vector_schema)
 
     def indexes_of(self, tables: Tables) -> Indexes:
@@ -45,6 +48,11 @@ class Transaction(Queries):
 
     def segments(self, tables: Tables) -> Segments:
         return Segments(self._connection, self.indexes_of(tables))
+
+    def staging(self, rows: int) -> Staging | None:
+        """Begins a load of at least so many triplets, if it can be staged."""
+        staging = Staging(self._connection, self.rows, self.indexes)
+        return staging if staging.begin(rows) else None
 
     def lock(self) -> None:
         locked = "SELECT 1 FROM forgetdb.namespaces WHERE namespace = :namespace FOR UPDATE"

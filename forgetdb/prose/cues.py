@@ -1,5 +1,6 @@
 """What one sentence shows of the people in it, whoever is being forgotten."""
 
+from bisect import bisect_left
 from itertools import pairwise
 
 import regex
@@ -34,7 +35,7 @@ class Cues:
         """The words that follow "the", each with where its phrase begins."""
 
     def is_quoted(self, position: int) -> bool:
-        return (self._opens_quoted + sum(quote < position for quote in self._quotes)) % 2 == 1
+        return (self._opens_quoted + bisect_left(self._quotes, position)) % 2 == 1
 
     @property
     def quoted_share(self) -> float:

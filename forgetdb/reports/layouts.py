@@ -303,6 +303,8 @@ def _findings(title: str, findings: Sequence[SweepFinding], most: int | None) ->
 
 def _verification(report: VerifyReport) -> Page:
     checked = f"{_amount(report.triplets, report.sentences)} read against {plural(report.erasures, 'erasure')}"
+    if report.changed_since:
+        checked += f", only what was written since the full check of {report.changed_since:%Y-%m-%d %H:%M} UTC"
     returned: list[ReturnedRow | Excerpt] = [*report.returned, *_of(report.excerpts, "delete")]
     waiting: list[Shown] = [*report.open_reviews, *_of(report.excerpts, "review")]
     replay, findings = report.replay, report.sweep.findings if report.sweep else ()

@@ -190,6 +190,7 @@ class Verify(Body):
     # The library also takes a file's path here, which a caller must not be able to give.
     head: Annotated[str, Field(pattern=r"^[0-9]{1,18}:([0-9a-f]{64})?$")] | None = None
     finish: StrictBool = False
+    changed: StrictBool = False
     sweep: StrictBool = False
     accept: Annotated[list[Name], Batch] = []
 

@@ -151,5 +151,6 @@ class Verification(BaseModel):
     holds: list[Hold]
     excerpts: list[Excerpt]
     notes: list[str]
+    changed_since: datetime | None
     sweep: Sweep | None
     requests: dict[str, int]

@@ -141,6 +141,8 @@ def attribution(page: Page, number: int) -> Block | None:
     """Reads the line that opens a quote. It ends with a colon or stands right above, and may be wrapped."""
     line, last = page.line(number), number
     second = page.line(number + 1)
+    if not any(colon in each.text for each in (line, second) for colon in ":："):
+        return None
     is_dated = len(line.text) < 2 * _LONGEST and bool(stamps.ANYWHERE.search(line.text) or "@" in line.text)
     if is_dated and not line.text.endswith((":", "：", ".")) and ": " not in line.text and not second.opens_paragraph:
         last += second.text.endswith((":", "：")) and (len(second.text.split()) < 2 or "@" in second.text)
@@ -149,9 +151,9 @@ def attribution(page: Page, number: int) -> Block | None:
     has_quote = below.text.startswith(">") or not below.text
     if (
         len(text) > 2 * _LONGEST
-        or has_several_sentences(stamps.ANYWHERE.sub("", text))
-        or not plain(text).endswith((":", "："))
         or not (has_quote or is_dated)
+        or not plain(text).endswith((":", "："))
+        or has_several_sentences(stamps.ANYWHERE.sub("", text))
     ):
         return None
     claim = Claim("author", stamps.ANYWHERE.sub("|", text), (page.span(line.start, end),), among_words=True)

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from forgetdb.frozen.format1 import Digest
-from forgetdb.frozen.format2 import END_WORDS, Run, run_lead, run_mark, run_words
+from forgetdb.frozen.format2 import END_WORDS, Run, run_lead, run_mark
 from forgetdb.support.thresholds import DISTINCT_LETTERS, DISTINCT_WORDS
+from forgetdb.text.spellings import run_words
 
 
 class Copy(NamedTuple):

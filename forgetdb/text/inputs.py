@@ -18,6 +18,9 @@ MAX_METADATA = 10_000
 MAX_RESULTS = 1_000
 
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x1a\x1c-\x1f]")
+_NAMES = ("subject", "relation", "entity", "name", "alias", "id", "identifier")
+_LETTER_FIRST = re.compile(r"[A-Za-z0-9]")
+"""Such a text is not empty in any reading, which spares most the work of `name_key`."""
 
 Choice = TypeVar("Choice", bound=str)
 
@@ -33,11 +36,7 @@ def checked_text(text: object, what: str, limit: int = MAX_NAME) -> str:
         text.encode()
     except UnicodeEncodeError:
         raise InvalidInput(f"the {what} is not valid Unicode") from None
-    if not (
-        name_key(text)
-        if what in ("subject", "relation", "entity", "name", "alias", "id", "identifier")
-        else text.strip()
-    ):
+    if not _LETTER_FIRST.match(text) and not (name_key(text) if what in _NAMES else text.strip()):
         raise InvalidInput(f"the {what} is empty")
     return text
 

@@ -131,7 +131,7 @@ class Matcher:
         self._in_text: Callable[[str, Role, bool], list[Mention]] = self._read_text
         self._opening: Callable[[str], _Opening] = self._read_word
         self._loose: Callable[[str], str] = loose
-        self._lacks: Callable[[str], bool] = self._surely_lacks
+        self._lacks: Callable[[str], bool] = self.surely_lacks
         if digest is clear:  # it lives for one plan
             self._remember()
         self.add(patterns)
@@ -144,7 +144,7 @@ class Matcher:
         self._in_text = lru_cache(_REMEMBERED)(self._read_text)
         self._opening = lru_cache(_REMEMBERED)(self._read_word)
         self._loose = lru_cache(_REMEMBERED)(loose)
-        self._lacks = lru_cache(_REMEMBERED)(self._surely_lacks)
+        self._lacks = lru_cache(_REMEMBERED)(self.surely_lacks)
 
     def remembering(self) -> "Matcher":
         """Makes a copy with a cache, for one operation. The ledger's matcher lives on, and must keep no text."""
@@ -222,7 +222,7 @@ class Matcher:
                 Certainty.CERTAIN, Reason.IDENTIFIER, role, stored, *spans.between(*address.span()), whole, pattern
             )
 
-    def _surely_lacks(self, written: str) -> bool:
+    def surely_lacks(self, written: str) -> bool:
         """Whether a text is plain words that spell no pattern. Most are, and need not be read closely."""
         if (words := plain_words(written)) is None or (self._traits & NUMBER and _DIGIT.search(written)):
             return False

@@ -10,10 +10,8 @@ from forgetdb.frozen.format1 import Digest, Pattern, Token, lead_of, tidy, token
 from forgetdb.frozen.format2 import EMAIL, EMAIL_ADDRESS, NUMBER, NUMBER_DIGITS, email_mark, number_mark, without_tag
 from forgetdb.text.damage import repaired
 from forgetdb.text.identifiers import number_runs, readings_of_number
-from forgetdb.text.spellings import joined
+from forgetdb.text.spellings import ASCII_WORD, joined
 
-_ASCII_WORD = re.compile(r"(?:(?<![^\s(])\.)?[a-z0-9]+(?:\+\+|[+#%](?![a-z0-9]))?|[&@]")
-"""As `tokenise` has it."""
 _ESCAPED_BREAK = re.compile(r"\\[nrt]")
 _MAY_BE_ESCAPED = re.compile(r"[^\0-\x7f]|[\\&%`]")
 _UUID = re.compile(r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b")
@@ -38,7 +36,7 @@ def _tidy(text: str) -> str:
 
 def _words(text: str) -> list[str]:
     plain = _tidy(text)
-    return _ASCII_WORD.findall(plain.lower()) if plain.isascii() else [token.folded for token in tokenise(text)]
+    return ASCII_WORD.findall(plain.lower()) if plain.isascii() else [token.folded for token in tokenise(text)]
 
 
 class Sieve:

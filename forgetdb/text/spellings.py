@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from rapidfuzz import fuzz
 
+from forgetdb.frozen import format2
 from forgetdb.frozen.format1 import Token, caseless, exact, folded, is_identifier, loose_key, plain_order
 from forgetdb.support.thresholds import SAME_NAME_MISTYPED
 
@@ -50,3 +51,15 @@ _PLAIN = re.compile(r"[A-Za-z0-9]+(?:[ -][A-Za-z0-9]+)*")
 def plain_words(text: str) -> list[str] | None:
     """The folded words that `tokenise` would give, several times sooner. None for a text that needs it."""
     return text.lower().replace("-", " ").split() if _PLAIN.fullmatch(text) else None
+
+
+_NEEDS_THE_TOKENISER = re.compile(r"[^ -~\t\n\r]|[\\&%]")
+ASCII_WORD = re.compile(r"(?:(?<![^\s(])\.)?[a-z0-9]+(?:\+\+|[+#%](?![a-z0-9]))?|[&@]")
+"""A token of a text in small ASCII letters, as `tokenise` has it."""
+
+
+def run_words(text: str) -> list[str]:
+    """Format 2's `run_words`, several times sooner for plain English."""
+    if _NEEDS_THE_TOKENISER.search(text):
+        return format2.run_words(text)
+    return [word for word in ASCII_WORD.findall(text.lower()) if word[0].isalnum()]

@@ -45,3 +45,9 @@ def test_postgres_and_python_squash_every_character_alike(sql):
     texts = ["".join(known[start : start + 50]) for start in range(0, len(known), 50)]
     squashed = sql.execute("SELECT forgetdb.squash(text) FROM unnest(%s::text[]) text", [texts]).fetchall()
     assert [row[0] for row in squashed] == ["".join(plain_text._words(text)) for text in texts]
+
+
+def test_a_rows_letters_are_its_squashed_text(sql):
+    texts = ["".join(map(chr, range(1, 128))), "Ann  Lee", "Jürgen Straßer"]
+    differs = "forgetdb.letters(t, 'A b', t, ARRAY[t, '']) <> forgetdb.squash(concat_ws(' ', t, 'A b', t, t))"
+    assert sql.execute(f"SELECT t FROM unnest(%s::text[]) t WHERE {differs}", [texts]).fetchall() == []

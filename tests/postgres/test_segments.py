@@ -185,7 +185,7 @@ def test_a_search_straight_after_a_load_reads_few_vectors(own_db):
         assert 0 < contents.transaction.catalog.ask(read)[0][0] - before < 200
 
 
-@pytest.mark.parametrize("when", ["moving", "swapping"])
+@pytest.mark.parametrize("when", ["staging", "moving", "swapping"])
 def test_rows_are_not_dropped_unless_they_were_all_copied(own_db, monkeypatch, when):
     own_db.add_many(FILLER[:50])
     if when == "swapping":
@@ -197,8 +197,8 @@ def test_rows_are_not_dropped_unless_they_were_all_copied(own_db, monkeypatch, w
 
     monkeypatch.setattr(segments.Segments, "_copy_rows", losing_some)
     if when == "moving":
-        own_db.add_many(FILLER)  # the rows are found where they are, so the write itself succeeds
+        own_db.add_many(FILLER[50:120])  # the rows are found where they are, so the write itself succeeds
     else:
         with pytest.raises(forgetdb.StoreError, match="would copy"):
-            own_db.scrub()
+            own_db.scrub() if when == "swapping" else own_db.add_many(FILLER)
     assert set(before) <= set(own_db.triplets())

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from forgetdb.frozen import format2
 from forgetdb.frozen.format1 import (
     clear,
     erased_mark,
@@ -17,7 +18,7 @@ from forgetdb.frozen.format1 import (
 from forgetdb.frozen.format2 import erased_mark_of_keys
 from forgetdb.text.mentions import Matcher
 from forgetdb.text.readings import Certainty
-from forgetdb.text.spellings import plain_words
+from forgetdb.text.spellings import plain_words, run_words
 from forgetdb.text.terms import mention_queries
 from forgetdb.text.wordings import contrast
 
@@ -114,6 +115,11 @@ def test_plain_words_are_those_that_the_tokeniser_gives(text):
     if (words := plain_words(text)) is not None:
         assert words == [token.folded for token in tokenise(text)]
         assert not text.replace(" ", "").isalpha() or set(words) == value_terms(text)
+
+
+@given(st.text("aT1 .(+#%&@-_`'\n\x1fé", max_size=14))
+def test_the_quick_run_words_are_those_of_the_format(text):
+    assert run_words(text) == format2.run_words(text)
 
 
 _WORDS = [

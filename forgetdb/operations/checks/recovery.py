@@ -16,6 +16,7 @@ from forgetdb.ledger import chain
 from forgetdb.ledger.history import Erasure, History
 from forgetdb.ledger.receipt_book import shares_of
 from forgetdb.ledger.recorder import changes_by, record_doubts
+from forgetdb.operations.checks.changes import FullCheck, last_full_check, note_full_check
 from forgetdb.operations.checks.scan import Scan, scan
 from forgetdb.operations.erasure.holds import erase_due
 from forgetdb.operations.erasure.steps import as_held, as_rows, erase, holding
@@ -46,6 +47,8 @@ class ApplyReport:
     """Records that were erased because their hold had ended."""
     requests: dict[str, int] = field(default_factory=dict)
     """How many records were erased again for each request."""
+    changed_since: datetime | None = None
+    """If only what was written since the last full check was read: when that began."""
 
 
 def export_ledger(session: Session, path: Path) -> Head:
@@ -78,22 +81,25 @@ def _checked(session: Session, path: Path) -> list[Sealed]:
     return entries
 
 
-def apply_ledger(session: Session, path: Path | None, progress: Progress) -> ApplyReport:
+def apply_ledger(session: Session, path: Path | None, progress: Progress, *, only_changes: bool = False) -> ApplyReport:
     """Adopts a file's entries, if one is given, and erases again whatever matches the ledger."""
     entries = _checked(session, path) if path else []
-    return until_unlocked(lambda: _apply(session, entries, progress))
+    return until_unlocked(lambda: _apply(session, entries, progress, only_changes=only_changes and not path))
 
 
-def _apply(session: Session, entries: list[Sealed], progress: Progress) -> ApplyReport:
+def _apply(session: Session, entries: list[Sealed], progress: Progress, *, only_changes: bool) -> ApplyReport:
     with session.write() as (contents, _):
         transaction, hasher = contents.transaction, session.hasher
-        present = {entry.body for entry in transaction.entries.after(0)}
+        present = {entry.body for entry in transaction.entries.after(0)} if entries else set()
         # Where the store's chain is an older state of the file's, this rebuilds the very same hashes.
         missing = [entry.body for entry in entries if entry.body not in present]
         for body in missing:
             chain.append_text(contents.entries, hasher, body)
         history = session.history(transaction)
-        found = scan(contents, history, progress, lifted=True)
+        this, last = FullCheck.beginning(contents, history), only_changes and last_full_check(contents, history)
+        basis = last if isinstance(last, FullCheck) else None
+        found = scan(contents, history, progress, lifted=True, since=basis.mark if basis else None)
+        is_clean = found.is_clean
         rulings, declarations, registrations = _still_erased(contents, found)
         drops = [datetime.fromisoformat(body["time"]) for body in map(json.loads, missing) if body["kind"] == "drop"]
         if drops:
@@ -121,6 +127,8 @@ def _apply(session: Session, entries: list[Sealed], progress: Progress) -> Apply
         }
         review = record_doubts(contents.entries, hasher, doubtful)
         following = erase_due(session, contents, session.history(transaction), None) if history.holds else None
+    if is_clean and not basis:
+        note_full_check(session, history, this)
     ended = following() if following else None
     gone = set(changed["deleted"]) - set(changed["held"])
     return ApplyReport(
@@ -135,6 +143,7 @@ def _apply(session: Session, entries: list[Sealed], progress: Progress) -> Apply
         held=len(changed["held"]) + len(found.held),
         released=len(ended.deleted) + len(ended.excerpts) if ended else 0,
         requests={request: len(refs) for request, refs in shares.items()},
+        changed_since=basis.time if basis else None,
     )
 
 

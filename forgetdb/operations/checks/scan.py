@@ -1,6 +1,7 @@
 """Reads everything stored against the hashes of past erasures. `verify` reports what `ledger apply` acts on."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import islice
 
 from forgetdb.data.reasons import Reason
@@ -11,6 +12,7 @@ from forgetdb.ledger.history import Erasure, History
 from forgetdb.ledger.later_chains import LaterChains
 from forgetdb.ledger.returns import Returns
 from forgetdb.ledger.screen import Screen
+from forgetdb.ledger.sifting import sifted
 from forgetdb.ledger.suppression import Objections, Suppression
 from forgetdb.operations.erasure.steps import holding
 from forgetdb.operations.session import Contents
@@ -24,8 +26,8 @@ _BATCH = 2_000
 class Scan(Returns):
     """All that is stored and goes against past erasures."""
 
-    def __init__(self, history: History, suppression: Suppression) -> None:
-        super().__init__(history, suppression)
+    def __init__(self, history: History, suppression: Suppression, since: int | None) -> None:
+        super().__init__(history, suppression, since)
         self.held: dict[Record, Objections] = {}
         """Records that would be `returned`, but that a hold keeps in their place."""
         self.names: dict[str, list[Erasure]] = {}
@@ -33,28 +35,31 @@ class Scan(Returns):
         self.registrations: dict[Registration, list[Erasure]] = {}
         self.triplets = self.sentences = 0
 
+    @property
+    def is_clean(self) -> bool:
+        return not (self.returned or self.doubtful or self.names or self.registrations)
 
-def scan(contents: Contents, history: History, progress: Progress, *, lifted: bool = False) -> Scan:
+
+def scan(
+    contents: Contents, history: History, progress: Progress, *, lifted: bool = False, since: int | None = None
+) -> Scan:
     """Judges every record. It goes by the text alone, since one put back by hand may have any ids and index terms."""
-    found = Scan(history, suppression := Suppression(history, contents.graph, lifted=lifted))
-    records, total = contents.collections.scan(), contents.transaction.rows.count()
+    found = Scan(history, suppression := Suppression(history, contents.graph, lifted=lifted), since)
     suspects: dict[object, TextRecord] = {}
     chains = LaterChains(history, contents.graph)
     # A name in two cells shows only in its row.
     halves = Matcher(
         (name for e in history.erasures.values() for name in e.marks.short_names), history.hasher
     ).remembering()
-    while batch := list(islice(records, _BATCH)):
+    aliases = contents.transaction.names.pointed() if history.fact_marks else ()
+    for batch in sifted(_batches(contents, found, progress), history, aliases):
         objected = suppression.objections(batch)
         for record in batch:
             found.add(record, objected.get(record, {}) if objected else {})
-        for text in (texts := only_texts(batch)):
+        for text in only_texts(batch):
             if text in objected or _may_matter(text, halves, history):
                 suspects[text if text.is_details and text in objected else text.holder or text.document] = text
         chains.notice(batch)
-        found.triplets += len(batch) - len(texts)
-        found.sentences += len(texts)
-        progress("Reading", found.triplets, total)
     _read_in_context(contents, history, list(suspects.values()), found)
     contents.own_rules.rejudge(found)
     _drop_what_format_1_kept(contents, found)
@@ -63,11 +68,23 @@ def scan(contents: Contents, history: History, progress: Progress, *, lifted: bo
             found.doubtful.setdefault(row, {})[erasure] = ANOTHERS_LINK._replace(reason=Reason.COMPLETES_CHAIN)
     _leave_what_is_held(contents, history, found)
     found.names, found.declarations = returned_names(contents, suppression, history.hasher)
-    for entity in contents.transaction.entities.stream() if history.erasures else ():
+    registry = contents.transaction.entities
+    for entity in (registry.stream() if since is None else registry.written_since(since)) if history.erasures else ():
         allowed = suppression.allowed_of(entity)
         against = [erasure for r in entity.registrations for erasure in suppression.naming(r.text)]
         found.registrations |= {r: against for r in entity.registrations if r not in allowed}
     return found
+
+
+def _batches(contents: Contents, found: Scan, progress: Progress) -> Iterator[list[Record]]:
+    """Reads the records, and counts them."""
+    records = contents.collections.scan(found.since)
+    total = contents.transaction.indexes.size.rows if found.since is None else None
+    while batch := list(islice(records, _BATCH)):
+        yield batch
+        texts = len(only_texts(batch))
+        found.triplets, found.sentences = found.triplets + len(batch) - texts, found.sentences + texts
+        progress("Reading", found.triplets, total)
 
 
 def _may_matter(record: TextRecord, halves: Matcher, history: History) -> bool:

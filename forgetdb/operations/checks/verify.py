@@ -24,6 +24,7 @@ from forgetdb.ledger.holds import Hold
 from forgetdb.ledger.receipt_book import requests_of
 from forgetdb.ledger.suppression import Objections
 from forgetdb.operations.checks import canary
+from forgetdb.operations.checks.changes import FullCheck, last_full_check, note_full_check
 from forgetdb.operations.checks.scan import Scan, scan
 from forgetdb.operations.erasure.holds import counted, keeping
 from forgetdb.operations.erasure.review import in_context
@@ -84,6 +85,8 @@ class VerifyReport:
     """None unless one was asked for."""
     requests: dict[str, int] = field(default_factory=dict)
     """The requests whose people have been found again, each with how many records should be gone or are in doubt."""
+    changed_since: datetime | None = None
+    """If only what was written since the last full check was read: when that began."""
 
     @property
     def problems(self) -> list[str]:
@@ -117,6 +120,7 @@ def verify(
     head: Head | None,
     *,
     finish: bool,
+    changed: bool = False,
     progress: Progress,
 ) -> VerifyReport:
     session.database.confirm()
@@ -124,7 +128,9 @@ def verify(
     with session.snapshot() as contents:
         history = session.history(contents.transaction)
         erasures = history.in_force() if entity is None else _with_reviews(history, history.of_names([entity]))
-        found = _read_store(contents, session, history, erasures, report, progress)
+        this, since = FullCheck.beginning(contents, history), _since(contents, history, report) if changed else None
+        found = scan(contents, history, progress, since=since)
+        _list_found(contents, session, found, erasures, report)
         _read_chain(contents, history, head, report)
         report.scope = contents.own_rules.scope()
         if entity is not None:
@@ -133,11 +139,22 @@ def verify(
         report.notes.append("the canary was skipped, and nothing was recorded, because the database is read-only")
         return report
     _record(session, erasures, found, report)
+    if since is None and found.is_clean:
+        note_full_check(session, history, this)
     answered = _failed_for_a_model(erasures) if entity is not None and session.reader else []
     if answered or (finish and report.unfinished):
         _finish(session, report, report.unfinished * finish, answered)
     report.canary = "caught" if canary.is_caught(session) else "missed"
     return report
+
+
+def _since(contents: Contents, history: History, report: VerifyReport) -> int | None:
+    last = last_full_check(contents, history)
+    if isinstance(last, str):
+        report.notes.append(f"everything was read, since {last}")
+        return None
+    report.changed_since = last.time
+    return last.mark
 
 
 def ask_a_failed_model_again(session: Session, entity: str) -> None:
@@ -164,9 +181,9 @@ def _record(session: Session, erasures: Sequence[Erasure], found: Scan, report: 
     objected, asked = found.doubtful | found.returned, set(erasures)
     concerned = (requests_of(e.receipt for e in against if e in asked) for against in objected.values())
     report.requests = dict(Counter(request for requests in concerned for request in requests))
-    if changes := recorder.changes_found(session.hasher, erasures, objected, named):
+    if news := recorder.changes_found(session.hasher, erasures, objected, named):
         with session.write() as (contents, _):
-            chain.append(contents.entries, session.hasher, "check", of=changes)
+            chain.append(contents.entries, session.hasher, "check", of=news)
             report.head = str(contents.entries.head())
 
 
@@ -175,15 +192,10 @@ def _with_reviews(history: History, erasures: list[Erasure]) -> list[Erasure]:
     return [erasure for erasure in history.in_force() if erasure in erasures or ids.intersection(erasure.parents)]
 
 
-def _read_store(
-    contents: Contents,
-    session: Session,
-    history: History,
-    erasures: list[Erasure],
-    report: VerifyReport,
-    progress: Progress,
-) -> Scan:
-    found, asked = scan(contents, history, progress), set(erasures)
+def _list_found(
+    contents: Contents, session: Session, found: Scan, erasures: list[Erasure], report: VerifyReport
+) -> None:
+    history, asked = found.history, set(erasures)
     report.triplets, report.sentences, report.erasures = found.triplets, found.sentences, len(erasures)
     returned, unreviewed = (
         {record: against for record, against in objected.items() if asked.intersection(against)}
@@ -209,7 +221,6 @@ def _read_store(
     for status in (Status.MODEL_LEAK, Status.INCONCLUSIVE):
         if count := sum(erasure.audited and erasure.receipt.status is status for erasure in erasures):
             report.notes.append(f"receipts that were {status} when audited: {count}; this check reads the store only")
-    return found
 
 
 def _read_held(

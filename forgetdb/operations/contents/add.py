@@ -1,7 +1,9 @@
 """Adding triplets and documents, and their vectors."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
 
 from forgetdb.collections.actions import Unlabel
 from forgetdb.collections.labels import relabelled
@@ -33,11 +35,14 @@ _LARGE_LOAD = 1_000
 class Writer:
     """Stores the rows that restore nothing, and puts the doubtful ones to review, within one transaction."""
 
-    def __init__(self, session: Session, contents: Contents, history: History) -> None:
+    def __init__(self, session: Session, contents: Contents, history: History, expected: int = 0) -> None:
+        """At least `expected` triplets will be given."""
         self._contents, self._hasher = contents, session.hasher
+        self._staging = contents.transaction.staging(expected) if expected >= indexes.LARGE else None
         self._suppression = Suppression(history, contents.graph)
         self.counts, self._suppressed = Counts(), list[int]()
         self._links: dict[Row, list[Erasure]] = {}
+        self._objected: dict[Row, Objections] = {}
         self.given = 0
 
     def admit(self, batch: Sequence[Row | WideRow]) -> None:
@@ -60,7 +65,7 @@ class Writer:
         self._suppressed += (place for place, row in placed if refused and row in refused)
 
     def _store(self, batch: list[Row]) -> set[Row]:
-        rows, suppression = self._contents.transaction.rows, self._suppression
+        rows, suppression = self._staging or self._contents.transaction.rows, self._suppression
         objected = suppression.objections(batch)
         refused = {row for row in batch if objected and any(r.removes for r in objected.get(row, {}).values())}
         self._links |= {
@@ -69,9 +74,7 @@ class Writer:
         allowed = [row for row in batch if row not in refused] if refused else batch
         naming = {label for label in {row.sources[0] for row in allowed} if suppression.hiding(label)}
         rows.insert([self._unnamed(row) if row.sources[0] in naming else row for row in allowed], self.counts)
-        if doubtful := [row for row in allowed if objected and row in objected]:
-            stored = rows.stored(doubtful)
-            self._doubt({stored[row.triplet]: objected[row] for row in doubtful})
+        self._objected |= {row: objected[row] for row in allowed if objected and row in objected}
         return refused
 
     def _unnamed(self, row: Row) -> Row:
@@ -81,7 +84,20 @@ class Writer:
         self.counts.review += record_doubts(self._contents.entries, self._hasher, doubtful, linked)
 
     def finish(self) -> Counts:
-        """Asks about the rest of each record that only a refused row tied to an erased entity, and counts up."""
+        """Puts the doubtful rows to review, now that they have ids, and counts up."""
+        if self._staging:
+            self._staging.finish(self.counts)
+        objected = iter(self._objected.items())
+        while batch := dict(islice(objected, _INSERT_BATCH)):
+            stored = self._contents.transaction.rows.stored(batch)
+            self._doubt({stored[row.triplet]: objections for row, objections in batch.items()})
+        self._doubt_linked_records()
+        self.counts.suppressed += len(self._suppressed)
+        self.counts.suppressed_rows = tuple(sorted(set(self._suppressed)))
+        return self.counts
+
+    def _doubt_linked_records(self) -> None:
+        """Asks about the rest of each record that only a refused row tied to an erased entity."""
         graph = self._contents.graph
         registered = graph.entities.by_ids(link.subject for link in self._links)
         links = [link for link in self._links if link.subject not in registered]
@@ -95,9 +111,6 @@ class Writer:
                 for row in records[link.subject]:
                     doubtful[row][erasure] = self._suppression.linked(link.subject)
         self._doubt(doubtful, linked)
-        self.counts.suppressed += len(self._suppressed)
-        self.counts.suppressed_rows = tuple(sorted(set(self._suppressed)))
-        return self.counts
 
 
 def add(
@@ -110,10 +123,12 @@ def add(
 ) -> Counts:
     """Stores everything or nothing. The text goes in first, so a bad row is found before any vector is made."""
     with session.write() as (contents, history):
-        transaction, writer = contents.transaction, Writer(session, contents, history)
+        batches = _batches(incoming)
+        first = list(islice(batches, math.ceil(indexes.LARGE / _INSERT_BATCH)))
+        transaction, writer = contents.transaction, Writer(session, contents, history, sum(map(_triplets_in, first)))
         texts = TextWriter(contents, history, writer.counts, append=append)
         last_id, given = transaction.rows.last_id(), 0
-        for batch in _batches(incoming):
+        for batch in chain(first, batches):
             writer.admit([row for row in batch if not isinstance(row, Document)])
             if documents := [row for row in batch if isinstance(row, Document)]:
                 texts.admit(documents)
@@ -139,6 +154,10 @@ def add(
     if any(_wants_indexes(size, added) for size, added, _ in sizes):
         index.build_missing(session.database, session.namespace, progress)
     return counts
+
+
+def _triplets_in(batch: Sequence[Row | WideRow | Document]) -> int:
+    return sum(len(given.cells) if isinstance(given, WideRow) else isinstance(given, Row) for given in batch)
 
 
 def _wants_indexes(size: indexes.Size, added: int) -> bool:

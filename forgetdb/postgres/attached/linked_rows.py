@@ -47,9 +47,9 @@ class LinkedRows:
     def sample(self, most: int) -> list[MappedRow]:
         return self.where(sql.SQL("true"), most, tail="LIMIT $1")
 
-    def stream(self) -> Iterator[MappedRow]:
+    def stream(self, since: int | None = None) -> Iterator[MappedRow]:
         with blaming(self.relation.label):
-            yield from map(self.read, self.catalog.stream(self._select(sql.SQL("true"))))
+            yield from map(self.read, self.catalog.stream(self._select(self.rows.written_since(since))))
 
     def values_of(self, fields: Sequence[FieldPath]) -> Iterator[dict[FieldPath, str | None]]:
         selected = composed("SELECT {}", listed(map(self.as_text, fields)))

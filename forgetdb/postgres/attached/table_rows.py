@@ -9,6 +9,7 @@ from psycopg import sql
 from forgetdb.datamap.rows import FieldPath, as_regex, is_pattern
 from forgetdb.postgres.attached.catalog import CONTENTS, Catalog, Relation
 from forgetdb.postgres.attached.statements import blaming, composed, listed
+from forgetdb.postgres.content.full_checks import written_since
 from forgetdb.postgres.locks import BRIEF_WAITS
 from forgetdb.support.errors import TableError
 
@@ -20,6 +21,11 @@ _QUERY = """SELECT string_agg('(' || every || ')', ' | ') || ' | ' || quote_lite
         FROM unnest(forgetdb.words(given)) word) queries (every, longest)"""
 _PATTERNS = """SELECT '%' || string_agg(forgetdb.squash(piece), '%' ORDER BY place) || '%'
     FROM unnest($1::text[], $2::int[]) WITH ORDINALITY given (piece, needle, place) GROUP BY needle"""
+# A new column, a rename, a partition attached, or a change in who may see what.
+_RESHAPED = """SELECT EXISTS (SELECT FROM pg_class t WHERE oid = $1 AND ({0} OR relrowsecurity))
+    OR EXISTS (SELECT FROM pg_attribute t WHERE attrelid = $1 AND {0})
+    OR EXISTS (SELECT FROM pg_inherits t WHERE {0} AND inhparent NOT IN (
+        SELECT oid FROM pg_class WHERE relnamespace = 'forgetdb'::regnamespace))"""
 _NOT_PLAIN = r"[\\&%]|[^\u0001-\u007f\u00a0-\u00a7\u00ab\u00bb\u2010-\u2027\u20ac]"
 """An escape, or a sign other than ASCII and common punctuation, which may stand for any letter."""
 _MOST_GLANCED = 60
@@ -116,8 +122,15 @@ class TableRows:
     def fetched(self, condition: sql.Composable, tail: str, *parameters: object) -> list[StoredRow]:
         return list(map(_stored, self.ask(self.select(self._select, condition, tail), *parameters)))
 
-    def stream(self) -> Iterator[StoredRow]:
-        return map(_stored, self._streamed(self._select, sql.SQL("true")))
+    def written_since(self, mark: int | None) -> sql.SQL:
+        """Makes a condition that all rows meet where old ones may have come to read otherwise."""
+        if mark is None or self.relation.kind not in "rp":
+            return sql.SQL("true")
+        is_reshaped = self.ask(_RESHAPED.format(written_since(mark)), self.relation.oid)[0][0]
+        return sql.SQL("true" if is_reshaped else written_since(mark))
+
+    def stream(self, since: int | None = None) -> Iterator[StoredRow]:
+        return map(_stored, self._streamed(self._select, self.written_since(since)))
 
     def keys(self) -> Iterator[str]:
         return (key for (key,) in self._streamed(composed("SELECT {}", self.as_json(self.key)), sql.SQL("true")))

@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 from forgetdb.data.documents import Passage
 from forgetdb.frozen.format1 import label_terms, value_terms
 from forgetdb.frozen.format2 import owner_term
+from forgetdb.postgres.content.full_checks import written_since
 from forgetdb.postgres.content.queries import AFTER, IN_NAMESPACE, PASSAGES, WITH_TERMS, Queries
 from forgetdb.postgres.content.vectors import VectorQueries
 from forgetdb.postgres.storage.indexes import Indexes
@@ -78,6 +79,9 @@ class PassageRows(Queries):
         while page := self.after(last_id, _PAGE):
             yield from page
             last_id = page[-1].id
+
+    def written_since(self, mark: int) -> Iterator[Passage]:
+        return map(_passage, self._stream(f"{_SELECT} AND {written_since(mark, 'passages')}"))
 
     def exist(self) -> bool:
         return bool(self._run("SELECT 1 FROM forgetdb.passages WHERE namespace = :namespace LIMIT 1").first())

@@ -67,7 +67,8 @@ def suffix(namespace: str) -> str:
 def _spread(rows: Iterable[Sequence[object]], place: int, names: list[str]) -> Mapping[str, Iterable[Sequence[object]]]:
     parts = defaultdict(list)
     for row in rows:
-        parts[names[(DIGITS.find(str(row[place])[:1]) + 1) % len(names)]].append(row)
+        digits = digest.hex() if isinstance(digest := row[place], bytes) else str(digest)
+        parts[names[(DIGITS.find(digits[:1]) + 1) % len(names)]].append(row)
     return parts
 
 
@@ -137,11 +138,14 @@ class Queries:
         rows = chain([first], rest)
         parts = _spread(rows, list(columns).index(SPREAD_BY[table]), names) if names[1:] else {names[0]: rows}
         for name, own in parts.items():
-            statement = f"COPY forgetdb.{name} (namespace, {', '.join(columns)}) FROM STDIN (FORMAT BINARY)"
-            with self._cursor() as cursor, cursor.copy(statement) as copy:
-                copy.set_types(["text", *columns.values()])
-                for row in own:
-                    copy.write_row((self.namespace, *row))
+            self._copy_to(f"forgetdb.{name}", columns, own)
+
+    def _copy_to(self, relation: str, columns: Mapping[str, str], rows: Iterable[Sequence[object]]) -> None:
+        statement = f"COPY {relation} (namespace, {', '.join(columns)}) FROM STDIN (FORMAT BINARY)"
+        with self._cursor() as cursor, cursor.copy(statement) as copy:
+            copy.set_types(["text", *columns.values()])
+            for row in rows:
+                copy.write_row((self.namespace, *row))
 
     def _count(self, tables: Tables, *, rows: int = 0, unembedded: int = 0) -> None:
         self._run(

@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 from forgetdb.data.records import Entity, Record, Registration, field_of
 from forgetdb.frozen.format1 import name_id, name_key, row_digest, word_terms
 from forgetdb.frozen.format2 import identifier_key
+from forgetdb.postgres.content.full_checks import written_since
 from forgetdb.postgres.content.queries import STREAM_BATCH, WITH_TERMS, Queries, by_index
 
 _OWN = "forgetdb.registrations WHERE namespace = :namespace"
@@ -95,6 +96,9 @@ class Registry(Queries):
         while page := self.after(position, STREAM_BATCH):
             yield from page
             position = page[-1].position
+
+    def written_since(self, mark: int) -> list[Entity]:
+        return self._entities(f"SELECT entity FROM {_OWN} AND {written_since(mark, 'registrations')}")
 
     def count(self) -> int:
         return int(self._run(f"SELECT count(*) FROM {_OWN} AND kind = 'id'").scalar_one())

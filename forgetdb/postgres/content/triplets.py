@@ -1,32 +1,27 @@
 """Queries on triplets. Every search here is exact."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from datetime import datetime
-from functools import cache
 from operator import itemgetter
 from typing import Any
 from uuid import UUID
 
 from sqlalchemy import Connection
 
-from forgetdb.data.records import Counts, Row, Triplet, hidden_sources
-from forgetdb.frozen.format1 import label_terms, name_id, row_digest, subject_terms, value_terms, word_terms
-from forgetdb.frozen.format2 import owner_term
+from forgetdb.data.records import NO_SOURCE, Counts, Row, Triplet, as_tuple, hidden_sources
+from forgetdb.frozen.format1 import name_id, row_digest
+from forgetdb.postgres.content.full_checks import written_since
 from forgetdb.postgres.content.queries import AFTER, IN_NAMESPACE, STREAM_BATCH, TRIPLETS, WITH_TERMS, Queries, by_index
+from forgetdb.postgres.content.triplet_columns import WRITTEN, Columns
 from forgetdb.postgres.storage.indexes import Indexes
 from forgetdb.text.identifiers import are_different_ids
-from forgetdb.text.spellings import plain_words
 
-_COLUMNS = "t.id, t.subject, t.relation, t.object, t.sources, t.erased_labels, t.owners"
-_WRITTEN = {
-    **dict.fromkeys(("subject", "relation", "object"), "text"),
-    **dict.fromkeys(("sources", "erased_labels", "owners"), "text[]"),
-    **dict.fromkeys(("digest", "subject_id", "relation_id", "object_id"), "uuid"),
-    "terms": "int4[]",
-}
-_SELECT = f"SELECT {_COLUMNS} FROM forgetdb.triplets t WHERE t.namespace = :namespace"
+# The driver takes longer over an array than over the rest of a row, so the usual ones come as nulls.
+COLUMNS = """t.id, t.subject, t.relation, t.object, nullif(t.sources, '{""}') AS sources,
+    nullif(t.erased_labels, '{}') AS erased_labels, nullif(t.owners, '{}') AS owners"""
+_SELECT = f"SELECT {COLUMNS} FROM forgetdb.triplets t WHERE t.namespace = :namespace"
 
 
 def _pointing_with(kind: str, name: str) -> str:
@@ -42,9 +37,10 @@ _NOT_ANOTHER_ID = """(t.subject = asked.written OR t.subject_id <> asked.entity 
     AND text IN (t.subject, asked.written) OFFSET 0))"""
 
 
-def _row(found: Sequence[Any]) -> Row:
+def as_row(found: Sequence[Any]) -> Row:
     id_, subject, relation, object_, sources, erased, owners = found[:7]
-    return Row(id_, subject, relation, object_, tuple(sources), erased_labels=tuple(erased), owners=tuple(owners))
+    sources = (NO_SOURCE,) if sources is None else tuple(sources)
+    return Row(id_, subject, relation, object_, sources, erased_labels=tuple(erased or ()), owners=tuple(owners or ()))
 
 
 def _labels(row: Row) -> dict[str, list[str]]:
@@ -69,7 +65,7 @@ class Rows(Queries):
     def _fetch(self, statement: str, **parameters: object) -> list[Row]:
         # Sorted here: ORDER BY id tempts the planner, which has no statistics on content, to walk the whole key.
         found = {row[0]: row for row in self._run(statement, **parameters).all()}
-        return [_row(found[id_]) for id_ in sorted(found)]
+        return [as_row(found[id_]) for id_ in sorted(found)]
 
     def _joined(self, given: str, condition: str, most: int | None = None, **parameters: object) -> list[Row]:
         """One index search for each element of the array `given`. OFFSET keeps the planner from merging them."""
@@ -100,7 +96,7 @@ class Rows(Queries):
         if not (arrays := self._term_arrays(queries)):
             return []
         return self._fetch(
-            f"""SELECT {_COLUMNS} FROM unnest(CAST(:arrays AS text[])) given, LATERAL (
+            f"""SELECT {COLUMNS} FROM unnest(CAST(:arrays AS text[])) given, LATERAL (
                     SELECT * FROM (SELECT * FROM forgetdb.triplets WHERE {WITH_TERMS} OFFSET 0) found LIMIT :most
                 ) t""",
             arrays=arrays,
@@ -113,7 +109,7 @@ class Rows(Queries):
         parameters |= {"subjects": list(map(name_id, asked)), "written": list(asked)}
         for found in sorted(self._run(statement, **parameters), key=itemgetter(0)) if asked else ():
             if not are_different_ids(asked[found[-1] - 1], found[1]):
-                answers[found[-1] - 1].append(_row(found))
+                answers[found[-1] - 1].append(as_row(found))
         return answers
 
     def of_entities(self, subjects: Sequence[str]) -> list[list[Row]]:
@@ -149,7 +145,7 @@ class Rows(Queries):
         indexed = self._indexes.size.has_trigrams
         scope = IN_NAMESPACE if indexed else "namespace = :namespace"
         found = self._fetch(
-            f"""SELECT {_COLUMNS} FROM forgetdb.triplets t
+            f"""SELECT {COLUMNS} FROM forgetdb.triplets t
                 WHERE {scope} AND {TRIPLETS.letters} LIKE ANY(CAST(:like AS text[]))
                 LIMIT (SELECT CAST(:most AS bigint))""",
             most=most,
@@ -162,13 +158,16 @@ class Rows(Queries):
 
     def after(self, last_id: int, most: int) -> list[Row]:
         with self._without("sort"):
-            return self._fetch(f"SELECT {_COLUMNS} FROM forgetdb.triplets t WHERE {AFTER}", after=last_id, most=most)
+            return self._fetch(f"SELECT {COLUMNS} FROM forgetdb.triplets t WHERE {AFTER}", after=last_id, most=most)
 
     def stream(self) -> Iterator[Row]:
         last_id = -1
         while page := self.after(last_id, STREAM_BATCH):
             yield from page
             last_id = page[-1].id
+
+    def written_since(self, mark: int) -> Iterator[Row]:
+        return map(as_row, self._stream(f"{_SELECT} AND {written_since(mark)}"))
 
     def distinct(self, field: str) -> Iterator[str]:
         column = Triplet._fields[Triplet._fields.index(field)]
@@ -216,44 +215,17 @@ class Rows(Queries):
             merged = _merged(known, new.pop(triplet))
             if _labels(merged) != _labels(known):
                 self.set_labels(merged)
-        # Names recur within a batch. These caches end with it.
-        id_of, terms_of = cache(name_id), self._term_finder()
-        self._copy(
-            "triplets",
-            _WRITTEN,
-            (
-                (*triplet, *_labels(row).values(), row_digest(triplet), *map(id_of, triplet), terms_of(row))
-                for triplet, row in new.items()
-            ),
-        )
+        self._copy("triplets", WRITTEN, Columns(self.namespace)(map(as_tuple, new.values())))
         self._count(TRIPLETS, rows=len(new), unembedded=len(new))
         counts.added += len(new)
         counts.duplicate += len(batch) - len(new)
-
-    def _term_finder(self) -> Callable[[Row], list[int]]:
-        @cache
-        def sums(terms: Callable[[str], set[str]], text: str) -> list[int]:
-            # Only a number has terms beyond its words, and only a subject its spelling.
-            words = (
-                plain_words(text)
-                if terms is word_terms or (terms is value_terms and text.replace(" ", "").isalpha())
-                else None
-            )
-            return self._checksums(terms(text) if words is None else words)
-
-        def find(row: Row) -> list[int]:
-            found = {*sums(subject_terms, row.subject), *sums(word_terms, row.relation), *sums(value_terms, row.object)}
-            found.update(self._checksums(map(owner_term, row.owners)) if row.owners else ())
-            return sorted(found.union(*(sums(label_terms, label) for label in (*row.sources, *row.erased_labels))))
-
-        return find
 
     def set_labels(self, row: Row) -> None:
         self._run(
             """UPDATE forgetdb.triplets SET sources = :sources, erased_labels = :erased_labels, owners = :owners,
                terms = :terms WHERE namespace = :namespace AND id = :id""",
             id=row.id,
-            terms=self._term_finder()(row),
+            terms=Columns(self.namespace).terms(row),
             **_labels(row),
         )
 

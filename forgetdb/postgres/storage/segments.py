@@ -64,7 +64,7 @@ class Segments(Queries):
         found = self.segments_of(table)
         return [segment for segment in found if segment.of == found[-1].of]
 
-    def grow(self, table: str, rows: int) -> bool:
+    def grow(self, table: str, rows: int, *, indexed: bool = True) -> bool:
         """Make the empty segments that so many rows call for. False if the table has none, and cannot be given any."""
         found, wanted = self.current(table), _wanted(table, rows)
         if (
@@ -76,7 +76,9 @@ class Segments(Queries):
             with suppress(exc.OperationalError), patiently(self._connection, _INHERITING):
                 self._run(f"LOCK TABLE ONLY forgetdb.{table} IN SHARE UPDATE EXCLUSIVE MODE")
                 for number in range(wanted):
-                    self._index(table, name := self._create(table, number, wanted), "btree")
+                    name = self._create(table, number, wanted)
+                    if indexed:
+                        self._index(table, name, "btree")
                     self._run(f"ALTER TABLE forgetdb.{name} INHERIT forgetdb.{table}")
                 return True
         return bool(found)
@@ -129,18 +131,36 @@ class Segments(Queries):
 
     def _copy_rows(self, table: str, source: str, target: str, condition: str = "true") -> int:
         columns = ", ".join(column for column, *_ in self._ask(_COLUMNS, table))
-        rows = f"SELECT {columns} FROM ONLY forgetdb.{source} WHERE namespace = :namespace AND {condition}"
+        rows = f"SELECT {columns} FROM ONLY {source} source WHERE namespace = :namespace AND {condition}"
         return self._run(f"INSERT INTO forgetdb.{target} ({columns}) {rows}").rowcount
+
+    def _spread(self, table: str, source: str, targets: Sequence[str], condition: str = "true") -> int:
+        """Copies each row of `source`, a qualified name, to the one of `targets` that its digest chooses."""
+        if len(targets) == 1:
+            return self._copy_rows(table, source, targets[0], condition)
+        chosen = f"strpos('{DIGITS}', left({SPREAD_BY[table]}::text, 1)) % {len(targets)}"
+        return sum(
+            self._copy_rows(table, source, to, f"{condition} AND {chosen} = {n}") for n, to in enumerate(targets)
+        )
+
+    def take_in(self, source: str, condition: str, rows: int) -> None:
+        """Copies so many new rows of text to segments, which are made for the namespace's count and then indexed."""
+        table, total = self._large.tables.text, self._large.read_size().rows
+        # A vector in the shared table could not refer to a row in a segment.
+        if self.grow(self._large.tables.vectors, total):
+            self.grow(table, total, indexed=False)
+        names = [segment.name for segment in self.current(table)]
+        _refuse_loss(table, self._spread(table, source, names or [table], condition), rows)
+        self._run("SET LOCAL maintenance_work_mem = '256MB'")
+        for name in names:
+            self._index(table, name, "btree")
 
     def _move(self, table: str, sources: Sequence[str], targets: Sequence[str]) -> bool:
         self._run("SET LOCAL statement_timeout = 0")
         self._run("SET LOCAL forgetdb.keeps_vectors = on")
-        spread = (
-            f"strpos('{DIGITS}', left({SPREAD_BY.get(table)}::text, 1)) % {len(targets)}" if len(targets) > 1 else "0"
-        )
         holding = list(filter(self._has_rows, sources))
         for source in holding:
-            copied = sum(self._copy_rows(table, source, to, f"{spread} = {n}") for n, to in enumerate(targets))
+            copied = self._spread(table, f"forgetdb.{source}", targets)
             deleted = self._run(f"DELETE FROM ONLY forgetdb.{source} WHERE namespace = :namespace").rowcount
             _refuse_loss(table, copied, deleted)
         self._run("SET LOCAL forgetdb.keeps_vectors TO DEFAULT")
@@ -203,7 +223,7 @@ class Segments(Queries):
         if segment not in self.current(table) and not self.dead(segment)[1]:
             return None
         self._run("SET LOCAL statement_timeout = 0")
-        self._copy_rows(table, segment.name, name := self._create(table, segment.number, segment.of))
+        self._copy_rows(table, f"forgetdb.{segment.name}", name := self._create(table, segment.number, segment.of))
         self._complete(table, [name])
         return name
 
@@ -224,7 +244,7 @@ class Segments(Queries):
         for table in reversed(self.tables):
             for segment in self.segments_of(table):
                 self._large.drop(table)  # it is quicker to build them again than to add to them
-                self._drop(table, segment, self._copy_rows(table, segment.name, table))
+                self._drop(table, segment, self._copy_rows(table, f"forgetdb.{segment.name}", table))
 
     def overwrite_holes(self, segment: Segment) -> bool:
         """Fill the room that VACUUM freed in a segment of vectors. False if some of it may still have old bytes.

@@ -177,6 +177,9 @@ class AttachedTables(Collection):
     def scan(self) -> Iterator[TextRecord]:
         return (record for reader in self.opened() for row in reader.scan() for record in row.records)
 
+    def written_since(self, mark: int) -> Iterator[TextRecord]:
+        return (record for reader in self.opened() for row in reader.scan(mark) for record in row.records)
+
     def get(self, refs: Iterable[Ref]) -> list[TextRecord]:
         wanted = set(refs)
         rows = (row for reader, own in self._by_table(wanted, str) for row in reader.rows(sorted(map(row_of, own))))

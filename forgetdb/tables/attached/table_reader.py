@@ -39,8 +39,8 @@ class TableReader:
         self._keys[row.ref] = row.stored.key
         return self._rows.setdefault(row.ref, row)
 
-    def scan(self) -> Iterator[RowText]:
-        return (RowText(self.fields, stored, self._digest) for stored in self.fields.rows.stream())
+    def scan(self, since: int | None = None) -> Iterator[RowText]:
+        return (RowText(self.fields, stored, self._digest) for stored in self.fields.rows.stream(since))
 
     def rows(self, refs: Iterable[str]) -> list[RowText]:
         """Reads those of the rows that are still there."""

@@ -2,11 +2,11 @@
 
 from forgetdb.data.reasons import SWEPT_ALONG, Reason
 from forgetdb.data.records import only_texts
-from forgetdb.frozen.format2 import run_words
 from forgetdb.planning.rulings import Ruling, Rulings
 from forgetdb.tables.attached.attached_tables import AttachedTables
 from forgetdb.tables.mapped.mapped_rows import MappedRows
 from forgetdb.tables.threads.threads import Threads
+from forgetdb.text.spellings import run_words
 
 _FEWEST_WORDS = 3
 

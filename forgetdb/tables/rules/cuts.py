@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from forgetdb.data.reasons import CERTAIN_BUT_BLOCKED, Reason
 from forgetdb.data.records import Record, TextRecord, only_texts
 from forgetdb.frozen.format1 import Digest
-from forgetdb.frozen.format2 import run_words
 from forgetdb.planning.document_rule import document_group
 from forgetdb.planning.rulings import Ruling, Rulings
 from forgetdb.tables.attached.attached_tables import AttachedTables, WholeRow
 from forgetdb.text.sentences import is_label
+from forgetdb.text.spellings import run_words
 
 _ROW_AT_STAKE = (*CERTAIN_BUT_BLOCKED, Reason.WHOLE_ROW_IN_DOUBT, Reason.UNREADABLE)
 BY_NAME = (Reason.MENTIONS, Reason.RESPELLED, Reason.IDENTIFIER)

@@ -33,10 +33,10 @@ class ReturnedRows:
             for ref in filter(mapped.recognises, (*receipt.deleted_excerpts, *history.book.held.get(receipt.id, ()))):
                 self._marked[ref].append(erasure)
 
-    def objections(self) -> dict[Record, Objections]:
+    def objections(self, since: int | None) -> dict[Record, Objections]:
         mapped, found = self._mapped, defaultdict[Record, Objections](dict)
         certain: dict[Erasure, list[Reached]] = defaultdict(list)
-        for row, erasures, ruling in self._suspects():
+        for row, erasures, ruling in self._suspects(since):
             for erasure in erasures:
                 if ruling.removes:
                     certain[erasure].append(Reached(row, row.table))
@@ -56,10 +56,10 @@ class ReturnedRows:
         mark = exact_mark(self._history.hasher, whole.content)
         return mark in erasure.kept or erasure.awaits(whole.id, mark)
 
-    def _suspects(self) -> Iterator[tuple[MappedRow, list[Erasure], Ruling]]:
+    def _suspects(self, since: int | None) -> Iterator[tuple[MappedRow, list[Erasure], Ruling]]:
         for table in self._layout.personal:
             group = group_id(self._history.hasher, "table", table.label)
-            for row in table.rows.stream():
+            for row in table.rows.stream(since):
                 marked = self._marked.get(self._mapped.ref_of(row), [])
                 judged = self._of_person(table, row, marked) if table.is_person else self._of_other(table, row, marked)
                 yield from ((row, erasures, ruling._replace(group=group)) for erasures, ruling in judged if erasures)

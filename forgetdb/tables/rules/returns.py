@@ -45,7 +45,7 @@ def _by_the_map(mapped: MappedRows, returns: Returns) -> None:
     for erasure, rulings in by_erasure.items():
         for record in rulings:
             returns.drop(record, erasure)
-    for record, against in rows.objections().items():
+    for record, against in rows.objections(returns.since).items():
         for erasure, ruling in against.items():
             by_erasure[erasure][record] = ruling
     for erasure, rulings in by_erasure.items():
