@@ -3,6 +3,7 @@ import pickle
 import pytest
 
 import forgetdb
+from benchmarks.common import Remembering
 from forgetdb import AmbiguousName, ForgetDB, InvalidInput, PartlyEmbedded, StoreUnavailable
 from tests.helpers import BYSTANDERS, MIRA, NORWAY, with_mira, with_norway
 
@@ -166,3 +167,20 @@ def test_a_faint_rewording_answers_only_if_it_stands_out(db):
     assert db.lookup("Norway", "Money Used") is None
     db.add_many([("Norway", "Continent", "Europe"), ("Norway", "Anthem", "Ja, vi elsker")])
     assert db.lookup("Norway", "Money Used").object == "Krone"
+
+
+def test_a_wording_is_embedded_once_until_the_next_write(open_db):
+    class Counting(Remembering):
+        asked = 0
+
+        def embed(self, texts):
+            self.asked += texts.count("place of birth")
+            return super().embed(texts)
+
+    db = open_db(embedder=(embedder := Counting()))
+    db.add_many([("Ann Lee", "Birthplace", "Ely"), ("Bo Chan", "Birthplace", "Hull")])
+    assert [db.lookup(name, "Place of birth").object for name in ("Ann Lee", "Bo Chan")] == ["Ely", "Hull"]
+    assert embedder.asked == 1
+    db.forget("Ann Lee")
+    assert (db.lookup("Ann Lee", "Place of birth"), db.lookup("Bo Chan", "Place of birth").object) == (None, "Hull")
+    assert embedder.asked == 2

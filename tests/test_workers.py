@@ -9,7 +9,7 @@ from forgetdb.support import workers
 
 @pytest.fixture
 def shouting(monkeypatch):
-    monkeypatch.setattr(workers, "BATCHES_ALONE", 1)
+    monkeypatch.setattr(workers, "SECONDS_ALONE", 1e-9)
     monkeypatch.setattr(os, "cpu_count", lambda: 2)
     return workers.Workers(partial(methodcaller, "upper"))
 

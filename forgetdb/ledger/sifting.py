@@ -94,3 +94,4 @@ def sifted(batches: Iterable[Sequence[Record]], history: History, aliases: Itera
             yield from kept(workers.rest())
             yield list(texts)
     yield from kept(workers.rest())
+    workers.close()

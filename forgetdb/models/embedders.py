@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, Protocol, runtime_checkable
 
@@ -19,6 +19,7 @@ _ONNX_EXPORT = "Xenova/all-MiniLM-L6-v2"
 _ONNX_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 _MAX_TOKENS = 256  # sentence-transformers' limit for this model; the export's tokenizer says 128
 _BATCH = 32
+_RECENT = 2_000
 
 
 @runtime_checkable
@@ -99,6 +100,25 @@ class SentenceEmbedder(TorchModel):
             if self._model is None:
                 self._model = load(self.name, self._build)
             return np.asarray(self._model.encode(list(texts), show_progress_bar=False), np.float32)
+
+
+class RecentVectors:
+    """An embedder that remembers its last few vectors, each under a keyed hash of its text."""
+
+    def __init__(self, embedder: Embedder, digest: Callable[[str], str]) -> None:
+        self.name, self._embedder, self._digest = embedder.name, embedder, digest
+        self._vectors: dict[str, Vectors] = {}
+
+    def clear(self) -> None:
+        self._vectors = {}
+
+    def embed(self, texts: Sequence[str]) -> list[Vectors]:
+        if len(self._vectors) > _RECENT:
+            self.clear()
+        known, keys = self._vectors, list(map(self._digest, texts))
+        if new := {key: text for key, text in zip(keys, texts, strict=True) if key not in known}:
+            known.update(zip(new, unit_vectors(self._embedder, list(new.values())), strict=True))
+        return [known[key] for key in keys]
 
 
 @cache

@@ -20,6 +20,7 @@ from forgetdb.ledger.history import History
 from forgetdb.ledger.keys import Key, folder_key, given_key
 from forgetdb.ledger.receipt_book import StoredReceipt
 from forgetdb.models import DEFAULT_EMBEDDER, Embedder, Reader, embedder_for, unit_vectors
+from forgetdb.models.embedders import RecentVectors
 from forgetdb.models.table_embedders import stored_embedder
 from forgetdb.planning.own_rules import OwnRules
 from forgetdb.postgres import Database, Transaction
@@ -89,6 +90,7 @@ class Session:
     def _renew(self) -> None:
         """Makes new locks and caches. At a fork, another thread may hold one or be halfway through the history."""
         self._history = History(self.hasher)
+        self._wordings = RecentVectors(self.embedder, self.hasher)
         self._writing = threading.Lock()
         self._idle_histories: deque[History] = deque(maxlen=1)
         self._writer: int | None = None
@@ -108,7 +110,8 @@ class Session:
         return key, asked or embedder_for(settings["embedder"])
 
     def retriever(self, transaction: Transaction) -> Retriever:
-        return Retriever(transaction, Embeddings(self.embedder))
+        """Makes one for lookups, which embed only the wordings of relations. Those recur."""
+        return Retriever(transaction, Embeddings(self._wordings))
 
     def contents(
         self, transaction: Transaction, after: Contents | None = None, *, triplets_only: bool = False
@@ -149,6 +152,7 @@ class Session:
             except BaseException:
                 self._history = History(self.hasher)
                 raise
+            self._wordings.clear()  # this may be a forget
             yield self.contents(transaction), self._history
 
     @contextmanager

@@ -103,7 +103,8 @@ def doubted(record: Record, reason: Reason, labels: tuple[str, ...] = ()) -> Sho
 
 def ruling_of(item: Shown, decision: Decision) -> Ruling:
     ruling = item.ruling or Ruling(decision, item.reason)
-    return ruling._replace(decision=decision, reason=item.reason, labels=item.labels)
+    is_current = (ruling.decision, ruling.reason, ruling.labels) == (decision, item.reason, item.labels)
+    return ruling if is_current else ruling._replace(decision=decision, reason=item.reason, labels=item.labels)
 
 
 def as_records(rulings: Rulings) -> Rulings:

@@ -9,6 +9,7 @@ import os
 import pickle
 import subprocess
 import sys
+import time
 import weakref
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -18,7 +19,7 @@ from typing import IO, Generic, TypeVar, cast
 Given = TypeVar("Given")
 Made = TypeVar("Made")
 
-BATCHES_ALONE = 15
+SECONDS_ALONE = 1.0
 """A worker takes a second to start, so a short job gets none."""
 _MOST_WORKERS = 3
 _SERVE = "import sys; sys.path[:] = sys.argv[1:]; from forgetdb.support.workers import serve; serve()"
@@ -64,12 +65,13 @@ class Workers(Generic[Given, Made]):
     """
 
     def __init__(self, make: Callable[[], Callable[[Given], Made]]) -> None:
-        self._make, self._work, self._given = make, make(), 0
+        self._make, self._work = make, make()
+        self._seconds_alone, self._has_started = 0.0, False
         self._idle: list[_Worker] = []
         self._busy: deque[tuple[_Worker, Given]] = deque()
 
     def _start(self) -> None:
-        cores = os.cpu_count() or 1
+        self._has_started, cores = True, os.cpu_count() or 1
         with suppress(OSError):
             self._idle = [_Worker() for _ in range(min(cores, _MOST_WORKERS) if cores > 1 else 0)]
         for worker in self._idle:
@@ -77,14 +79,16 @@ class Workers(Generic[Given, Made]):
 
     def give(self, batch: Given) -> list[Made]:
         """Returns the results that are due, which may be those of earlier batches."""
-        if self._given == BATCHES_ALONE:
+        if not self._has_started and self._seconds_alone >= SECONDS_ALONE:
             self._start()
-        self._given += 1
         due = []
         while self._busy and not self._idle:
             due.append(self._oldest())
         if not self._idle:
-            return [*due, self._work(batch)]
+            began = time.monotonic()
+            due.append(self._work(batch))
+            self._seconds_alone += time.monotonic() - began
+            return due
         self._busy.append((worker := self._idle.pop(), batch))
         worker.send(batch)
         return due
@@ -99,7 +103,11 @@ class Workers(Generic[Given, Made]):
         return made
 
     def rest(self) -> Iterator[Made]:
-        """Yields the results that are still due, and ends the workers."""
+        """Yields the results that are still due."""
         while self._busy:
             yield self._oldest()
+
+    def close(self) -> None:
+        """Ends the workers now, and not when this is collected."""
         self._idle.clear()
+        self._busy.clear()

@@ -3,9 +3,9 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from forgetdb.collections.graph import Graph
 from forgetdb.collections.protocol import Collections
@@ -13,7 +13,7 @@ from forgetdb.data.reasons import Reason
 from forgetdb.data.records import RowPart, TextRecord, only_texts
 from forgetdb.data.sweeps import Explanation, SweepFinding
 from forgetdb.datamap.rows import shown_key
-from forgetdb.frozen.format1 import Form, Pattern, Trait
+from forgetdb.frozen.format1 import Digest, Form, Pattern, Trait
 from forgetdb.frozen.format2 import DOUBTFUL, EXACT_ID, STEMS, group_id
 from forgetdb.ledger.doubts import in_review
 from forgetdb.ledger.history import Erasure, History
@@ -35,6 +35,13 @@ _TEXT_RUN = re.compile(r"[^\x00-\x08\x0e-\x1f\ufffd]{4,}")
 Cells = dict[str, str]
 Hit = tuple[str, str, list[Mention]]
 """The columns, their text, and the mentions in that."""
+Suspect = tuple[str, Cells, list[Hit]]
+"""A row's place on disk, its cells, and what was found in them."""
+
+
+class Batch(NamedTuple):
+    columns: Sequence[str]
+    rows: list[tuple[Any, ...]]
 
 
 def as_text(value: str | bytes) -> str:
@@ -55,9 +62,12 @@ def whole_patterns(patterns: Iterable[Pattern]) -> set[Pattern]:
 class Search:
     """Finds the whole names and the identifiers of some forgotten entities."""
 
-    def __init__(self, history: History, erasures: Sequence[Erasure]) -> None:
-        patterns = whole_patterns(pattern for erasure in erasures for pattern in erasure.marks.names)
-        self._sieve, self._matcher = Sieve(patterns, history.hasher), Matcher(patterns, history.hasher)
+    def __init__(self, patterns: Set[Pattern], digest: Digest) -> None:
+        self._sieve, self._matcher = Sieve(patterns, digest), Matcher(patterns, digest)
+
+    def __call__(self, batch: Batch) -> list[Suspect]:
+        read = ((place, *self.in_row(batch.columns, values)) for place, *values in batch.rows)
+        return [(place, cells, hits) for place, cells, hits in read if hits]
 
     def _mentions(self, text: str) -> list[Mention]:
         found = self._matcher.in_text(text, "text", cased=text != text.lower())

@@ -14,6 +14,7 @@ from forgetdb import InvalidInput, UnattachedTables, as_text
 from forgetdb.frozen.format1 import clear
 from forgetdb.identity.known import Known
 from forgetdb.postgres.attached import everything
+from forgetdb.support import workers
 from forgetdb.tables.sweeping import Search, whole_patterns
 from forgetdb.text.mentions import Matcher
 from forgetdb.text.sieve import Sieve
@@ -228,3 +229,13 @@ def test_the_sieve_lets_through_all_that_the_matcher_would_find():
     assert len(named) > 1_000
     assert [text for text in named if not sieve.read(text)[0]] == []
     assert sieve.read("Jon Valdemar met Inés at 912 34 568.") == (False, [])
+
+
+def test_workers_find_the_same(app, monkeypatch):
+    users(app)
+    app.erase(EMAIL)
+    app("CREATE TABLE log AS SELECT n AS id, 'line ' || n AS line FROM generate_series(1, 3500) n")
+    app("UPDATE log SET line = %s WHERE id %% 1000 = 7", f"mail to {EMAIL}")
+    alone = found(app)
+    monkeypatch.setattr(workers, "SECONDS_ALONE", 0)
+    assert (len(alone), found(app)) == (4, alone)

@@ -53,7 +53,7 @@ def test_a_scan_finds_the_same_without_it_and_with_workers(restored, monkeypatch
     assert scanned(restored) == found
     monkeypatch.setattr(sifting._Sifter, "_matters", lambda *_: False)
     assert scanned(restored) == ({}, {})
-    monkeypatch.setattr(workers, "BATCHES_ALONE", 0)
+    monkeypatch.setattr(workers, "SECONDS_ALONE", 0)
     monkeypatch.setattr(workers.os, "cpu_count", lambda: 2)
     monkeypatch.setattr(scan, "_BATCH", 20)
     assert scanned(restored) == found

@@ -40,10 +40,10 @@ def mixed(draw, count):
     return [tuple(map(draw.choice, choices)) for _ in range(count)]
 
 
-@pytest.mark.parametrize("batches_alone", [1_000, 2], ids=["alone", "with workers"])
-def test_a_staged_load_stores_what_small_writes_do(own_db, connect, monkeypatch, staged, batches_alone):
-    monkeypatch.setattr(workers, "BATCHES_ALONE", batches_alone)
-    earlier, given = mixed(draw := random.Random(batches_alone), 30), mixed(draw, 600)
+@pytest.mark.parametrize("seconds_alone", [1_000, 0], ids=["alone", "with workers"])
+def test_a_staged_load_stores_what_small_writes_do(own_db, connect, monkeypatch, staged, seconds_alone):
+    monkeypatch.setattr(workers, "SECONDS_ALONE", seconds_alone)
+    earlier, given = mixed(draw := random.Random(seconds_alone), 30), mixed(draw, 600)
 
     def loaded(db):
         db.forget("Mira Halvorsen")

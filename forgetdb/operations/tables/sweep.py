@@ -1,8 +1,9 @@
 """Reading the whole database, mapped or not, for the names and identifiers of those who were forgotten."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import astuple, replace
+from functools import partial
 
 from forgetdb.data.records import Progress
 from forgetdb.data.sweeps import Explanation, Sweep, SweepCount, SweepFinding
@@ -13,20 +14,33 @@ from forgetdb.operations.session import Session
 from forgetdb.postgres.attached.everything import StoredTable, WholeTable, count_large_objects, every_table
 from forgetdb.support.english import first_few
 from forgetdb.support.errors import InvalidInput, TableError
-from forgetdb.tables.sweeping import Cells, Explainer, Hit, Search
+from forgetdb.support.workers import Workers
+from forgetdb.tables.sweeping import Batch, Explainer, Search, Suspect, whole_patterns
 
 _LISTED = 100
 """Rows for each forget, column and explanation. The rest are counted."""
-_EXPLAINED_AT_ONCE, _PROGRESS_EVERY = 200, 5_000
+_BATCH_ROWS, _BATCH_BYTES = 1_000, 1_000_000
 
-_Suspect = tuple[str, Cells, list[Hit]]
+
+def _batches(whole: WholeTable) -> Iterator[Batch]:
+    rows, size = [], 0
+    for row in whole.rows() if whole.columns else ():
+        rows.append(row)
+        size += sum(map(len, filter(None, row)))
+        if len(rows) == _BATCH_ROWS or size > _BATCH_BYTES:
+            yield Batch(whole.columns, rows)
+            rows, size = [], 0
+    if rows:
+        yield Batch(whole.columns, rows)
 
 
 class _Sweeper:
     def __init__(
         self, session: Session, history: History, erasures: Sequence[Erasure], accept: Collection[str]
     ) -> None:
-        self._session, self._history, self._search = session, history, Search(history, erasures)
+        self._session, self._history = session, history
+        patterns = whole_patterns(pattern for erasure in erasures for pattern in erasure.marks.names)
+        self.workers = Workers[Batch, list[Suspect]](partial(Search, patterns, history.hasher))
         self._asked, self._accepted = {erasure.receipt.id for erasure in erasures}, {*history.accepted, *accept}
         self.unknown, self.rows = set(accept), 0
         self.findings: list[SweepFinding] = []
@@ -39,23 +53,17 @@ class _Sweeper:
         if table.is_foreign:
             self.unread.append(f"{table.label}: it is a foreign table")
             return
-        suspects: list[_Suspect] = []
         try:
             with self._session.database.read(self._session.namespace) as transaction:
                 whole = WholeTable(transaction.catalog, table)
                 self._note_gaps(table, whole)
-                for place, *values in whole.rows() if whole.columns else ():
-                    cells, hits = self._search.in_row(whole.columns, values)
-                    if hits:
-                        suspects.append((place, cells, hits))
-                    if len(suspects) >= _EXPLAINED_AT_ONCE:
-                        self._explain(table, suspects)
-                    self.rows += 1
-                    if not self.rows % _PROGRESS_EVERY:
-                        yield
+                for batch in _batches(whole):
+                    self._explain(table, self.workers.give(batch))
+                    self.rows += len(batch.rows)
+                    yield
         except TableError as error:
             self.failed.append(f"{table.label}: {error}")
-        self._explain(table, suspects)
+        self._explain(table, self.workers.rest())
         yield
 
     def _note_gaps(self, table: StoredTable, whole: WholeTable) -> None:
@@ -65,8 +73,8 @@ class _Sweeper:
         if table.hides_rows:
             self.unread.append(f"{table.label}: row-level security may hide rows from the database role")
 
-    def _explain(self, table: StoredTable, suspects: list[_Suspect]) -> None:
-        if not suspects:
+    def _explain(self, table: StoredTable, batches: Iterable[list[Suspect]]) -> None:
+        if not (suspects := [suspect for batch in batches for suspect in batch]):
             return
         with self._session.read() as contents:
             holds = holding(contents, self._history)
@@ -74,7 +82,6 @@ class _Sweeper:
             found = [
                 f for place, cells, hits in suspects for h in hits for f in explainer.findings(table, place, cells, h)
             ]
-        suspects.clear()
         for finding in (each for each in found if each.receipt in self._asked):
             self.unknown.discard(finding.id)
             explanation = finding.explanation or ("accepted" if finding.id in self._accepted else None)
@@ -93,6 +100,7 @@ def sweep(session: Session, entity: str | None, accept: Collection[str], by: str
     for table in tables:
         for _ in sweeper.read(table):
             progress("Sweeping", sweeper.rows, max(total, sweeper.rows))
+    sweeper.workers.close()
     if sweeper.unknown:
         raise InvalidInput(f"the sweep has no finding {min(sweeper.unknown)[:80]!a}; nothing was accepted")
     result = Sweep(

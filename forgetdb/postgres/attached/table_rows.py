@@ -8,6 +8,7 @@ from psycopg import sql
 
 from forgetdb.datamap.rows import FieldPath, as_regex, is_pattern
 from forgetdb.postgres.attached.catalog import CONTENTS, Catalog, Relation
+from forgetdb.postgres.attached.glance import glance_for
 from forgetdb.postgres.attached.statements import blaming, composed, listed
 from forgetdb.postgres.content.full_checks import written_since
 from forgetdb.postgres.locks import BRIEF_WAITS
@@ -26,9 +27,6 @@ _RESHAPED = """SELECT EXISTS (SELECT FROM pg_class t WHERE oid = $1 AND ({0} OR 
     OR EXISTS (SELECT FROM pg_attribute t WHERE attrelid = $1 AND {0})
     OR EXISTS (SELECT FROM pg_inherits t WHERE {0} AND inhparent NOT IN (
         SELECT oid FROM pg_class WHERE relnamespace = 'forgetdb'::regnamespace))"""
-_NOT_PLAIN = r"[\\&%]|[^\u0001-\u007f\u00a0-\u00a7\u00ab\u00bb\u2010-\u2027\u20ac]"
-"""An escape, or a sign other than ASCII and common punctuation, which may stand for any letter."""
-_MOST_GLANCED = 60
 # Made as before if some configuration gives the stored value. Otherwise only the lexemes of what remains stay.
 _LEXEMES = """coalesce(
     (SELECT to_tsvector(c.oid::regconfig, $4::text) FROM pg_ts_config c
@@ -155,15 +153,8 @@ class TableRows:
         return self.fetched(self.matching, "FOR UPDATE OF t" * lock, as_array(keys))
 
     def _at_a_glance(self, words: Sequence[str]) -> tuple[sql.Composed, str]:
-        """Makes a cheap condition on the first element of $1, and its value. It spares most rows a close reading.
-
-        It lets through each row that has the letters of one of these squashed words in a run, or is not plain text.
-        """
-        plain = sorted({word for word in words if word.isascii()})
-        plain = [word for word in plain if not any(other in word and other != word for other in plain[:_MOST_GLANCED])]
-        runs = ("[^a-z0-9]*".join(filter(str.isalnum, word)) for word in plain)
-        pattern = "|".join((_NOT_PLAIN, *runs)) if len(plain) <= _MOST_GLANCED else ""
-        return composed('({}) COLLATE "C" ~* ($1::text[])[1]', self.searched_text), pattern
+        """Makes a cheap condition on the first element of $1, and its value."""
+        return composed('({}) COLLATE "C" ~* ($1::text[])[1]', self.searched_text), glance_for(words)
 
     def has_words(self, texts: Sequence[str]) -> tuple[sql.Composable, list[str]]:
         """A condition on $1, and its value. A text with no word that SQL knows may be in any row."""

@@ -9,14 +9,29 @@ from forgetdb.postgres.content.queries import WITH_TERMS, Queries
 
 
 class Names(Queries):
+    _in_use: bool | None = None
+
+    @property
+    def in_use(self) -> bool:
+        """A namespace that declares no name is spared every further query."""
+        if self._in_use is None:
+            some = (
+                f"EXISTS (SELECT FROM forgetdb.{table} WHERE namespace = :namespace)" for table in ("aliases", "names")
+            )
+            self._in_use = bool(self._run(f"SELECT {' OR '.join(some)}").scalar_one())
+        return self._in_use
+
     def _fetch(self, source: str, **parameters: object) -> list[Alias]:
+        if not self.in_use:
+            return []
         found = self._run(f"SELECT DISTINCT name, alias, kind, position FROM {source} ORDER BY position", **parameters)
         return [Alias(*row[:3]) for row in found]
 
     def referents(self, kind: Kind, names: Iterable[str]) -> dict[str, Referent]:
         """Where each name points. A name with no declaration stands for itself."""
-        if not (ids := {name: name_id(name) for name in names}):
-            return {}
+        if not (asked := list(names)) or not self.in_use:
+            return {name: Referent((name,)) for name in asked}
+        ids = {name: name_id(name) for name in asked}
         found = self._run(
             """SELECT given.id, given.claimants, ARRAY(
                    SELECT name FROM forgetdb.names WHERE namespace = :namespace AND kind = :kind
@@ -79,7 +94,7 @@ class Names(Queries):
 
     def declare(self, declaration: Alias) -> bool:
         """Stores a declaration, and returns False if it was there already."""
-        name, alias, kind = declaration
+        (name, alias, kind), self._in_use = declaration, True
         inserted = self._run(
             """INSERT INTO forgetdb.aliases (namespace, kind, name_id, alias_id, name, alias, terms)
                VALUES (:namespace, :kind, :name_id, :alias_id, :name, :alias, :terms) ON CONFLICT DO NOTHING""",
@@ -103,6 +118,7 @@ class Names(Queries):
 
     def repoint(self, kind: Kind, stale: Iterable[str], pointers: Mapping[str, Referent]) -> None:
         """Replace the pointers of the `stale` names by `pointers`."""
+        self._in_use = True
         self._run(
             """DELETE FROM forgetdb.names
                WHERE namespace = :namespace AND kind = :kind AND id = ANY(CAST(:ids AS uuid[]))""",

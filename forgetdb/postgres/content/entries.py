@@ -7,6 +7,7 @@ from forgetdb.data.records import Head, Sealed
 from forgetdb.postgres.content.queries import Queries
 
 _OF_KIND = '{{"kind":"{}"%'
+_PAGE = 200
 
 
 class Entries(Queries):
@@ -16,9 +17,11 @@ class Entries(Queries):
 
     def after(self, position: int) -> Iterator[Sealed]:
         query = """SELECT position, body, hash FROM forgetdb.receipts
-                   WHERE namespace = :namespace AND position > :position ORDER BY position LIMIT 200"""
-        while page := self._run(query, position=position).all():
+                   WHERE namespace = :namespace AND position > :position ORDER BY position LIMIT :most"""
+        while page := self._run(query, position=position, most=_PAGE).all():
             yield from (Sealed(*row) for row in page)
+            if len(page) < _PAGE:
+                return
             position = page[-1][0]
 
     def ends_with_scrub(self) -> bool:

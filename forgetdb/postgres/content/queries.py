@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple, cast
 
 import psycopg
 from psycopg import sql
-from sqlalchemy import Connection, CursorResult, text
+from sqlalchemy import Connection, CursorResult, make_url, text
 
 from forgetdb.frozen.format1 import term_checksums
 
@@ -76,6 +76,11 @@ def _spread(rows: Iterable[Sequence[object]], place: int, names: list[str]) -> M
 _parsed = lru_cache(maxsize=256)(text)
 
 
+@lru_cache(maxsize=256)
+def _for_the_driver(statement: str) -> str:
+    return str(text(statement).compile(dialect=make_url("postgresql+psycopg://").get_dialect()()))
+
+
 class Queries:
     """Statements over one namespace, which each of them names as `:namespace`."""
 
@@ -111,9 +116,8 @@ class Queries:
         return cast(psycopg.Connection[Any], self._connection.connection.driver_connection).cursor(binary=True)
 
     def _binary(self, statement: str, **parameters: object) -> list[Any]:
-        compiled = str(_parsed(statement).compile(self._connection))
         with self._cursor() as cursor:
-            return cursor.execute(compiled, {"namespace": self.namespace, **parameters}).fetchall()
+            return cursor.execute(_for_the_driver(statement), {"namespace": self.namespace, **parameters}).fetchall()
 
     def _ddl(self, statement: str, *literals: object) -> None:
         with self._cursor() as cursor:

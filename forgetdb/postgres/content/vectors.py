@@ -24,6 +24,11 @@ def _decode(blobs: Sequence[bytes]) -> Vectors:
     return np.frombuffer(b"".join(blobs), ">f4").reshape(len(blobs), -1)[:, 1:].astype(np.float32)
 
 
+def _as_text(vector: Vectors) -> str:
+    """Nine digits give any float32 back exactly, and are written several times sooner than pgvector's own form."""
+    return "[" + ",".join(["%.9g"] * len(vector)) % tuple(vector.tolist()) + "]"
+
+
 class VectorQueries(Queries):
     def __init__(self, connection: Connection, namespace: str, vector_schema: str, tables: Tables = TRIPLETS) -> None:
         super().__init__(connection, namespace)
@@ -78,7 +83,7 @@ class VectorQueries(Queries):
                 f"""SELECT id, embedding OPERATOR({self._schema}.<#>)
                         (SELECT CAST(:query AS {self._schema}.vector)) AS distance
                     FROM {self._table} WHERE namespace = :namespace ORDER BY distance, id LIMIT :k""",
-                query=Vector(queries[0]).to_text(),
+                query=_as_text(queries[0]),
                 k=k,
             )
             return [[(id_, -distance) for id_, distance in found]]
@@ -126,7 +131,7 @@ class VectorQueries(Queries):
         with self._without("sort"):
             found = self._run(
                 query,
-                queries=[Vector(query).to_text() for query in queries],
+                queries=list(map(_as_text, queries)),
                 subjects=["{" + ",".join(name_id(name).hex for name in names) + "}" for names in subjects],
                 narrow=str(max(_NARROW_SEARCH, k)),
                 wide=str(max(_WIDE_SEARCH if thorough else _NARROW_SEARCH, k)),

@@ -59,6 +59,7 @@ class Staging(Queries):
 
     def finish(self, counts: Counts) -> None:
         self._copy_to(_STAGED, WRITTEN, chain(*self._workers.rest()))
+        self._workers.close()
         self._ddl("SET LOCAL statement_timeout = 0; SET LOCAL work_mem = '128MB'; SET LOCAL enable_nestloop = off")
         self._ddl(_FIND_REPEATS, self.namespace)
         repeats, relabelling = self._run(f"SELECT count(*), count(*) FILTER (WHERE adds_labels) FROM {_REPEATS}").one()
