@@ -1,4 +1,4 @@
-"""The tables of docs/matching.md, read by the matcher alone."""
+"""The tables of mentions in docs/how-it-works.md, read by the matcher alone."""
 
 import re
 from pathlib import Path
@@ -8,7 +8,7 @@ import pytest
 from forgetdb.text.mentions import Matcher, strongest
 from forgetdb.text.readings import Certainty
 
-PAGE = (Path(__file__).parents[2] / "docs" / "matching.md").read_text("utf-8")
+PAGE = (Path(__file__).parents[2] / "docs" / "how-it-works.md").read_text("utf-8")
 OUTCOMES = {
     "Certain": {Certainty.CERTAIN, Certainty.RESPELLED},
     "Doubtful": {Certainty.DOUBTFUL},

@@ -1,4 +1,4 @@
-"""What is particular to each library's tables, in one file for each. docs/attached-tables.md has their versions."""
+"""What is particular to each library's tables, in one file for each. docs/rag-and-agents.md has their versions."""
 
 from forgetdb.data.attachments import Attachment
 from forgetdb.postgres.attached.catalog import Catalog, Relation
