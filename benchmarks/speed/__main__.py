@@ -1,4 +1,4 @@
-"""Speed and scale, as ratios to upstream LMLM's method in the same run."""
+"""Speed and scale, as ratios to upstream LMLM's method, to mem0 and to a release, each within one run."""
 
 import argparse
 import json
@@ -20,9 +20,18 @@ Figures = dict[str, Any]
 _AT_SIZE = """import json, sys
 from benchmarks.speed.__main__ import _at_size
 print(json.dumps(_at_size(int(sys.argv[1]), real_vectors=sys.argv[2] == "1")))"""
+# Each version's own `Scale`, since its past erasures are written with that version's internals.
+_LOAD_AND_VERIFY = """import json, pathlib, sys, tempfile
+from benchmarks.speed.scale import ForgetDB, Scale, scratch
+with tempfile.TemporaryDirectory() as folder, scratch() as store, ForgetDB(store) as db:
+    scale = Scale(int(sys.argv[1]), pathlib.Path(folder))
+    scale._load_text(store)
+    scale._verify(db, store)
+print(json.dumps(scale.figures))"""
 _RATIOS = {
     "lookup, times the baseline's speed": ("baseline lookup, ms", "lookup, ms"),
     "reworded lookup, times the baseline's speed": ("baseline lookup, ms", "reworded lookup, ms"),
+    "the same, asked before": ("baseline lookup, ms", "reworded lookup, asked before, ms"),
     "flat lookup, times the baseline's speed": ("baseline lookup, ms", "flat lookup, ms"),
     "search, times the baseline's speed": ("baseline lookup, ms", "search, ms"),
     "forget, in baseline lookups": ("forget, ms", "baseline lookup, ms"),
@@ -61,11 +70,34 @@ def _script(python: str, code: Path, *arguments: object) -> Figures:
 
 @contextmanager
 def _checkout(commit: str) -> Iterator[Path]:
-    """A release's code and its own benchmarks, with the script of ours that uses only public calls."""
+    """A release's code and its own benchmarks, with the scripts of ours that run on any version."""
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run(["tar", "-xC", folder], input=subprocess.check_output(["git", "archive", commit]), check=True)
-        shutil.copy(Path(__file__).with_name("entities.py"), Path(folder, "benchmarks", "speed"))
+        for script in ("entities.py", "texts.py"):
+            shutil.copy(Path(__file__).with_name(script), Path(folder, "benchmarks", "speed"))
         yield Path(folder)
+
+
+def _jobs(versions: dict[str, Path], options: argparse.Namespace) -> None:
+    """Runs each job on one version straight after the other."""
+    for job in (
+        ("-c", _LOAD_AND_VERIFY, options.large),
+        ("-m", "benchmarks.speed.texts"),
+        ("-m", "benchmarks.speed.entities", 20_000),
+    ):
+        _compare({name: _script(sys.executable, code, *job) for name, code in versions.items()})
+    peers = {name: (sys.executable, code, "forgetdb") for name, code in versions.items()}
+    peers |= {"mem0": (options.mem0_python, Path.cwd(), "mem0")} if options.mem0_python else {}
+    _compare(
+        {n: _script(*peer[:2], "-m", "benchmarks.speed.peers", peer[2], options.peers) for n, peer in peers.items()}
+    )
+
+
+def _sizes(options: argparse.Namespace) -> None:
+    sizes = ((options.small, 1), (options.large, 0))
+    small, large = (_script(sys.executable, Path.cwd(), "-c", _AT_SIZE, *size) for size in sizes)
+    large["forget, times its cost in the smaller store"] = large["forget, ms"] / small["forget, ms"]
+    _compare({f"{options.small:,} triplets": small, f"{options.large:,} triplets": large})
 
 
 def main() -> None:
@@ -74,26 +106,14 @@ def main() -> None:
     arguments.add_argument("--large", type=int, default=1_000_000, help="triplets with synthetic vectors")
     arguments.add_argument("--peers", type=int, default=10_000, help="triplets in the comparison with mem0")
     arguments.add_argument("--mem0-python", help="the Python of an environment with mem0 and forgetdb")
-    arguments.add_argument("--release", help="a commit to measure too, which doubles the time")
-    options, python = arguments.parse_args(), sys.executable
-
-    with _checkout(options.release) if options.release else nullcontext() as release:
-        versions = {"now": Path.cwd(), **({options.release: release} if release else {})}
-        sizes = {name: 2_000 if code is release else 20_000 for name, code in versions.items()}
-        _compare(
-            {n: _script(python, code, "-m", "benchmarks.speed.entities", sizes[n]) for n, code in versions.items()}
-        )
-        peers = {name: (python, code, "forgetdb") for name, code in versions.items()}
-        peers |= {"mem0": (options.mem0_python, Path.cwd(), "mem0")} if options.mem0_python else {}
-        _compare(
-            {n: _script(*peer[:2], "-m", "benchmarks.speed.peers", peer[2], options.peers) for n, peer in peers.items()}
-        )
-        for name, code in versions.items():
-            small, large = (
-                _script(python, code, "-c", _AT_SIZE, *size) for size in ((options.small, 1), (options.large, 0))
-            )
-            large["forget, times its cost in the smaller store"] = large["forget, ms"] / small["forget, ms"]
-            _compare({f"{name}: {options.small:,} triplets": small, f"{name}: {options.large:,} triplets": large})
+    arguments.add_argument("--release", help="a commit to run the jobs on too")
+    arguments.add_argument("--only", choices=("jobs", "sizes"), help="one half of the benchmark")
+    options = arguments.parse_args()
+    if options.only != "sizes":
+        with _checkout(options.release) if options.release else nullcontext() as release:
+            _jobs({"now": Path.cwd(), **({options.release: release} if release else {})}, options)
+    if options.only != "jobs":
+        _sizes(options)
 
 
 if __name__ == "__main__":

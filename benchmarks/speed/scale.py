@@ -105,6 +105,7 @@ class Scale:
             self._fact_forgets(db)
             self._note("export, MB", command(store, "export", self._folder / "export.json").megabytes)
             self._verify(db, store)
+            db.embed()
             if real_vectors:
                 self._harder_searches(db, store, baseline)
             del baseline
@@ -153,7 +154,9 @@ class Scale:
         self._note("embedding calls in lookups", embedder.calls - calls)
         assert [match.object for match in db.lookup_many(known)] == [row.object for row in self._asked]
         reworded = [(subject, REWORDINGS[relation]) for subject, relation in known]
-        self._note("reworded lookup, ms", median_ms(lambda query: db.lookup(*query), reworded))
+        forget_wordings = db._session._wordings.clear
+        self._note("reworded lookup, ms", median_ms(lambda query: (forget_wordings(), db.lookup(*query)), reworded))
+        self._note("reworded lookup, asked before, ms", median_ms(lambda query: db.lookup(*query), reworded))
         runs = sorted(command(store, "lookup", *query) for query in known[:5])
         self._note("lookup command, s", runs[2].seconds)
         self._note("lookup commands that import torch", sum(run.imported_torch for run in runs))
@@ -237,3 +240,11 @@ class Scale:
         assert verified.output.startswith("ok")
         self._note("verify, s", verified.seconds)
         self._note("verify, MB", verified.megabytes)
+        db.add_many(
+            (row for _ in range(100) for row in self._people.facts(self._people.new_name(), people)), embed=False
+        )
+        if waiting := db.reviews():
+            db.review(keep=[item.id for item in waiting])
+        changed = command(store, "verify", "--changed")
+        assert "only what was written" in changed.output
+        self._note("verify --changed after 1,000 writes, s", changed.seconds)

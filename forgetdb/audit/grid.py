@@ -63,7 +63,7 @@ class GridReport:
         if not self.ok:
             return "no prompt was answered under FULL, so the grid proves nothing"
         failed = sum(not result.full.right for result in self.results)
-        return f"none of {len(self.results):,} answers survives the delete; {failed:,} were wrong before it"
+        return f"no answer survives the delete; of {len(self.results):,} asked, {failed:,} went wrong before it"
 
     @property
     def ok(self) -> bool:

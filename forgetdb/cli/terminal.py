@@ -26,12 +26,21 @@ def headline(done: Receipt) -> str:
     return as_text(done)[0].partition(";")[0]
 
 
+def _rows_or_sentences(count: int) -> str:
+    """The ledger counts an application's rows and the sentences of texts together."""
+    return "1 row or sentence" if count == 1 else f"{count:,} rows or sentences"
+
+
+def _erased(triplets: int, excerpts: int) -> str:
+    counts = {f"{plural(triplets, 'triplet')} deleted": triplets, f"{_rows_or_sentences(excerpts)} erased": excerpts}
+    return ", ".join(what for what, count in counts.items() if count) or "nothing erased"
+
+
 def stored(kept: StoredReceipt) -> str:
     audited = kept.kind in ("entity", "fact", "source", "review", "purge")
     facts = [kept.status or "audit unfinished"] if audited else []
     if kept.scrubbed is not None:
-        facts.append(f"{plural(len(kept.deleted_ids), 'triplet')} deleted")
-        facts += [f"{plural(len(kept.deleted_excerpts), 'excerpt')} cut"] * bool(kept.deleted_excerpts)
+        facts.append(_erased(len(kept.deleted_ids), len(kept.deleted_excerpts)))
         facts.append("scrubbed" if kept.scrubbed else "not scrubbed")
     facts += [f"{kept.held:,} held"] * bool(kept.held)
     facts += ["withdrawn"] if kept.withdrawn else ["suppression lifted"] if kept.lifted else []
@@ -41,8 +50,7 @@ def stored(kept: StoredReceipt) -> str:
 
 def request(found: ErasureRequest) -> list[str]:
     facts = {
-        f"{plural(found.triplets, 'triplet')} deleted": True,
-        f"{plural(found.excerpts, 'excerpt')} cut": found.excerpts,
+        _erased(found.triplets, found.excerpts): True,
         f"{len(found.open_reviews):,} to review": found.open_reviews,
         f"{found.held:,} held": found.held,
         f"{found.still_served:,} of them still served": found.still_served,
@@ -63,18 +71,19 @@ def hold(placed: Hold) -> str:
     end = f"released {placed.released:%Y-%m-%d}" if placed.released else end
     kept = f"ended, {plural(placed.due, 'record')} due" if placed.due else plural(placed.records, "record")
     whose = f" (of {first_few(list(placed.requests))})" * bool(placed.requests)
-    return f"{placed.id}  on {' and '.join(placed.on)}, {end}, {kept}: {placed.reason}{whose}"
+    return f"{placed.id}  on one {' of one '.join(placed.on)}, {end}, {kept}: {placed.reason}{whose}"
 
 
 def applied(done: ApplyReport) -> list[str]:
-    erased = [
-        plural(done.deleted - done.excerpts, "triplet"),
-        *[plural(done.excerpts, "excerpt")] * bool(done.excerpts),
-        plural(done.aliases, "alias"),
-        plural(done.registrations, "registration"),
-        plural(done.unlabelled, "source label"),
-    ]
-    lines = [f"{done.adopted:,} ledger entries taken in; erased again: {', '.join(erased)}"]
+    counts = {
+        plural(done.deleted - done.excerpts, "triplet"): done.deleted - done.excerpts,
+        _rows_or_sentences(done.excerpts): done.excerpts,
+        plural(done.aliases, "alias"): done.aliases,
+        plural(done.registrations, "registration"): done.registrations,
+        plural(done.unlabelled, "source label"): done.unlabelled,
+    }
+    erased = ", ".join(what for what, count in counts.items() if count) or "nothing"
+    lines = [f"{done.adopted:,} ledger entries taken in; erased again: {erased}"]
     lines += [f"{plural(done.held, 'record')} left under a hold"] * bool(done.held)
     lines += [f"{plural(done.released, 'record')} erased, whose hold had ended"] * bool(done.released)
     return lines + [f"{plural(done.review, 'row')} put to review; see: forgetdb review"] * bool(done.review)

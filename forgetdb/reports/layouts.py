@@ -213,8 +213,8 @@ def _rows_changed(excerpts: Sequence[Excerpt]) -> list[str]:
     rows = {(e.table, e.key, e.deletes_row) for e in excerpts if e.table and e.decision == "delete" and not e.is_row}
     counts = Counter((table, is_deleted) for table, _, is_deleted in rows)
     return [
-        f"{table}: {plural(counts[table, True], 'row')} deleted, {counts[table, False]:,} cut"
-        for table in sorted({table for table, _ in counts})
+        f"{table}: {plural(count, 'row')} deleted" if is_deleted else f"{table}: text cut from {plural(count, 'row')}"
+        for (table, is_deleted), count in sorted(counts.items())
     ]
 
 
@@ -305,6 +305,8 @@ def _verification(report: VerifyReport) -> Page:
     checked = f"{_amount(report.triplets, report.sentences)} read against {plural(report.erasures, 'erasure')}"
     if report.changed_since:
         checked += f", only what was written since the full check of {report.changed_since:%Y-%m-%d %H:%M} UTC"
+    if report.sweep:
+        checked += f", and {plural(report.sweep.rows, 'row')} swept"
     returned: list[ReturnedRow | Excerpt] = [*report.returned, *_of(report.excerpts, "delete")]
     waiting: list[Shown] = [*report.open_reviews, *_of(report.excerpts, "review")]
     replay, findings = report.replay, report.sweep.findings if report.sweep else ()

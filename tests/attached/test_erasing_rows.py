@@ -25,7 +25,7 @@ def test_owned_rows_go_and_others_are_cut_with_a_new_vector(app):
         ("chunks", "1", False),
         ("chunks", "2", True),
     }
-    assert "  chunks: 1 row deleted, 1 cut" in as_text(receipt)
+    assert {"  chunks: 1 row deleted", "  chunks: text cut from 1 row"} <= set(as_text(receipt))
     assert as_json(receipt)["scope"]["tables"] == ["chunks"]
     assert not any(word in app.dump("forgetdb.receipts") for word in ("Keller", "C-1001", "epilepsy"))
 

@@ -182,3 +182,31 @@ def test_a_store_that_was_distributed_in_format_2_is_migrated(cluster, monkeypat
         db.add_text("name,pet\nMaria Keller,newt\nJon Aune,cat\n", source="pets", format="csv")
         assert db.forget("Maria Keller").status == "verified"
         assert "".join(passage.text for passage in db.passages()) == "name,pet\nJon Aune,cat\n"
+
+
+def test_shards_on_the_coordinator_are_scrubbed(cluster):
+    coordinator = cluster.servers[0]
+    cluster.sql("SELECT citus_set_node_property('127.0.0.1', %s, 'shouldhaveshards', true)", coordinator.port)
+    with ForgetDB(cluster.url) as db:
+        db.distribute()
+        local = db.in_namespace(next(name for name in map(str, range(50)) if cluster.worker_of(name) is coordinator))
+        with_mira(local).forget("Mira Halvorsen")
+        assert cluster.holding(needles := {"name": b"Halvorsen", "value": b"quinsy"}) == [coordinator]
+        with psycopg.connect(cluster.url) as old:
+            old.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+            assert "older than the scrub" in local.scrub(wait=0.2).blockers[0]
+        assert (local.scrub().blockers, cluster.holding(needles), list(local.triplets())) == ((), [], BYSTANDERS)
+
+
+def test_a_map_works_on_local_tables_and_a_sweep_reads_distributed_ones(cluster):
+    cluster.sql("CREATE TABLE users (id int PRIMARY KEY, name text, email text)")
+    cluster.sql("INSERT INTO users VALUES (1, 'Maria Keller', 'maria@example.org'), (2, 'Jon Aune', 'jon@example.org')")
+    with ForgetDB(cluster.url) as db:
+        db.distribute()
+        db.apply_map(db.propose_map())
+        assert db.forget("maria@example.org").status == "verified"
+        assert (cluster.sql("SELECT name FROM users"), db.verify(sweep=True).ok) == ([("Jon Aune",)], True)
+        cluster.sql("CREATE TABLE log (id int PRIMARY KEY, line text); SELECT create_distributed_table('log', 'id')")
+        cluster.sql("INSERT INTO log VALUES (1, 'mail to maria@example.org')")
+        report = db.verify(changed=True, sweep=True)
+        assert (report.ok, report.changed_since, [f.table for f in report.sweep.findings]) == (False, None, ["log"])

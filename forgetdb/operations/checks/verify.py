@@ -295,6 +295,8 @@ def _replay_name(
     hasher = session.hasher
     finding = [erasure.receipt for erasure in erasures if erasure.receipt.found_anything]
     report.erased_at = max((receipt.time for receipt in finding), default=None)
+    if finding and all(receipt.kind != "entity" for receipt in finding):
+        report.notes.append("only single facts of this entity were forgotten, and its others are not checked")
     if not erasures:
         report.notes.append("no erasure is on record for this name")
         _add_returned(

@@ -11,6 +11,7 @@ from sqlalchemy import text
 
 from forgetdb.postgres.attached.rewriting import Rewriting
 from forgetdb.postgres.database import Database
+from forgetdb.postgres.storage import citus
 from forgetdb.postgres.storage.indexes import LOCK_TIMEOUT
 from forgetdb.support.errors import StoreError
 
@@ -83,6 +84,7 @@ class Scrub:
 
     def ask(self, statement: str, **parameters: object) -> list[Any]:
         with self._database.connection() as connection:
+            citus.show_shards(connection)
             return list(connection.scalars(text(statement), {"tables": self._tables, **parameters}))
 
     def until_clear(self, obstacles: Callable[[], list[str]]) -> list[str]:
@@ -117,6 +119,7 @@ class Scrub:
 
     def run(self, *statements: str) -> None:
         with self._database.connection() as connection:
+            citus.show_shards(connection)
             for statement in ("SET LOCAL statement_timeout = 0", *statements):
                 connection.execute(text(statement))
 

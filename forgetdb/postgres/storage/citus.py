@@ -44,6 +44,12 @@ def pass_on_settings(connection: Connection) -> None:
     connection.execute(text("SET LOCAL citus.propagate_set_commands = 'local'"))
 
 
+def show_shards(connection: Connection) -> None:
+    """Lets a transaction see and rewrite the coordinator's own shards, which Citus hides. Harmless without Citus."""
+    connection.execute(text("SET LOCAL citus.show_shards_for_app_name_prefixes = '*'"))
+    connection.execute(text("SET LOCAL citus.enable_manual_changes_to_shards = on"))
+
+
 def one_shard_at_a_time(connection: Connection) -> None:
     """Has Citus change one shard at a time, so that a transaction can also make a function or an extension."""
     if is_installed(connection):
