@@ -1,4 +1,6 @@
+import gc
 import os
+import subprocess
 import uuid
 from contextlib import suppress
 from pathlib import Path
@@ -9,11 +11,15 @@ from hypothesis import settings
 
 from benchmarks.serving import serving
 from forgetdb import ForgetDB
+from forgetdb.postgres.embedded import EmbeddedServer
 from tests.helpers import http_client
 from tests.servers import TcpServer, database_of
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# With torch and the other libraries imported, each full collection walks millions of objects.
+gc.set_threshold(50_000)
 
 KEY = "a key that is long enough for the tests"
 
@@ -55,9 +61,20 @@ def db(open_db):
     return open_db()
 
 
+@pytest.fixture(scope="session")
+def empty_cluster(tmp_path_factory):
+    """The files of a Postgres that forgetdb has not used yet. Copying them takes a tenth as long as making them."""
+    folder = tmp_path_factory.mktemp("empty") / "store"
+    server = EmbeddedServer(folder)
+    server.address()
+    server.release()
+    return folder
+
+
 @pytest.fixture
-def own_db(open_db, tmp_path):
+def own_db(open_db, tmp_path, empty_cluster):
     """A store that no other test uses, in tmp_path / "store"."""
+    subprocess.run(["cp", "-a", empty_cluster, tmp_path / "store"], check=True)
     return open_db(tmp_path / "store")
 
 

@@ -6,6 +6,7 @@ import pytest
 import forgetdb
 from forgetdb.cli import demo_shop
 from tests.helpers import MIRA, Cli, put_back, rows, with_mira
+from tests.servers import database_of
 
 OLD_COPY = (
     "CREATE TABLE old_notes (id int PRIMARY KEY, body text); INSERT INTO old_notes VALUES (9, 'Mira Halvorsen rang.')"
@@ -70,7 +71,7 @@ def test_a_table_that_was_attached_since_is_read_whole(checked):
 
 @pytest.mark.parametrize(
     "value",
-    ["value", "concat_ws(' ', pg_current_xact_id()::xid, regexp_replace(value, '^\\d+ \\[', '[1'))"],
+    ["value", "concat_ws(' ', pg_current_xact_id()::xid, regexp_replace(value, '^\\d+ (\\w+)\\[', '\\1[1'))"],
     ids=["restored", "edited"],
 )
 def test_a_note_that_forgetdb_did_not_write_here_counts_for_nothing(checked, value):
@@ -98,3 +99,34 @@ def test_watch_erases_a_restored_row_of_a_mapped_table(app):
     assert app.everything() != erased
     assert watch.json("watch", "--changed", "--rounds", 1)["changed_since"]
     assert app.everything() == erased
+
+
+def test_what_a_hold_kept_is_read_again_once_it_ends(checked):
+    hold = checked.db.hold(relation="notes", reason="a lawsuit")
+    checked("INSERT INTO notes SELECT * FROM old_notes")
+    assert (checked.db.verify().ok, bool(checked.db.verify(changed=True).changed_since)) == (True, True)
+    checked.db.release(hold)
+    assert not checked.db.verify(changed=True).ok
+
+
+def test_a_schema_that_takes_anothers_name_is_read_whole(app):
+    for schema in ("live", "old"):
+        app(f"CREATE SCHEMA {schema}; CREATE TABLE {schema}.notes (id int PRIMARY KEY, body text)")
+        app(f"INSERT INTO {schema}.notes VALUES (1, 'The roof leaks. Mira Halvorsen rang.')")
+    app.db.attach("live.notes")
+    assert (app.db.forget("Mira Halvorsen").status, app.db.verify().ok) == ("verified", True)
+    app("ALTER SCHEMA live RENAME TO broken; ALTER SCHEMA old RENAME TO live")
+    assert not app.db.verify(changed=True).ok
+
+
+def test_a_table_with_a_foreign_heir_is_read_whole(checked, tcp_server, tmp_path):
+    source = tcp_server.folder / f"{tmp_path.name}.csv"
+    source.write_text("")
+    tcp_server.admin(
+        f"""CREATE EXTENSION file_fdw; CREATE SERVER files FOREIGN DATA WRAPPER file_fdw;
+        CREATE FOREIGN TABLE far () INHERITS (notes) SERVER files OPTIONS (filename '{source}', format 'csv')""",
+        database_of(checked.url),
+    )
+    assert checked.db.verify().ok
+    source.write_text("5,Mira Halvorsen rang.\n")
+    assert not checked.db.verify(changed=True).ok

@@ -101,3 +101,11 @@ def test_a_doubtful_row_that_came_in_by_sql_is_reported_and_then_reviewed(db, sq
     assert (rows(db.verify().unreviewed), db.verify().ok) == ([doubtful], False)
     applied = db.apply_ledger()
     assert (applied.deleted, applied.review, rows(db.reviews())) == (0, 1, [doubtful])
+
+
+def test_a_row_that_comes_twice_in_a_load_keeps_the_doubts_of_both(db):
+    db.add_many([("Mira Halvorsen", "Age", "41", "A"), ("Jonas Brekke", "Age", "52", "B")])
+    db.forget("Mira Halvorsen", reference="first")
+    db.forget("Jonas Brekke", reference="second")
+    db.add_many([("Halvorsen", "Friend", "Brekke", source) for source in "AB"])
+    assert [len(request.open_reviews) for request in db.requests()] == [1, 1]

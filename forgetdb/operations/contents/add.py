@@ -8,7 +8,7 @@ from itertools import chain, islice
 from forgetdb.collections.actions import Unlabel
 from forgetdb.collections.labels import relabelled
 from forgetdb.data.documents import Document
-from forgetdb.data.records import Counts, Progress, Record, Registration, Row
+from forgetdb.data.records import Counts, Progress, Record, Registration, Row, Triplet
 from forgetdb.formats.wide import WideRow
 from forgetdb.frozen.format1 import key_text, name_key
 from forgetdb.frozen.format2 import record_mark
@@ -42,7 +42,7 @@ class Writer:
         self._suppression = Suppression(history, contents.graph)
         self.counts, self._suppressed = Counts(), list[int]()
         self._links: dict[Row, list[Erasure]] = {}
-        self._objected: dict[Row, Objections] = {}
+        self._objected: dict[Triplet, Objections] = defaultdict(dict)
         self.given = 0
 
     def admit(self, batch: Sequence[Row | WideRow]) -> None:
@@ -74,7 +74,9 @@ class Writer:
         allowed = [row for row in batch if row not in refused] if refused else batch
         naming = {label for label in {row.sources[0] for row in allowed} if suppression.hiding(label)}
         rows.insert([self._unnamed(row) if row.sources[0] in naming else row for row in allowed], self.counts)
-        self._objected |= {row: objected[row] for row in allowed if objected and row in objected}
+        for row in allowed if objected else ():
+            if row in objected:
+                self._objected[row.triplet] |= objected[row]
         return refused
 
     def _unnamed(self, row: Row) -> Row:
@@ -89,8 +91,8 @@ class Writer:
             self._staging.finish(self.counts)
         objected = iter(self._objected.items())
         while batch := dict(islice(objected, _INSERT_BATCH)):
-            stored = self._contents.transaction.rows.stored(batch)
-            self._doubt({stored[row.triplet]: objections for row, objections in batch.items()})
+            stored = self._contents.transaction.rows.stored(Row(0, *triplet) for triplet in batch)
+            self._doubt({stored[triplet]: objections for triplet, objections in batch.items()})
         self._doubt_linked_records()
         self.counts.suppressed += len(self._suppressed)
         self.counts.suppressed_rows = tuple(sorted(set(self._suppressed)))
@@ -123,11 +125,11 @@ def add(
 ) -> Counts:
     """Stores everything or nothing. The text goes in first, so a bad row is found before any vector is made."""
     with session.write() as (contents, history):
-        batches = _batches(incoming)
-        first = list(islice(batches, math.ceil(indexes.LARGE / _INSERT_BATCH)))
-        transaction, writer = contents.transaction, Writer(session, contents, history, sum(map(_triplets_in, first)))
-        texts = TextWriter(contents, history, writer.counts, append=append)
+        transaction, batches = contents.transaction, _batches(incoming)
         last_id, given = transaction.rows.last_id(), 0
+        first = list(islice(batches, math.ceil(indexes.LARGE / _INSERT_BATCH)))
+        writer = Writer(session, contents, history, sum(map(_triplets_in, first)))
+        texts = TextWriter(contents, history, writer.counts, append=append)
         for batch in chain(first, batches):
             writer.admit([row for row in batch if not isinstance(row, Document)])
             if documents := [row for row in batch if isinstance(row, Document)]:

@@ -22,11 +22,14 @@ _QUERY = """SELECT string_agg('(' || every || ')', ' | ') || ' | ' || quote_lite
         FROM unnest(forgetdb.words(given)) word) queries (every, longest)"""
 _PATTERNS = """SELECT '%' || string_agg(forgetdb.squash(piece), '%' ORDER BY place) || '%'
     FROM unnest($1::text[], $2::int[]) WITH ORDINALITY given (piece, needle, place) GROUP BY needle"""
-# A new column, a rename, a partition attached, or a change in who may see what.
-_RESHAPED = """SELECT EXISTS (SELECT FROM pg_class t WHERE oid = $1 AND ({0} OR relrowsecurity))
-    OR EXISTS (SELECT FROM pg_attribute t WHERE attrelid = $1 AND {0})
-    OR EXISTS (SELECT FROM pg_inherits t WHERE {0} AND inhparent NOT IN (
-        SELECT oid FROM pg_class WHERE relnamespace = 'forgetdb'::regnamespace))"""
+# Old rows can come to read otherwise, or to stand under the table's name. A foreign table's rows have no xmin.
+_MUST_BE_READ_WHOLE = """WITH RECURSIVE family AS (
+        SELECT $1::oid AS member UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = member)
+    SELECT bool_or(relkind NOT IN ('r', 'p') OR relrowsecurity OR {0}
+        OR EXISTS (SELECT FROM pg_attribute t WHERE attrelid = member AND {0})
+        OR EXISTS (SELECT FROM pg_inherits t WHERE inhrelid = member AND {0})
+        OR EXISTS (SELECT FROM pg_namespace t WHERE oid = relnamespace AND {0}))
+    FROM family JOIN pg_class t ON oid = member"""
 # Made as before if some configuration gives the stored value. Otherwise only the lexemes of what remains stay.
 _LEXEMES = """coalesce(
     (SELECT to_tsvector(c.oid::regconfig, $4::text) FROM pg_ts_config c
@@ -121,11 +124,10 @@ class TableRows:
         return list(map(_stored, self.ask(self.select(self._select, condition, tail), *parameters)))
 
     def written_since(self, mark: int | None) -> sql.SQL:
-        """Makes a condition that all rows meet where old ones may have come to read otherwise."""
-        if mark is None or self.relation.kind not in "rp":
+        """Makes a condition on the rows that were written since a mark. In doubt, all rows meet it."""
+        if mark is None or self.ask(_MUST_BE_READ_WHOLE.format(written_since(mark)), self.relation.oid)[0][0]:
             return sql.SQL("true")
-        is_reshaped = self.ask(_RESHAPED.format(written_since(mark)), self.relation.oid)[0][0]
-        return sql.SQL("true" if is_reshaped else written_since(mark))
+        return sql.SQL(written_since(mark))
 
     def stream(self, since: int | None = None) -> Iterator[StoredRow]:
         return map(_stored, self._streamed(self._select, self.written_since(since)))

@@ -1,8 +1,5 @@
 """Where the last full check of a namespace stood among Postgres's transactions, and what was written since."""
 
-import json
-from typing import Any
-
 from forgetdb.postgres.content.queries import Queries, suffix
 
 _MOST_TRANSACTIONS = 2**30
@@ -23,20 +20,20 @@ class FullChecks(Queries):
         """Gives the oldest transaction that this one's snapshot may not see."""
         return int(self._run("SELECT pg_snapshot_xmin(pg_current_snapshot())::text").scalar_one())
 
-    def note(self, check: list[Any]) -> None:
+    def note(self, check: str) -> None:
         self._run(
             """INSERT INTO forgetdb.settings
                VALUES (:name, concat_ws(' ', pg_current_xact_id()::xid, CAST(:check AS text)))
                ON CONFLICT (name) DO UPDATE SET value = excluded.value""",
             name=self._name,
-            check=json.dumps(check),
+            check=check,
         )
 
-    def last(self) -> list[Any] | None:
+    def last(self) -> str | None:
         """A note that a restore has copied is passed over, since its transactions were another server's."""
         query = "SELECT value FROM forgetdb.settings WHERE name = :name AND split_part(value, ' ', 1) = xmin::text"
         value = self._run(query, name=self._name).scalar()
-        return list(json.loads(value.partition(" ")[2])) if value else None
+        return str(value).partition(" ")[2] if value else None
 
     def is_comparable(self, mark: int) -> bool:
         """On Citus each worker counts its own transactions."""
