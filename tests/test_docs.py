@@ -8,6 +8,7 @@ import pytest
 import forgetdb
 from forgetdb.models import DEFAULT_EMBEDDER, embedder_for, unit_vectors
 from tests.manual import COMMAND, FILES, PAGES, ROOT, Reader, examples
+from tests.outside import program
 from tests.servers import TcpServer, database_of
 
 REFERENCE = PAGES["reference.md"]
@@ -63,6 +64,8 @@ def follow(page, reader):
 
 @pytest.mark.parametrize("name", sorted(PAGES.keys() - WITHOUT_EXAMPLES))
 def test_the_examples_print_what_the_page_shows(name, reader):
+    if "$ curl" in PAGES[name]:
+        program("curl")
     if name in GIVEN:
         GIVEN[name](reader.url)
     follow(PAGES[name], reader)

@@ -47,7 +47,7 @@ from forgetdb.text.identifiers import number_runs, readings_of_number
 from forgetdb.text.loose_names import first_stems, stems_in
 from forgetdb.text.readings import Certainty, Reading, read_loose_name, read_name
 from forgetdb.text.spans import Spans
-from forgetdb.text.spellings import joined, plain_words
+from forgetdb.text.spellings import joined, plain_words, simple_words
 from forgetdb.text.surroundings import Text
 
 _JSON_ESCAPE = re.compile(r"\\[nrt]")
@@ -224,7 +224,9 @@ class Matcher:
 
     def surely_lacks(self, written: str) -> bool:
         """Whether a text is plain words that spell no pattern. Most are, and need not be read closely."""
-        if (words := plain_words(written)) is None or (self._traits & NUMBER and _DIGIT.search(written)):
+        if not (words := plain_words(written) or simple_words(written)) or (
+            self._traits & NUMBER and _DIGIT.search(written)
+        ):
             return False
         for start, word in enumerate(words):
             lengths, stems = self._opening(word)

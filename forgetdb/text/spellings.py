@@ -58,6 +58,14 @@ ASCII_WORD = re.compile(r"(?:(?<![^\s(])\.)?[a-z0-9]+(?:\+\+|[+#%](?![a-z0-9]))?
 """A token of a text in small ASCII letters, as `tokenise` has it."""
 
 
+_SIMPLE = re.compile(r"""[A-Za-z0-9 ,.;:!?'"()-]+""")
+
+
+def simple_words(text: str) -> list[str]:
+    """The folded words of a text in ASCII letters and everyday punctuation. Any other text gives none."""
+    return ASCII_WORD.findall(text.lower()) if _SIMPLE.fullmatch(text) else []
+
+
 def run_words(text: str) -> list[str]:
     """Format 2's `run_words`, several times sooner for plain English."""
     if _NEEDS_THE_TOKENISER.search(text):

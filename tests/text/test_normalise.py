@@ -122,6 +122,7 @@ def test_the_quick_run_words_are_those_of_the_format(text):
     assert run_words(text) == format2.run_words(text)
 
 
+_GAPS = st.sampled_from([*"   --.'(", ", ", ". ", " .", "  ", "- ", "'s "])
 _WORDS = [
     "Olga",
     "Olgi",
@@ -139,14 +140,14 @@ _WORDS = [
 ]
 
 
-@given(st.lists(st.tuples(st.sampled_from(_WORDS), st.sampled_from(" -")), min_size=1, max_size=5))
+@given(st.lists(st.tuples(st.sampled_from(_WORDS), _GAPS), min_size=1, max_size=5))
 @example([("Olgi", " "), ("Wierzbickiej", " ")])
 @example([("Ann", " "), ("B", " "), ("Lee", " ")])
 def test_the_quick_look_at_plain_words_hides_no_mention(parts):
     text = "".join(word + gap for word, gap in parts)[:-1]
     for name in ("Olga Wierzbicka", "Ann Lee", "Jan van Müller", "Ann-Olga Lee 7"):
-        matcher = Matcher.of([name], partial=False)
-        assert matcher.in_text(text, "object") == matcher._read_text(text, "object", False)
+        for matcher in (Matcher.of([name], partial=False), Matcher.of([name])):
+            assert matcher.in_text(text, "object") == matcher._read_text(text, "object", False)
 
 
 def test_an_erased_mark_is_the_same_from_keys():
