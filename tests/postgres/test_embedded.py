@@ -11,7 +11,7 @@ import psycopg
 import pytest
 
 from forgetdb import ForgetDB, InvalidInput, StoreUnavailable
-from forgetdb.postgres.embedded import unprivileged
+from forgetdb.postgres.embedded import unprivileged, watchdog
 from tests.helpers import MIRA, python
 from tests.servers import wait_until
 
@@ -76,6 +76,9 @@ def test_a_killed_server_and_watchdog_are_started_again(tmp_path):
         for pid in processes_of(tmp_path):
             os.kill(pid, signal.SIGKILL)
         wait_until(lambda: not processes_of(tmp_path))
+        # Backends outlive the server for a moment, and may still answer a ping. They hold its lock until they end.
+        with watchdog.open_lock(tmp_path / "postgres" / "server.lock") as lock:
+            wait_until(lambda: watchdog.try_lock(lock))
         with ForgetDB(tmp_path) as other:
             assert list(other.triplets()) == MIRA[:1]
         assert db.lookup(*MIRA[0][:2]).object == MIRA[0][2]
