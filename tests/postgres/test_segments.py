@@ -9,6 +9,8 @@ import pytest
 import forgetdb
 from forgetdb import InvalidInput
 from forgetdb.frozen.format1 import name_id
+from forgetdb.operations.contents import add
+from forgetdb.postgres.content.passages import PassageRows
 from forgetdb.postgres.scrub import segments as segment_scrub
 from forgetdb.postgres.storage import indexes, segments
 from tests.helpers import BYSTANDERS, MIRA, put_back, with_mira
@@ -98,7 +100,7 @@ def test_bytes_that_no_forget_deleted_are_found_too(own_db, connect, tmp_path):
 
 def test_a_store_without_segments_is_moved_by_a_scrub_that_can_be_resumed(own_db, connect, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(segments.Segments, "grow", lambda *_: False)
+        patch.setattr(segments.Segments, "grow", lambda *_, **__: False)
         sql, before = connect(filled(own_db)), own_db.rows(0, 1000)
     assert (own_db.status().indexed, sql.execute(SEGMENTS).fetchall()) == (True, [])
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
@@ -183,6 +185,22 @@ def test_a_search_straight_after_a_load_reads_few_vectors(own_db):
         before = contents.transaction.catalog.ask(read)[0][0]
         assert contents.graph.search(["stock of depot 7"], 1)[0][0].subject == "Depot 7"
         assert 0 < contents.transaction.catalog.ask(read)[0][0] - before < 200
+
+
+def test_a_long_load_can_search_the_segments_that_it_makes(own_db, monkeypatch):
+    """Without the index, each source would cost a scan of all that the load has stored so far."""
+    with_index = """SELECT count(*) FROM pg_indexes WHERE tablename ~ '^passages_' AND indexdef ~ 'gin \\(terms\\)'"""
+    search, seen = PassageRows.ids_with_terms, []
+
+    def watched(self, queries):
+        seen.append((len(self.segments_of("passages")), self._run(with_index).scalar_one()))
+        return search(self, queries)
+
+    monkeypatch.setattr(PassageRows, "ids_with_terms", watched)
+    monkeypatch.setattr(add, "_INSERT_BATCH", 50)
+    own_db.add_texts([{"text": f"Crate {n} is in.", "source": f"s{n}"} for n in range(300)], embed=False)
+    assert sorted(set(seen)) == [(0, 0), (1, 1), (9, 9)]
+    assert (own_db.status().passages, own_db.add_text("Crate 250 is out.", source="s250").replaced) == (300, 1)
 
 
 @pytest.mark.parametrize("when", ["staging", "moving", "swapping"])

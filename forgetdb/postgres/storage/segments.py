@@ -65,7 +65,10 @@ class Segments(Queries):
         return [segment for segment in found if segment.of == found[-1].of]
 
     def grow(self, table: str, rows: int, *, indexed: bool = True) -> bool:
-        """Make the empty segments that so many rows call for. False if the table has none, and cannot be given any."""
+        """Make the empty segments that so many rows call for. False if the table has none, and cannot be given any.
+
+        `indexed` is for a caller that searches them while it fills them. Building the indexes afterwards is quicker.
+        """
         found, wanted = self.current(table), _wanted(table, rows)
         if (
             len(found) < wanted
@@ -78,7 +81,7 @@ class Segments(Queries):
                 for number in range(wanted):
                     name = self._create(table, number, wanted)
                     if indexed:
-                        self._index(table, name, "btree")
+                        self._index(table, name, "btree", "gin")
                     self._run(f"ALTER TABLE forgetdb.{name} INHERIT forgetdb.{table}")
                 return True
         return bool(found)
@@ -111,19 +114,19 @@ class Segments(Queries):
         self._ddl("; ".join(statements))
         return name
 
-    def _index(self, table: str, name: str, method: str) -> None:
-        """Gives a segment those of the shared table's indexes that it lacks."""
+    def _index(self, table: str, name: str, *methods: str) -> None:
+        """Gives a segment the shared table's indexes of these methods, where it lacks them."""
         own = {definition for *_, definition in self._ask(_INDEXES, name)}
         for is_unique, is_key, definition in self._ask(_INDEXES, table):
-            if definition.startswith(f" USING {method} ") and definition not in own:
-                key = f"ALTER TABLE forgetdb.{name} ADD PRIMARY KEY {definition.partition(method)[2]}"
+            _, method, columns = definition.split(maxsplit=2)
+            if method in methods and definition not in own:
+                key = f"ALTER TABLE forgetdb.{name} ADD PRIMARY KEY {columns}"
                 self._ddl(key if is_key else f"CREATE {'UNIQUE' * is_unique} INDEX ON forgetdb.{name} {definition}")
 
     def _complete(self, table: str, names: Sequence[str]) -> None:
         self._run("SET LOCAL maintenance_work_mem = '256MB'")
         for name in names:
-            self._index(table, name, "btree")
-            self._index(table, name, "gin")
+            self._index(table, name, "btree", "gin")
         if self._large.has(table) and (
             lacking := [name for name in names if not self._ask("SELECT to_regclass(:table)", f"large_{name}")[0][0]]
         ):
@@ -194,7 +197,7 @@ class Segments(Queries):
     def arrange(self, table: str) -> bool:
         """Bring all of the namespace's rows into segments of the right layout, with their indexes."""
         before = self.current(table)
-        if not self.grow(table, self._large.size.rows):
+        if not self.grow(table, self._large.size.rows, indexed=False):
             return False
         now, strays = self.current(table), self._strays(table)
         moved = self._move(table, strays, names := [segment.name for segment in now])
